@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from ai_memory_protocol import Workspace
-from ai_memory_protocol.git.citations import Code
+from ai_memory_protocol.citations.code import Code
 from ai_memory_protocol.model import citation
 
 from . import corpus

@@ -8,7 +8,6 @@ import tempfile
 from pathlib import Path
 
 from ai_memory_protocol import Workspace
-from ai_memory_protocol.api import team
 from ai_memory_protocol.model.memory import own_values
 
 from .repository import commit, git
@@ -48,7 +47,7 @@ def run_trial(trial: str, folder: Path, seed: int) -> list[str]:
     _add(workspace, chance, chance.choice((1, 5, 70)), expected)
     shared = chance.choice(sorted(expected))
     if "driver" in trial:
-        team.install_driver(workspace)
+        workspace.install_merge_driver()
     commit(origin)
     sources = []
     for number, name in enumerate(chance.sample(_NAMES, chance.randint(2, 5))):
@@ -71,7 +70,7 @@ def run_trial(trial: str, folder: Path, seed: int) -> list[str]:
     except subprocess.CalledProcessError as error:
         return [f"conflict: {error.stdout.decode()}"]
     faults = _differences(workspace, expected)
-    team.tidy(workspace)
+    workspace.tidy()
     return faults + _differences(workspace, expected)
 
 

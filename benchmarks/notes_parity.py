@@ -23,7 +23,6 @@ import anyio
 from mcp import Client, StdioServerParameters
 
 from ai_memory_protocol import Workspace
-from ai_memory_protocol.api.note_export import export_folder
 
 DATA = json.loads((Path(__file__).parent / "data" / "notes_parity.json").read_bytes())
 PROJECT = "main"
@@ -173,7 +172,7 @@ async def compare(program: str, scratch: Path) -> tuple[Facts, Facts]:
         fact = workspace.add("fact", "The port is 8080", tags="topic:api", body="Set in compose.")
         links = {"depends": fact.memory.id}
         workspace.add("dec", "Keep one gateway", tags="topic:api", body="Less to run.", links=links)
-        paths = export_folder(workspace, str(scratch / "exported" / "notes")).written
+        paths = workspace.export(scratch / "exported" / "notes", format="markdown").written
     environment = settings(scratch / "exported")
     subprocess.run([program, "reindex"], env=environment, check=True, capture_output=True)
     async with basic_memory(program, scratch / "exported") as side:

@@ -10,8 +10,7 @@ from statistics import mean
 
 import anyio
 
-from ai_memory_protocol import Workspace
-from ai_memory_protocol.api import model
+from ai_memory_protocol import Workspace, fetch_model
 
 from . import peers
 from .peers import Record
@@ -72,7 +71,7 @@ def answer(data: Record, folder: Path, options: argparse.Namespace) -> Answers:
     for preset in options.semantic:
         os.environ["MEMORY_MODELS"] = str(folder.parent / preset)
         if not Path(os.environ["MEMORY_MODELS"]).exists():
-            model.fetch(preset)
+            fetch_model(preset)
         answers[f"ours, {preset}"] = list(map(ours(workspace, semantic=True), questions))
 
     async def ask_basic_memory() -> None:

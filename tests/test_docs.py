@@ -8,7 +8,7 @@ import pytest
 import typer.main
 
 import ai_memory_protocol
-from ai_memory_protocol.cli.app import app
+from functions import app
 from support import SCRIPTS, TOP, mcp_client, run
 
 needs_bash = pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs bash")

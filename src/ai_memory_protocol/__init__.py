@@ -3,7 +3,8 @@
 The names below are the public Python interface. Every submodule is private.
 """
 
-from .api.workspace import Workspace
+from typing import TYPE_CHECKING
+
 from .model.errors import (
     BuildError,
     InvalidInputError,
@@ -12,20 +13,103 @@ from .model.errors import (
     StorageError,
 )
 from .model.memory import Memory
-from .model.results import Hit, Problem, Recall, Written
+from .model.results import (
+    Counts,
+    Exported,
+    Finding,
+    Hit,
+    Imported,
+    Listing,
+    Problem,
+    Recall,
+    Written,
+)
 from .version import __version__
+from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from .agents.api import Agents
+    from .agents.briefing import Briefing
+    from .bank.api import Bank
+    from .citations.drift import Drift
+    from .notes.api import Notes
+    from .notes.edits import Operation
+    from .notes.note import Note
+    from .notes.search import Search
+    from .operations.diff import Diff
+    from .operations.history import Event
+    from .operations.inspect import Inspection
+    from .operations.merge import merge_files
+    from .operations.semantic import disable_model, fetch_model
+    from .operations.stats import Stats
+    from .site.live import LiveSite
+    from .sphinx.build import install_build_requirements
+    from .sphinx.upgrade import Upgrade
+
+#: The names that are imported on first use, with their modules.
+_LAZY = {
+    "Agents": "agents.api",
+    "Bank": "bank.api",
+    "Briefing": "agents.briefing",
+    "Diff": "operations.diff",
+    "Drift": "citations.drift",
+    "Event": "operations.history",
+    "Inspection": "operations.inspect",
+    "LiveSite": "site.live",
+    "Note": "notes.note",
+    "Notes": "notes.api",
+    "Operation": "notes.edits",
+    "Search": "notes.search",
+    "Stats": "operations.stats",
+    "Upgrade": "sphinx.upgrade",
+    "disable_model": "operations.semantic",
+    "fetch_model": "operations.semantic",
+    "install_build_requirements": "sphinx.build",
+    "merge_files": "operations.merge",
+}
 
 __all__ = [
+    "Agents",
+    "Bank",
+    "Briefing",
     "BuildError",
+    "Counts",
+    "Diff",
+    "Drift",
+    "Event",
+    "Exported",
+    "Finding",
     "Hit",
+    "Imported",
+    "Inspection",
     "InvalidInputError",
+    "Listing",
+    "LiveSite",
     "Memory",
     "MemoryProtocolError",
     "NotFoundError",
+    "Note",
+    "Notes",
+    "Operation",
     "Problem",
     "Recall",
+    "Search",
+    "Stats",
     "StorageError",
+    "Upgrade",
     "Workspace",
     "Written",
     "__version__",
+    "disable_model",
+    "fetch_model",
+    "install_build_requirements",
+    "merge_files",
 ]
+
+
+if not TYPE_CHECKING:  # A type checker would take any misspelled name for one of these.
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(__import__(_LAZY[name], globals(), level=1, fromlist=[name]), name)

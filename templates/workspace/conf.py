@@ -9,7 +9,7 @@ from pathlib import Path
 
 project = "Project Memory"
 author = ""
-memory_format = 1
+memory_format = 2
 
 sys.path.insert(0, str(Path(__file__).parent / "_ext"))
 extensions = ["sphinx_needs", "memory_workspace"]
@@ -34,7 +34,7 @@ needs_fields = {
     "status": {
         "schema": {
             "type": "string",
-            "enum": ["draft", "active", "promoted", "deprecated", "review"],
+            "enum": ["draft", "active", "promoted", "deprecated", "review", "resolved"],
         }
     },
     "confidence": {
@@ -55,6 +55,8 @@ needs_fields = {
     "note_path": TEXT,
     "front_matter": TEXT,
     "bank_row": TEXT,
+    "resolved_reason": TEXT,
+    "edit_stamp": TEXT,
 }
 
 needs_links = {

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from ai_memory_protocol.api.bank import Bank
+from ai_memory_protocol import Bank
 
 ROWS = {
     "product_context": [

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from ai_memory_protocol import MemoryProtocolError
-from ai_memory_protocol.api.bank_import import import_bank
-from ai_memory_protocol.api.transfer import Options
+from functions import Options
+from functions import import_path as import_bank
 from support import commit, git, memory, memory_json, recalled, snapshot
 
 

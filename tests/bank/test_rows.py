@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_memory_protocol import Memory, MemoryProtocolError
-from ai_memory_protocol.model import bank as model
+from ai_memory_protocol.bank import tables as model
 from support import commit, git, memory, memory_json, recalled, snapshot
 
 CELLS = (

@@ -2,8 +2,8 @@ import pytest
 
 from ai_memory_protocol import MemoryProtocolError
 from ai_memory_protocol.agents import instructions
-from ai_memory_protocol.api.rules import import_rules
-from ai_memory_protocol.api.transfer import Options
+from functions import Options
+from functions import import_path as import_rules
 from support import memory, recalled, snapshot, sphinx_build
 
 RULES = """\

@@ -3,8 +3,7 @@ import os
 
 import pytest
 
-from ai_memory_protocol import MemoryProtocolError, Workspace
-from ai_memory_protocol.api.bank import Bank
+from ai_memory_protocol import Bank, MemoryProtocolError, Workspace
 from support import SCRIPTS, call, mcp_client, run, snapshot, sphinx_build
 
 pytestmark = pytest.mark.anyio

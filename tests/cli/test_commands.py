@@ -5,9 +5,9 @@ import sys
 import pytest
 import typer.main
 
-from ai_memory_protocol.cli import quick
-from ai_memory_protocol.cli.app import app
+from ai_memory_protocol.cli import parser as quick
 from ai_memory_protocol.render.budget import tokens
+from functions import app
 from support import SCRIPTS, add, built_needs, memory, memory_json, run, snapshot
 
 PORT = "FACT_api_runs_on_port_8080"

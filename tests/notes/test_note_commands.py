@@ -2,7 +2,7 @@ import inspect
 import shlex
 from pathlib import Path
 
-from ai_memory_protocol.cli import notes
+from functions import note_commands as notes
 from support import memory, memory_json
 
 

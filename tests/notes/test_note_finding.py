@@ -1,6 +1,5 @@
-from ai_memory_protocol.api.note_reading import read
-from ai_memory_protocol.api.note_search import Search, search
-from ai_memory_protocol.api.note_writing import move, write
+from ai_memory_protocol import Search
+from functions import move, read, search, write
 from support import recalled
 
 

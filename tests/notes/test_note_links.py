@@ -1,7 +1,6 @@
 import sys
 
-from ai_memory_protocol.api.note_reading import read
-from ai_memory_protocol.api.note_writing import write
+from functions import read, write
 from support import SCRIPTS, add, recalled, run
 
 

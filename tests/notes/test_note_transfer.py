@@ -3,10 +3,8 @@ from pathlib import Path
 import pytest
 
 from ai_memory_protocol import InvalidInputError, StorageError
-from ai_memory_protocol.api.note_export import export_folder
-from ai_memory_protocol.api.note_import import import_folder
-from ai_memory_protocol.api.note_writing import move, write
-from ai_memory_protocol.api.transfer import Options
+from functions import Options, export_folder, move, write
+from functions import import_path as import_folder
 from support import add, memory, snapshot, sphinx_build
 
 VALUES = "# Why\nday: 2026-01-05\nv: 1.10\nzip: 007\nok: yes\nnone:\ntext: |+\n  a\n\n"

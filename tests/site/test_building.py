@@ -5,7 +5,7 @@ import sys
 from playwright.sync_api import expect
 
 from ai_memory_protocol import Workspace
-from support import add, git, memory, run, sphinx_build
+from support import add, memory, run, sphinx_build
 
 # Python takes a module that is None in sys.modules for one that is not installed.
 STOCK = """
@@ -26,9 +26,9 @@ needs_extra_options = ["ticket"]
 """
 
 
-def stock_build(root, builder):
+def stock_build(root, builder, code=0):
     arguments = ("-W", "-q", "-b", builder, root, root / "_build/html")
-    run(sys.executable, "-c", STOCK, *arguments, env={"PATH": ""})
+    return run(sys.executable, "-c", STOCK, *arguments, env={"PATH": ""}, code=code)
 
 
 def written(root):
@@ -45,23 +45,28 @@ def text(root, name):
     return (root / f"_build/html/memory/{name}.html").read_text(encoding="utf-8")
 
 
-def test_an_empty_workspace_builds_with_sphinx_and_sphinx_needs_alone(root, visit):
+def test_an_empty_workspace_builds_with_sphinx_and_sphinx_needs_alone(root):
     stock_build(root, "needs")
-    assert not (root / "_build/html/_static/memory").exists()
     stock_build(root, "html")
-    expect(visit(root).get_by_role("status")).to_contain_text("no memories yet")
+    assert not (root / "_build/html/_static/memory").exists()
+    assert "No memory contradicts another." in text(root, "dashboards")
 
 
-def test_the_site_works_with_sphinx_and_sphinx_needs_alone(workspace, root, visit):
-    links = {"contradicts": add(workspace, "First")}
+def test_without_our_package_the_gates_apply_and_the_dashboards_are_plain(workspace, root, visit):
+    links = {"contradicts": add(workspace, "First", fields={"review_after": "2020-01-01"})}
     add(workspace, "Guide", "note", body="Some **bold** <b>text</b>", links=links)
+    (root / "memory/aside.rst").write_text("Aside\n=====\n\n.. note:: Only an admonition.\n")
     stock_build(root, "html")
     page = visit(root, "memory/dashboards.html")
-    expect(page.locator("#contradictions canvas").first).to_be_visible()
-    page.locator("input[name=q]").fill("bold")
-    page.keyboard.press("Enter")
-    page.locator(".memory-hit .memory-title").click()
-    expect(page.locator(":target .memory-text")).to_have_text("Some **bold** <b>text</b>")
+    expect(page.locator("#contradictions table")).to_contain_text("NOTE_guide")
+    expect(page.locator("#review-queue table")).to_contain_text("First")
+    assert "&lt;b&gt;text" in text(root, "notes")
+    assert 'class="admonition note"' in text(root, "aside")
+
+    sphinx_build(root, "html")
+    assert (root / "_build/html/_static/memory").is_dir()
+    add(workspace, "Bare", body="")
+    assert "empty_body: failed" in stock_build(root, "html", code=1).stderr
 
 
 def test_a_later_build_writes_just_the_pages_that_differ(workspace, root):
@@ -84,14 +89,6 @@ def test_a_later_build_writes_just_the_pages_that_differ(workspace, root):
     assert not (root / "_build/html/memory/risks.html").exists()
     assert "A risk" not in text(root, "facts")
     assert "risks.html" not in text(root, "goals")
-
-
-def test_the_projects_ignore_rules_do_not_hide_the_extension(project, root):
-    git("init")
-    (project / ".gitignore").write_text("site/\nvendor/\nstatic/\n*.min.js\n")
-    git("add", "-A")
-    assert git("ls-files", "--others", root / "_ext") == ""
-    assert git("diff", "--cached", "--numstat", "--", "*cytoscape.min.js").startswith("-\t-\t")
 
 
 def test_an_upgraded_workspace_gets_the_site(project, visit):

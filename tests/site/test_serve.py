@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from ai_memory_protocol.api.serving import LiveSite
-from ai_memory_protocol.build.serve_reload import STATE_PATH
+from ai_memory_protocol.site.reload import STATE_PATH
+from functions import serve as LiveSite  # noqa: N812
 from support import SCRIPTS, add, memory
 
 BUILD_MS = 60_000

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sphinx.util.docutils import docutils_namespace
 
 from ai_memory_protocol.store import directives
-from ai_memory_protocol.store.textfile import split_lines
+from ai_memory_protocol.textfile import split_lines
 
 
 def seen_by_docutils(text):

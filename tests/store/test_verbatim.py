@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ai_memory_protocol.store import directives, verbatim
-from ai_memory_protocol.store.textfile import split_lines
+from ai_memory_protocol.textfile import split_lines
 from support import add, built_needs, memory_json, sphinx_build
 
 PIECES = [

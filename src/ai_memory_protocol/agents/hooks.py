@@ -3,7 +3,7 @@
 import json
 
 from ..model.errors import InvalidInputError
-from .clients import Client, Hook
+from .client import Client, Hook
 from .jsonc import Path
 from .settings import Settings
 

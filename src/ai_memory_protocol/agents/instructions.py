@@ -1,17 +1,17 @@
 """Putting our instructions into a Markdown file, and taking them out."""
 
-from ..api import rules_block
-from ..build.scaffold import TEMPLATES
-from ..store.textfile import markdown_lines
+from ..model import instructions_block
+from ..sphinx.templates import TEMPLATES
+from ..textfile import markdown_lines
 
 
 def put(name: str, text: str, newline: str) -> str:
     """Return the text with the present instructions in its block, or in a new one at its end."""
     wording = (TEMPLATES / "instructions.md").read_text(encoding="utf-8").splitlines()
-    block = newline.join((rules_block.START, "", *wording, "", rules_block.END))
+    block = newline.join((instructions_block.START, "", *wording, "", instructions_block.END))
     lines = markdown_lines(text)
-    if span := rules_block.find(name, lines):
-        ending = lines[span[-1]].removeprefix(rules_block.END)
+    if span := instructions_block.find(name, lines):
+        ending = lines[span[-1]].removeprefix(instructions_block.END)
         return "".join((*lines[: span.start], block, ending, *lines[span.stop :]))
     if not text:
         return block + newline
@@ -22,7 +22,7 @@ def put(name: str, text: str, newline: str) -> str:
 def delete(name: str, text: str) -> str:
     """Return the text without the block and the blank line above it."""
     lines = markdown_lines(text)
-    if not (span := rules_block.find(name, lines)):
+    if not (span := instructions_block.find(name, lines)):
         return text
     above, below = lines[: span.start], lines[span.stop :]
     if above and not above[-1].strip() and not "".join(below[:1]).strip():

@@ -10,9 +10,9 @@ import anyio
 from mcp import Client as Session
 from mcp import StdioServerParameters, stdio_client, types
 
-from ..api.doctor import FAULT, OK, Finding
 from ..model.errors import MemoryProtocolError
-from .clients import PROGRAM, Client
+from ..model.results import FAULT, OK, Finding
+from .client import PROGRAM, Client
 from .servers import Server
 
 _PATIENCE_SECONDS = 60
@@ -61,8 +61,8 @@ def recall_as(client: Client, server: Server, top: str) -> str:
         name: value.replace("${workspaceFolder}", top).replace("${CLAUDE_PROJECT_DIR:-.}", ".")
         for name, value in server.variables.items()
     }
-    if client.name == "claude":
-        variables["CLAUDE_PROJECT_DIR"] = top
+    if client.project_variable:
+        variables[client.project_variable] = top
     program = shutil.which(PROGRAM) or installed_program()
     return recall_through(StdioServerParameters(command=program, env=variables, cwd=top))
 

@@ -7,7 +7,7 @@ from ..git import checkout
 from ..model.errors import InvalidInputError
 from ..store import location
 from . import servers
-from .clients import Client
+from .client import Client
 from .settings import Settings
 
 

@@ -3,7 +3,7 @@
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-from .clients import PROGRAM, Client
+from .client import PROGRAM, Client
 from .settings import Settings
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..model.errors import InvalidInputError, StorageError
 from ..store import location
-from ..store.textfile import decode, read_bytes
+from ..textfile import decode, read_bytes
 from . import jsonc
 from .jsonc import Path
 

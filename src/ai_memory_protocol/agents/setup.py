@@ -10,9 +10,10 @@ from typing import NamedTuple
 from ..model.errors import InvalidInputError, MemoryProtocolError, shown
 from ..store import location
 from ..store.lock import STATE
-from ..store.textfile import decode, read_bytes, replace_file
+from ..textfile import decode, read_bytes, replace_file
 from . import hooks, instructions, servers
-from .clients import CLIENTS, Client
+from .client import Client
+from .clients import CLIENTS
 from .settings import ProjectFile, Settings
 
 

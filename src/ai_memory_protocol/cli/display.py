@@ -4,12 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rich import box
-from rich.console import Console
-from rich.progress import Progress
-from rich.table import Column, Table
-from rich.text import Text
-
+from ..model.progress import no_progress
 from ..render.text import one_line
 from .session import say
 
@@ -20,6 +15,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], plain: str)
     if not rows:
         say(plain)
         return
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
     columns = [Column(heading, overflow="fold") for heading in headings]
     columns[0].style = "cyan"
     shown = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
@@ -32,7 +32,12 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], plain: str)
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     """Yield a function to be told how many steps are done, of how many."""
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not sys.stderr.isatty()) as bar:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,33 +1,24 @@
-"""Dialogues with a person: editing an entry, and stepping through a review."""
+"""Dialogues with a person: asking a question, and editing an entry."""
 
 import os
 import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
-from ..api import upkeep, verifying
-from ..api.workspace import Workspace
+from .. import Workspace
 from ..model.errors import InvalidInputError, MemoryProtocolError
-from ..model.memory import Memory
-from ..model.results import Hit
-from ..render import formats, reports
 from ..render.text import one_line
-from ..store.textfile import decode, read_bytes
-from .add import acknowledge
+from ..textfile import decode, read_bytes
 from .session import say, warn
-
-
-class _QuitError(Exception):
-    pass
+from .writes import acknowledge
 
 
 def ask(question: str, choices: Sequence[str]) -> str:
     """Ask until the answer begins one of the choices. Enter takes the first; end of input, none."""
     while True:
-        answer = _line(f"{question} [{'/'.join(choices)}]")
+        answer = read_line(f"{question} [{'/'.join(choices)}]")
         if answer is None:
             return ""
         fitting = [choice for choice in choices if choice.startswith(answer.lower())]
@@ -35,7 +26,8 @@ def ask(question: str, choices: Sequence[str]) -> str:
             return fitting[0]
 
 
-def _line(prompt: str) -> str | None:
+def read_line(prompt: str) -> str | None:
+    """Ask for one line. Return ``None`` at the end of the input."""
     print(one_line(prompt), end=" ", flush=True)
     line = sys.stdin.readline()
     if not (line and sys.stdin.isatty()):
@@ -44,8 +36,8 @@ def _line(prompt: str) -> str | None:
 
 
 def edit_in_editor(workspace: Workspace, memory_id: str, allow_secrets: bool = False) -> None:
-    """Let a person edit an entry until it is sound. Text that is refused stays in its file."""
-    before = upkeep.source_of(workspace, memory_id)
+    """Let a person edit an entry until it is valid. Text that is refused stays in its file."""
+    before = workspace.source(memory_id)
     descriptor, path = tempfile.mkstemp(prefix="memory-", suffix=".rst")
     with open(descriptor, "wb") as file:
         file.write(before.encode())
@@ -57,7 +49,9 @@ def edit_in_editor(workspace: Workspace, memory_id: str, allow_secrets: bool = F
             if after == before:
                 say("Nothing changed.")
             else:
-                written = upkeep.replace_source(workspace, memory_id, before, after, allow_secrets)
+                written = workspace.replace_source(
+                    memory_id, before=before, after=after, allow_secrets=allow_secrets
+                )
                 acknowledge("Updated", [written], workspace)
         except MemoryProtocolError as error:
             warn(str(error))
@@ -80,75 +74,3 @@ def _edited(path: str) -> bytes:
             "Set EDITOR to one that waits until you close the file."
         ) from error
     return read_bytes("", path) or b""
-
-
-def review_each(workspace: Workspace) -> None:
-    """Go through stale memories, then likely duplicates, then tags that look alike."""
-    try:
-        for hit in workspace.stale():
-            _attempt(partial(_review_memory, workspace, hit))
-        for older, newer in upkeep.likely_duplicates(workspace):
-            _attempt(partial(_review_pair, workspace, older, newer))
-        for rarer, commoner in upkeep.lookalike_tags(workspace):
-            _attempt(partial(_review_tag, workspace, rarer, commoner))
-    except _QuitError:
-        return
-    say("Nothing more to review.")
-
-
-def _attempt(step: Callable[[], None]) -> None:
-    while True:
-        try:
-            return step()
-        except MemoryProtocolError as error:
-            warn(f"error: {error}")
-
-
-def _choose(question: str, *choices: str) -> str:
-    answer = ask(question, ("next", *choices, "quit"))
-    if answer in ("", "quit"):
-        raise _QuitError
-    return answer
-
-
-def _review_memory(workspace: Workspace, hit: Hit) -> None:
-    memory = hit.memory
-    say("\n" + reports.stale([hit], verifying.drifts(workspace, [hit]), body=True))
-    answer = _choose("Does it still hold?", "keep", "edit", "supersede", "deprecate")
-    if answer == "edit":
-        edit_in_editor(workspace, memory.id)
-    if answer == "keep" or (answer == "edit" and _choose("Does it hold now?", "keep") == "keep"):
-        acknowledge("Verified", [workspace.update(memory.id, verify=True)], workspace)
-    elif answer == "supersede":
-        title, body = _line("Title of what holds now:"), _line("Body:")
-        new = workspace.add(
-            memory.type,
-            title or "",
-            tags=memory.tags,
-            body=body or "",
-            links={"supersedes": memory.id},
-        )
-        acknowledge("Added", [new], workspace)
-    if answer in ("supersede", "deprecate"):
-        acknowledge("Deprecated", workspace.deprecate(memory.id), workspace)
-
-
-def _review_pair(workspace: Workspace, older: Memory, newer: Memory) -> None:
-    if any(workspace.get(memory.id).status == "deprecated" for memory in (older, newer)):
-        return
-    say("\nThese say nearly the same:")
-    for label, memory in (("first", older), ("second", newer)):
-        say(f"{label}: {formats.entry(Hit(memory), formats.Style('brief', body=True))}")
-    answer = _choose("Which stays?", "first", "second", "both")
-    if answer == "both":
-        acknowledge(
-            "Linked", [workspace.update(newer.id, add_links={"relates": older.id})], workspace
-        )
-    elif answer != "next":
-        stays, goes = (older, newer) if answer == "first" else (newer, older)
-        acknowledge("Deprecated", workspace.deprecate(goes.id, by=stays.id), workspace)
-
-
-def _review_tag(workspace: Workspace, rarer: str, commoner: str) -> None:
-    if _choose(f"Rename the tag {rarer} to {commoner}?", "rename") == "rename":
-        acknowledge("Updated", upkeep.rename_tag(workspace, rarer, commoner), workspace)

@@ -1,12 +1,23 @@
 """The entry point, and the one place where errors become messages."""
 
+import gc
 import io
 import os
 import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
-from ..model.errors import MemoryProtocolError
-from . import quick
+from ..model.errors import MemoryProtocolError, shown
+from ..version import __version__
+from . import parser, session
+from .commands import MEMORY, Command, Group
+from .parser import DIRECTORY, HELP, VERSION, Option, Parameter, UsageError
 from .session import warn
+
+_COMPLETION = [
+    Parameter(flag, bool, False, Option(flag, help="Typer provides this."))
+    for flag in ("--install-completion", "--show-completion")
+]
 
 
 def main() -> None:
@@ -14,14 +25,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-    arguments = _directory_first(sys.argv[1:])
     try:
         try:
-            if quick.run(arguments):
-                _exit_at_once()
-            from .app import app
-
-            app(arguments, prog_name="memory")
+            _run(sys.argv[1:])
+            _exit_at_once()
         finally:
             sys.stdout.flush()
     except MemoryProtocolError as error:
@@ -32,28 +39,57 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        warn(f"error: {place}{error.strerror or error}. Put that right, then try again.")
+        warn(f"error: {place}{error.strerror or error}. Fix that, then try again.")
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
 
 
+def _run(arguments: list[str]) -> None:
+    if "_MEMORY_COMPLETE" in os.environ:
+        _run_typer([], arguments)
+    words, path = iter(arguments), list[str]()
+    given: dict[str, Any] = {}
+    entry: Command | Group = MEMORY
+    try:
+        while isinstance(entry, Group):
+            options = [DIRECTORY, HELP] if path else [DIRECTORY, HELP, VERSION, *_COMPLETION]
+            name = next(parser.scan(words, options, given), None)
+            if VERSION.name in given:
+                session.say(f"memory {__version__}")
+                return
+            if name is None or given.keys() - {DIRECTORY.name}:
+                flags = [option.flags[0] for option in options[1:] if option.name in given]
+                _run_typer(path, [*path, *flags])
+            if name not in entry.commands:
+                hint = parser.nearest(name, entry.commands)
+                raise UsageError(f"No such command {shown(name)}.{hint}")
+            entry = entry.commands[name]
+            path.append(name)
+        command = entry.load()
+        given |= parser.parse(command, list(words))
+    except UsageError as error:
+        warn(f"error: {error} See: {' '.join(('memory', *path))} --help")
+        sys.exit(2)
+    if HELP.name in given:
+        _run_typer(path, [*path, "--help"])
+    session.use(given.pop(DIRECTORY.name, None))
+    gc.disable()  # Most commands end at once, and indexing makes many small objects.
+    command(**given)
+
+
+def _run_typer(path: Sequence[str], arguments: list[str]) -> NoReturn:
+    """Show help or completion, and exit."""
+    from .help import typer_app
+
+    typer_app(path)(arguments, prog_name="memory")
+    sys.exit(0)
+
+
 def _exit_at_once() -> None:
-    """Skip the taking apart of the interpreter, a tenth of a recall, unless a tool is watching."""
+    """Skip the interpreter's clean-up, a tenth of a recall, unless a profiler or tracer runs."""
     sys.stdout.flush()
     sys.stderr.flush()
     if sys.gettrace() or sys.getprofile():
         sys.exit(0)
     os._exit(0)
-
-
-def _directory_first(arguments: list[str]) -> list[str]:
-    """Let ``--dir`` follow the command, where people often put it."""
-    for at, word in enumerate(arguments[: arguments.index("--") if "--" in arguments else None]):
-        width = 2 if word == "--dir" else 1 if word.startswith("--dir=") else 0
-        if width and at and at + width <= len(arguments) and arguments[at - 1] not in _TAKE_TEXT:
-            return arguments[at : at + width] + arguments[:at] + arguments[at + width :]
-    return arguments
-
-
-_TAKE_TEXT = ("--body", "--title", "--source")

@@ -1,19 +1,18 @@
-"""The arguments and flags that several commands share, or that the quick commands use."""
+"""The arguments and flags that several commands share."""
 
 from collections.abc import Callable
 from typing import Annotated
 
-from typer import Argument, Option
-
-from ..api.workspace import Workspace
+from .. import Workspace
 from ..model.errors import MemoryProtocolError
 from ..model.schema import CONFIDENCES, STATUSES, TYPES
 from ..render.formats import FORMATS
+from .parser import Argument, Option
 
 
 def _ids(incomplete: str) -> list[str]:
     try:
-        known = Workspace()._read(lambda catalog: catalog.ids())
+        known = Workspace().ids()
     except MemoryProtocolError:
         return []
     return [memory_id for memory_id in known if memory_id.startswith(incomplete)]
@@ -27,11 +26,12 @@ _TYPES = f"{', '.join(TYPES)}, or a type from conf.py."
 _FIELDS, _LINKS = "Fields", "Links and citations"
 
 Id = Annotated[
-    str, Argument(metavar="ID", help="A memory's ID, in any letter case.", autocompletion=_ids)
+    str, Argument(metavar="ID", help="A memory's ID, in any letter case.", complete=_ids)
 ]
+Listing = Annotated[str, Option("--format", "-f", help=f"text, {', '.join(FORMATS)}.")]
 TextOrJson = Annotated[str, Option("--format", "-f", help="text or json.")]
 Format = Annotated[
-    str, Option("--format", "-f", help=f"{', '.join(FORMATS)}.", autocompletion=_among(FORMATS))
+    str, Option("--format", "-f", help=f"{', '.join(FORMATS)}.", complete=_among(FORMATS))
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")]
 AllowSecrets = Annotated[
@@ -43,9 +43,7 @@ Rebuild = Annotated[
 
 Words = Annotated[list[str] | None, Argument(help="Keywords, or a whole question.")]
 TagFilter = Annotated[list[str] | None, Option("--tag", "-t", help="Only with all of these tags.")]
-TypeFilter = Annotated[
-    str, Option(help=f"Only this type: {_TYPES}", autocompletion=_among(tuple(TYPES)))
-]
+TypeFilter = Annotated[str, Option(help=f"Only this type: {_TYPES}", complete=_among(tuple(TYPES)))]
 Expand = Annotated[int, Option("--expand", "-e", help="Link hops to follow from the hits.")]
 Limit = Annotated[
     int, Option("--limit", "-l", help="The most memories to show; 0 for no count limit.")
@@ -66,7 +64,7 @@ AsOf = Annotated[str, Option(metavar="WHEN", help="As committed at this date or 
 ValidAt = Annotated[str, Option(metavar="DATE", help="Only what held on this date.")]
 KeywordsOnly = Annotated[bool, Option("--keywords-only", help="Do not use the semantic model.")]
 
-Type = Annotated[str, Argument(help=_TYPES, autocompletion=_among(tuple(TYPES)))]
+Type = Annotated[str, Argument(help=_TYPES, complete=_among(tuple(TYPES)))]
 Title = Annotated[str, Argument(help="The memory in one line.")]
 NewTitle = Annotated[str | None, Option(help="A new title. The ID stays.")]
 NewId = Annotated[str, Option(help="An ID of your own, in place of one made from the title.")]
@@ -76,42 +74,36 @@ Body = Annotated[str | None, Option(help="The text; - reads standard input.")]
 BodyFile = Annotated[str, Option(metavar="FILE", help="Read the text from a file.")]
 Status = Annotated[
     str | None,
-    Option(
-        help=f"{', '.join(STATUSES)}.", autocompletion=_among(STATUSES), rich_help_panel=_FIELDS
-    ),
+    Option(help=f"{', '.join(STATUSES)}.", complete=_among(STATUSES), panel=_FIELDS),
 ]
 Confidence = Annotated[
     str | None,
-    Option(
-        help="low, medium or high.", autocompletion=_among(CONFIDENCES), rich_help_panel=_FIELDS
-    ),
+    Option(help="low, medium or high.", complete=_among(CONFIDENCES), panel=_FIELDS),
 ]
-Source = Annotated[str | None, Option(help="Where this was learned.", rich_help_panel=_FIELDS)]
-Owner = Annotated[str | None, Option(help="Who looks after it.", rich_help_panel=_FIELDS)]
-Scope = Annotated[str | None, Option(help="Where it applies.", rich_help_panel=_FIELDS)]
-Date = Annotated[str | None, Option(metavar="DATE", help="YYYY-MM-DD.", rich_help_panel=_FIELDS)]
-ReviewDays = Annotated[
-    int, Option(help="Days until it is due for review.", rich_help_panel=_FIELDS)
-]
+Source = Annotated[str | None, Option(help="Where this was learned.", panel=_FIELDS)]
+Owner = Annotated[str | None, Option(help="Who looks after it.", panel=_FIELDS)]
+Scope = Annotated[str | None, Option(help="Where it applies.", panel=_FIELDS)]
+Date = Annotated[str | None, Option(metavar="DATE", help="YYYY-MM-DD.", panel=_FIELDS)]
+ReviewDays = Annotated[int, Option(help="Days until it is due for review.", panel=_FIELDS)]
 Fields = Annotated[
     list[str] | None,
-    Option(metavar="NAME=VALUE", help="Any field, a team's own too.", rich_help_panel=_FIELDS),
+    Option(metavar="NAME=VALUE", help="Any field, a team's own too.", panel=_FIELDS),
 ]
-Targets = Annotated[str, Option(metavar="IDS", help="Link to these.", rich_help_panel=_LINKS)]
+Targets = Annotated[str, Option(metavar="IDS", help="Link to these.", panel=_LINKS)]
 Links = Annotated[
     list[str] | None,
-    Option(metavar="TYPE=IDS", help="Any link, a team's own too.", rich_help_panel=_LINKS),
+    Option(metavar="TYPE=IDS", help="Any link, a team's own too.", panel=_LINKS),
 ]
 Unlinks = Annotated[
-    list[str] | None, Option(metavar="TYPE=IDS", help="Remove links.", rich_help_panel=_LINKS)
+    list[str] | None, Option(metavar="TYPE=IDS", help="Remove links.", panel=_LINKS)
 ]
 Cites = Annotated[
     list[str] | None,
-    Option(metavar="PATH[:START-END]", help="The code that it describes.", rich_help_panel=_LINKS),
+    Option(metavar="PATH[:START-END]", help="The code that it describes.", panel=_LINKS),
 ]
 Uncites = Annotated[
     list[str] | None,
-    Option(metavar="PATH[:START-END]", help="Remove a citation.", rich_help_panel=_LINKS),
+    Option(metavar="PATH[:START-END]", help="Remove a citation.", panel=_LINKS),
 ]
 
 Drift = Annotated[bool, Option("--drift", help="Also fail on citations whose code changed.")]

@@ -2,10 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ..api.workspace import Workspace
+from .. import Problem, Workspace
 from ..model.errors import one_of
 from ..render.text import counted, inert, one_line
 
@@ -18,6 +18,11 @@ def use(directory: str | None) -> None:
     _directory[0] = directory
 
 
+def named_directory() -> str | None:
+    """Return what ``--dir`` said, if it was given."""
+    return _directory[0]
+
+
 def is_named() -> bool:
     """Whether ``--dir`` or ``MEMORY_DIR`` names the workspace."""
     return bool(_directory[0] or os.environ.get("MEMORY_DIR"))
@@ -25,17 +30,11 @@ def is_named() -> bool:
 
 def workspace() -> Workspace:
     """Open the workspace. Paths to code are taken from the current directory first."""
-    opened = Workspace(_directory[0])
-    opened._working_directory = os.getcwd()
-    return opened
+    return Workspace(_directory[0], working_directory=os.getcwd())
 
 
-@contextmanager
-def reading() -> Iterator[Workspace]:
-    """Open the workspace for a command that reads, and afterwards say what could not be read."""
-    opened = workspace()
-    yield opened
-    problems = opened._noticed
+def show_warnings(problems: Sequence[Problem]) -> None:
+    """Print the first few warnings of a result, after the result itself."""
     sys.stdout.flush()
     for problem in problems[:_NOTICES]:
         warn(one_line(f"warning: {problem}"))

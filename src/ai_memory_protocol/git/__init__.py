@@ -1,1 +1,1 @@
-"""What git adds: branch shards, merging, citations and history."""
+"""What git adds: branch files, merging and history."""

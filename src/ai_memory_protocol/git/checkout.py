@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from ..model import ids
+from ..model.errors import NotFoundError
 from ..store.location import FOLDER
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
@@ -93,6 +94,23 @@ def project_top(root: str) -> str:
         # A repository of its own, such as a submodule, that describes the project around it.
         checkout = find(os.path.dirname(root))
     return checkout.top if checkout else os.path.dirname(root)
+
+
+def require_history(folder: str, what: str) -> None:
+    """Refuse to go on outside git, or before the first commit."""
+    from .command import attempt
+
+    require_repository(folder, what)
+    if not attempt(folder, "rev-parse", "-q", "--verify", "HEAD"):
+        raise NotFoundError(f"{what} needs a commit, and there is none yet. Commit the workspace.")
+
+
+def require_repository(folder: str, what: str) -> None:
+    """Refuse to go on outside git."""
+    if not find(folder):
+        raise NotFoundError(
+            f"{what} needs git, and {folder} is in no repository. Run git init in the project."
+        )
 
 
 def _text(*path: str) -> str:

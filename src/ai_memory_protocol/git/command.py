@@ -3,8 +3,7 @@
 import os
 import subprocess
 
-from ..model.errors import MemoryProtocolError, NotFoundError
-from . import checkout
+from ..model.errors import MemoryProtocolError
 
 
 class GitError(MemoryProtocolError):
@@ -45,21 +44,6 @@ def attempt(folder: str, *arguments: str) -> str:
         return text(folder, *arguments)
     except GitError:
         return ""
-
-
-def require_history(folder: str, what: str) -> None:
-    """Refuse to go on outside git, or before the first commit."""
-    require_repository(folder, what)
-    if not attempt(folder, "rev-parse", "-q", "--verify", "HEAD"):
-        raise NotFoundError(f"{what} needs a commit, and there is none yet. Commit the workspace.")
-
-
-def require_repository(folder: str, what: str) -> None:
-    """Refuse to go on outside git."""
-    if not checkout.find(folder):
-        raise NotFoundError(
-            f"{what} needs git, and {folder} is in no repository. Run git init in the project."
-        )
 
 
 def blobs(folder: str, names: list[str]) -> list[bytes | None]:

@@ -5,8 +5,8 @@ import shlex
 import sys
 
 from ..store.location import inside
-from ..store.textfile import decode, read_bytes
-from . import command
+from ..textfile import decode, read_bytes
+from . import checkout, command
 
 _ATTRIBUTE = "*.rst merge=memory"
 _SETTING = "merge.memory.driver"
@@ -14,7 +14,7 @@ _SETTING = "merge.memory.driver"
 
 def install(root: str) -> None:
     """Name the driver in the workspace's ``.gitattributes``, and define it in this clone."""
-    command.require_repository(root, "The merge driver")
+    checkout.require_repository(root, "The merge driver")
     if not is_named(root):
         file = decode(read_bytes(root, ".gitattributes") or b"")
         gap = file.newline if file.text and not file.text.endswith("\n") else ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..model import dates
 from ..model.errors import NotFoundError, shown
-from . import command
+from . import checkout, command
 
 
 class FileChange(NamedTuple):
@@ -30,7 +30,7 @@ class Commit(NamedTuple):
 
 def resolve(root: str, when: str, what: str) -> tuple[str, str]:
     """Return the commit that a revision names, or the last one by a date, and the day it means."""
-    command.require_history(root, what)
+    checkout.require_history(root, what)
     if re.match(r"\d{4}-\d\d?-\d\d?($|[T ])", when):
         day = dates.parse(when, what)
         moment = day if len(day) > 10 else f"{day} 23:59:59"

@@ -5,15 +5,14 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from ..api import history as past
-from ..api import verifying
-from ..api.workspace import Workspace
+from .. import Workspace
 from ..model import values
 from ..model.draft import REVIEW_DAYS
 from ..model.errors import one_of
 from ..model.results import Written
 from ..render import budget as budgets
 from ..render import changes, formats, reports
+from ..render import stale as stale_text
 from ..render.answer import answer
 from ..render.text import counted, one_line
 from .toolset import Reply, Tool, tool
@@ -72,8 +71,8 @@ class CoreTools:
         """
         workspace = self._workspace()
         style = formats.Style(one_of("format", format, formats.FORMATS), body)
-        fitted = answer(
-            workspace,
+        fitted, warnings = answer(
+            workspace.recall,
             query,
             style,
             tags=tag,
@@ -89,7 +88,7 @@ class CoreTools:
             valid_at=valid_at,
         )
         texts = [*filter(None, fitted)] if style.format == "json" else [str(fitted)]
-        return texts + [one_line(f"warning: {p}")[:300] for p in workspace._noticed[:1]]
+        return texts + [one_line(f"warning: {p}")[:300] for p in warnings[:1]]
 
     def memory_get(
         self,
@@ -101,15 +100,16 @@ class CoreTools:
     ) -> Reply:
         """One memory whole, with its links, citations and changes to the cited code."""
         workspace = self._workspace()
-        hit = workspace._hit(id, as_of)
+        found = workspace.inspect(id, as_of=as_of)
+        hit = found.hit
         parts = [formats.full(hit.memory, hit.drifted)]
-        for drifts in verifying.drifts(workspace, [hit]).values():
-            parts.append("## Cited code\n" + "\n".join(map(reports.drift, drifts)))
+        if found.drifts:
+            parts.append("## Cited code\n" + "\n".join(map(stale_text.drift, found.drifts)))
         if hops:
             linked = workspace.related(id, hops=hops)[1:]
             parts.append("## Related\n" + formats.render(linked, formats.Style("compact")))
         if history:
-            parts.append("## History\n" + changes.history_text(past.history(workspace, id)))
+            parts.append("## History\n" + changes.history_text(workspace.history(id)))
         return budgets.cut("\n\n".join(parts), budget, "Pass budget=0 for all of it.")
 
     def memory_add(
@@ -205,7 +205,7 @@ class CoreTools:
         workspace = self._workspace()
         renewed = f"Renewed {counted(len(workspace.renew(renew_days)))}.\n" if renew_days else ""
         hits = workspace.stale()
-        text = reports.stale(hits, verifying.drifts(workspace, hits[:20]), body)
+        text = stale_text.stale(hits, workspace.drifts(hits[:20]), body)
         return _short(renewed + text, "Use memory_recall with stale and a budget.")
 
     def memory_rebuild(self) -> Reply:

@@ -12,12 +12,9 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from ..agents.project import workspace_near
-from ..api.briefing import briefing
-from ..api.workspace import Workspace
+from .. import Agents, Workspace
 from ..model import values
 from ..model.errors import InvalidInputError, MemoryProtocolError, one_of, shown
-from ..render import briefing as briefing_text
 from ..version import __version__
 from .bank import BankTools
 from .core import CoreTools
@@ -49,9 +46,7 @@ def main() -> None:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     options = parser.parse_args()
     # Opened on first use: a missing workspace is then a reply that an agent can act on.
-    workspace = cache(
-        lambda: Workspace(options.dir or workspace_near(os.environ.get("MEMORY_DIR", "")))
-    )
+    workspace = cache(lambda: Workspace(options.dir or Agents.find_workspace()))
     toolsets: dict[str, Callable[[], dict[str, Tool]]] = {
         "core": CoreTools(workspace).tools,
         "notes": NoteTools(workspace).tools,
@@ -93,10 +88,10 @@ def _server(tools: dict[str, Tool], workspace: Callable[[], Workspace]) -> Serve
         try:
             if asked_for != known_as:
                 raise InvalidInputError(f"There is no {shown(asked_for)}. Ask for {known_as}.")
-            sections = await anyio.to_thread.run_sync(lambda: briefing(workspace()))
+            briefing = await anyio.to_thread.run_sync(lambda: workspace().briefing())
         except MemoryProtocolError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from error
-        return briefing_text.render(sections, briefing_text.BUDGET)
+        return briefing.text
 
     async def list_resources(*_: object) -> types.ListResourcesResult:
         resource = types.Resource(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .schema import CONTRACT_FIELDS, CONTRACT_LINKS
+from .schema import CLOSED_STATUSES, CONTRACT_FIELDS, CONTRACT_LINKS
 
 
 class Memory(NamedTuple):
@@ -24,6 +24,8 @@ class Memory(NamedTuple):
     line: int = 0
     #: The IDs of the memories that link here, by link type.
     backlinks: Mapping[str, tuple[str, ...]] = {}
+    #: The layer that it comes from, such as ``personal``; empty for the workspace's own.
+    origin: str = ""
 
     @property
     def confidence(self) -> str:
@@ -46,6 +48,14 @@ class Memory(NamedTuple):
     def is_due(self, today: str) -> bool:
         """Whether ``review_after`` has come by the given ISO date."""
         return "" < self.field("review_after")[:10] <= today
+
+    def standing(self, today: str) -> str:
+        """Return current, or why it no longer is: deprecated, resolved, superseded or expired."""
+        if self.status in CLOSED_STATUSES:
+            return self.status
+        if self.backlinks.get("supersedes"):
+            return "superseded"
+        return "expired" if self.is_expired(today) else "current"
 
     def to_record(self) -> dict[str, Any]:
         """Return the memory under the field names of ``needs.json``."""

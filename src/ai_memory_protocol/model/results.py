@@ -1,14 +1,21 @@
 """What the API hands back. Read these by attribute: later versions may add attributes."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeVar
 
 from .memory import Memory
 
+Item = TypeVar("Item")
+
 SPHINX_ONLY = "sphinx_only"
+#: The kinds of problem that inform, and fail nothing. Each ends in ``_notice`` or is named here.
+_NOTICES = (SPHINX_ONLY,)
+#: The levels of a :class:`Finding`.
+OK, ADVICE, FAULT, FIXED = "ok", "advice", "fault", "fixed"
 
 
 class Problem(NamedTuple):
-    """Something wrong in the workspace, with the place and the way to mend it."""
+    """Something wrong in the workspace, with the place and the way to fix it."""
 
     #: A gate's name, or a short word for another kind of fault.
     kind: str
@@ -18,10 +25,15 @@ class Problem(NamedTuple):
     id: str = ""
     remedy: str = ""
 
+    @classmethod
+    def at(cls, memory: Memory, kind: str, message: str, remedy: str = "") -> "Problem":
+        """Return a problem that points to a memory's entry."""
+        return cls(kind, message, memory.file, memory.line, memory.id, remedy)
+
     @property
     def is_fault(self) -> bool:
-        """False for a notice that some setting or gate is beyond all but Sphinx."""
-        return self.kind != SPHINX_ONLY
+        """False for a notice, such as that only Sphinx can evaluate a gate."""
+        return self.kind not in _NOTICES and not self.kind.endswith("_notice")
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
@@ -43,6 +55,8 @@ class Hit(NamedTuple):
     passage: str = ""
     #: The cited paths whose code has changed or is gone.
     drifted: tuple[str, ...] = ()
+    #: True when this is only the nearest memory, and may not answer the question.
+    weak: bool = False
 
 
 class Recall(NamedTuple):
@@ -53,6 +67,10 @@ class Recall(NamedTuple):
     omitted: int = 0
     #: False when there may be more than that: among thousands, the weakest are not counted.
     omitted_is_exact: bool = True
+    #: What could not be read as meant, and anything else that the caller should know.
+    warnings: tuple[Problem, ...] = ()
+    #: The workspace's heading for each type of memory.
+    labels: Mapping[str, str] = {}
 
 
 class Written(NamedTuple):
@@ -65,3 +83,46 @@ class Written(NamedTuple):
     similar: tuple[Memory, ...] = ()
     #: The entry as it stands in the file.
     rst: str = ""
+
+
+class Listing(list[Item]):
+    """A list that also carries the warnings of the read that produced it."""
+
+    def __init__(self, items: Iterable[Item] = (), warnings: tuple[Problem, ...] = ()) -> None:
+        super().__init__(items)
+        self.warnings = warnings
+
+
+class Counts(dict[str, int]):
+    """Numbers by name, with the warnings of the read that produced them."""
+
+    def __init__(self, counts: Mapping[str, int], warnings: tuple[Problem, ...] = ()) -> None:
+        super().__init__(counts)
+        self.warnings = warnings
+
+
+class Imported(NamedTuple):
+    """The outcome of an import."""
+
+    added: list[Memory]
+    #: Where each item that was left out stands in the source, and why it was left out.
+    skipped: list[tuple[str, str]]
+
+
+class Exported(NamedTuple):
+    """The outcome of an export. Paths start at the folder that was exported to."""
+
+    written: list[str]
+    #: The files that already had the same content.
+    unchanged: list[str]
+    memories: int = 0
+    warnings: tuple[Problem, ...] = ()
+
+
+class Finding(NamedTuple):
+    """One thing that the doctor examined. The level is ok, advice, fault or fixed."""
+
+    area: str
+    level: str
+    message: str
+    remedy: str = ""

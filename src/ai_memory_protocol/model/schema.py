@@ -2,8 +2,12 @@
 
 from typing import Any, NamedTuple
 
-FORMAT_VERSION = 1
+from .errors import InvalidInputError
+
+FORMAT_VERSION = 2
 STATUSES = ("draft", "active", "promoted", "deprecated", "review")
+#: The statuses that end a memory. Format 2 adds ``resolved`` to the statuses above.
+CLOSED_STATUSES = ("deprecated", "resolved")
 CONFIDENCES = ("low", "medium", "high")
 DATE_FIELDS = ("created_at", "updated_at", "review_after", "expires_at", "valid_from")
 CONTRACT_FIELDS = ("confidence", "scope", "source", "owner", *DATE_FIELDS[:4])
@@ -11,7 +15,7 @@ CONTRACT_FIELDS = ("confidence", "scope", "source", "owner", *DATE_FIELDS[:4])
 PACKED_FIELDS = ("cites", "front_matter")
 FIELDS = (
     *CONTRACT_FIELDS,
-    *("valid_from", "verified_at", "cites"),
+    *("valid_from", "verified_at", "cites", "resolved_reason"),
     *("permalink", "note_path", "front_matter", "bank_row"),
 )
 CONTRACT_LINKS = ("relates", "supports", "depends", "supersedes", "contradicts", "example_of")
@@ -80,9 +84,16 @@ class Schema(NamedTuple):
     runs_functions: bool = False
     excluded: tuple[str, ...] = ()
     version: int = 0
-    #: Settings that could not be worked out without running ``conf.py``, with their lines.
+    #: Settings that could not be evaluated without running ``conf.py``, with their lines.
     unread: tuple[tuple[int, str], ...] = ()
     project: str = ""
+
+    def require_format(self, version: int, feature: str) -> None:
+        """Refuse a feature that this workspace's format does not have."""
+        if self.version < version:
+            raise InvalidInputError(
+                f"{feature} needs a workspace of format {version}. Run: memory upgrade"
+            )
 
     def pack(self) -> list[Any]:
         """Return the schema as values that JSON can hold."""

@@ -1,7 +1,9 @@
 """Checks on the values that a caller wants stored."""
 
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from . import dates, ids, limits
 from .errors import InvalidInputError, one_of, shown
@@ -22,6 +24,17 @@ def items(value: Items) -> tuple[str, ...]:
     joined = value if isinstance(value, str) else ",".join(value)
     parts = joined.replace(";", ",").replace("|", ",").split(",")
     return tuple(dict.fromkeys(filter(None, map(str.strip, parts))))
+
+
+def listed(value: object) -> list[str]:
+    """Return the items of a list, of a comma-separated string, or of a JSON array in a string."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    parts = value if isinstance(value, list | tuple) else [value]
+    if isinstance(value, str):
+        parts = value.split(",")
+    return [text for part in parts if part is not None and (text := str(part).strip())]
 
 
 def text(what: str, value: str, limit: int) -> str:

@@ -1,1 +1,1 @@
-"""Markdown notes: their front matter, observations, relations and valid time."""
+"""Markdown notes: their syntax, their names, and reading, writing and searching them."""

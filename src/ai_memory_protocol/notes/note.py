@@ -7,6 +7,7 @@ from typing import Any
 
 from ..model.errors import InvalidInputError
 from ..model.memory import Memory
+from ..model.results import Problem
 from . import front_matter, paths, tags
 from .front_matter import FrontMatter
 from .markdown import Outline, outline
@@ -25,7 +26,9 @@ def stored_body(body: str) -> str:
 class Note:
     """A note, or a typed memory as it reads among notes. YAML is parsed only when asked for."""
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, warnings: tuple[Problem, ...] = ()) -> None:
+        #: The warnings of the read that returned this note.
+        self.warnings = warnings
         self.memory = memory
         self.title = memory.title
         self.permalink = paths.permalink_of(memory)

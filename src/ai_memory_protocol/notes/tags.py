@@ -1,25 +1,13 @@
 """A note's tags, which may be any words, and the ``prefix:value`` tags that stand for them."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 
 from ..model import ids, limits
+from ..model.values import listed
 
 #: Stands in where a note has no topic, since the gates ask for one.
 NO_TOPIC = "topic:untagged"
-
-
-def listed(value: object) -> list[str]:
-    """Return the items of a list, of a comma-separated string, or of a JSON array in a string."""
-    if isinstance(value, str) and value.lstrip().startswith("["):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    parts = value if isinstance(value, list | tuple) else [value]
-    if isinstance(value, str):
-        parts = value.split(",")
-    return [text for part in parts if part is not None and (text := str(part).strip())]
 
 
 def plain(value: object) -> list[str]:

@@ -1,14 +1,15 @@
 """A recall as both faces show it: asked only as deep as its budget reaches."""
 
+from collections.abc import Callable
 from typing import Any
 
-from ..api.workspace import Workspace
+from ..model.results import Problem, Recall
 from . import budget as budgets
 from .formats import Style
 
 
 def answer(
-    workspace: Workspace,
+    recall: Callable[..., Recall],
     query: str,
     style: Style,
     *,
@@ -16,14 +17,21 @@ def answer(
     budget: int | None,
     ceiling: int = 0,
     **filters: Any,
-) -> budgets.Fitted:
-    """Recall and fit. With no budget given, ``ceiling`` bounds what is not an open question."""
+) -> tuple[budgets.Fitted, tuple[Problem, ...]]:
+    """Call :meth:`Workspace.recall`, and return the text that fits and the warnings.
+
+    With no budget given, ``ceiling`` bounds whatever is not an open question.
+    """
     if budget is None:
-        is_open_question = query and not limit
-        usual = budgets.FOR_REPLIES if style.body else budgets.FOR_QUESTIONS
-        budget = 0 if style.format == "json" else usual if is_open_question else ceiling
-    found = workspace.recall(query, limit=budgets.depth(limit, budget, style), **filters)
-    style = style._replace(
-        labels=workspace._labels, longest_body=budget // 2 * budgets.BYTES_PER_TOKEN
-    )
-    return budgets.fit(found, style, budget, limit)
+        budget = _default_budget(style, is_open_question=bool(query and not limit), ceiling=ceiling)
+    found = recall(query, limit=budgets.depth(limit, budget, style), **filters)
+    style = style._replace(labels=found.labels, longest_body=budget // 2 * budgets.BYTES_PER_TOKEN)
+    return budgets.fit(found, style, budget, limit), found.warnings
+
+
+def _default_budget(style: Style, *, is_open_question: bool, ceiling: int) -> int:
+    if style.format == "json":
+        return 0
+    if not is_open_question:
+        return ceiling
+    return budgets.FOR_REPLIES if style.body else budgets.FOR_QUESTIONS

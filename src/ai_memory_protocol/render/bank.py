@@ -4,12 +4,12 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
-from ..api.bank import Contents
-from ..api.transfer import Imported
+from ..bank.api import Contents
+from ..bank.tables import Row
 from ..model import limits
-from ..model.bank import Row
+from ..model.records import to_json
+from ..model.results import Imported
 from .budget import Fitted, tokens
-from .formats import to_json
 from .text import counted, indented, one_line
 
 _NOTES = 3
@@ -31,13 +31,15 @@ def arrivals(imported: Imported) -> list[str]:
     """Return lines on what came over from ``memory.db``, and what did not."""
     added = [f"Brought over {counted(len(imported.added), 'row')} from memory-bank/memory.db."]
     skipped = [f"Skipped {where}: {why}" for where, why in imported.skipped]
-    return added * bool(imported.added) + skipped
+    return added + skipped if imported.added else skipped
 
 
 def few(notes: Sequence[str]) -> list[str]:
     """Return the first notes, each of a bounded size, and the number of the rest."""
     kept = [one_line(note).encode()[:300].decode(errors="ignore") for note in notes[:_NOTES]]
-    return kept + [f"[{len(notes) - _NOTES:,} more notes left out]"] * (len(notes) > _NOTES)
+    if len(notes) > _NOTES:
+        kept.append(f"[{len(notes) - _NOTES:,} more notes left out]")
+    return kept
 
 
 def rows_text(rows: Sequence[Row]) -> str:
@@ -63,7 +65,7 @@ def fit(rows: Sequence[Row], offset: int, budget: int) -> Fitted:
         cut = {k: v[:length] + "…" for k, v in rows[0].columns.items() if v and len(v) > length}
         note = f"[Cut short: {', '.join(cut)} of row {rows[0].id}; pass budget=0 for all of it]"
         record = records[0] | cut | {"cut_short": list(cut)}
-        return Fitted(to_json([record], None), note * bool(cut) + first(1).note)
+        return Fitted(to_json([record], None), (note if cut else "") + first(1).note)
 
     whole = first(len(rows))
     if not limits.within("The budget", budget) or not rows or tokens(str(whole)) <= budget:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..api.history import Changes, Diff, Event
 from ..model import citation
 from ..model.memory import Memory
+from ..operations.diff import Diff
+from ..operations.history import Changes, Event
 from .text import one_line
 
 _SHOWN = 100
@@ -73,7 +74,9 @@ def diff_text(diff: Diff, markdown: bool) -> str:
                 lines += [f"  - {_escaped(note)}" for note in notes]
             else:
                 lines += [f"  [{memory.id}] {memory.title}", *(f"    {note}" for note in notes)]
-    return "\n".join(map(one_line, lines if any(diff) else [*lines, "No memory changed."]))
+    return "\n".join(
+        map(one_line, lines if any(details.values()) else [*lines, "No memory changed."])
+    )
 
 
 def _escaped(text: str) -> str:

@@ -1,13 +1,12 @@
 """Memories in the four formats, and one memory in full."""
 
-import json
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..model import dates
 from ..model.citation import citations_of
 from ..model.memory import Memory
+from ..model.records import to_json
 from ..model.results import Hit
 from ..model.schema import TYPES
 from .text import indented, inert, one_line
@@ -26,12 +25,6 @@ class Style(NamedTuple):
     labels: Mapping[str, str] = {}
     #: A body of more bytes than this would crowd out the other hits; 0 for no bound.
     longest_body: int = 0
-
-
-def to_json(value: object, indent: int | None = 2) -> str:
-    """Return JSON that is readable, exact, and safe on a terminal."""
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
-    return re.sub(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda c: f"\\u{ord(c[0]):04x}", text)
 
 
 def render(hits: Sequence[Hit], style: Style) -> str:
@@ -56,7 +49,12 @@ def records(hits: Iterable[Hit], explain: bool = False) -> dict[str, dict[str, A
     """Return hits keyed by ID. Of two memories that share one, the second has ``#2`` added."""
     keyed: dict[str, dict[str, Any]] = {}
     for hit in hits:
-        extra = {"via": hit.via, "passage": hit.passage, "drifted": list(hit.drifted)}
+        extra = {
+            "via": hit.via,
+            "passage": hit.passage,
+            "drifted": list(hit.drifted),
+            "weak": hit.weak,
+        }
         record = hit.memory.to_record() | {name: value for name, value in extra.items() if value}
         if explain:
             record |= {"score": round(hit.score, 4), "explain": list(hit.reasons)}
@@ -88,7 +86,9 @@ def entry(hit: Hit, style: Style) -> str:
 
 def marks(hit: Hit) -> list[str]:
     """Return the reasons not to take a memory at its word."""
-    found = [f"cited code changed: {', '.join(hit.drifted)}"] if hit.drifted else []
+    found = ["weak match"] if hit.weak else []
+    if hit.drifted:
+        found.append(f"cited code changed: {', '.join(hit.drifted)}")
     if successors := hit.memory.backlinks.get("supersedes"):
         found.append(f"superseded by {', '.join(successors)}")
     return found
@@ -97,10 +97,12 @@ def marks(hit: Hit) -> list[str]:
 def staleness(hit: Hit) -> list[str]:
     """Return why a memory is stale."""
     memory, today = hit.memory, dates.today()
-    found = [f"expired {memory.field('expires_at')}"] * memory.is_expired(today)
-    return (
-        found + [f"review due {memory.field('review_after')}"] * memory.is_due(today) + marks(hit)
-    )
+    found = []
+    if memory.is_expired(today):
+        found.append(f"expired {memory.field('expires_at')}")
+    if memory.is_due(today):
+        found.append(f"review due {memory.field('review_after')}")
+    return found + marks(hit)
 
 
 def _brief(hit: Hit) -> str:

@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from ..model.errors import BuildError
-from ..model.results import Hit, Problem, Written
-from .formats import staleness
-from .text import counted, indented, one_line
-
-if TYPE_CHECKING:
-    from ..git.drift import Drift
+from ..model.results import Problem, Written
+from .text import counted, one_line
 
 
 def outcome(verb: str, written: Written) -> str:
@@ -64,24 +59,3 @@ def tags(counts: Mapping[str, int]) -> str:
     for prefix, group in tag_groups(counts).items():
         lines += [f"{prefix}:", *(f"  {tag} ({count})" for tag, count in group.items())]
     return "\n".join(map(one_line, lines)) or "No tags found."
-
-
-def stale(hits: Sequence[Hit], drifts: Mapping[str, Sequence[Drift]], body: bool) -> str:
-    """Return stale memories with the reason, and what changed in their code."""
-    lines = []
-    for hit in hits:
-        memory = hit.memory
-        lines.append(one_line(f"[{memory.id}] {memory.title} ({'; '.join(staleness(hit))})"))
-        if body and memory.body:
-            lines.append(indented(memory.body))
-        lines += map(drift, drifts.get(memory.id, ()))
-    return "\n".join(lines) or "Nothing is stale."
-
-
-def drift(found: Drift) -> str:
-    """Return one citation's fate and its diff."""
-    cited = found.sighting.citation.label
-    moved = found.successor and found.successor.label != cited
-    where = f", now {found.successor.label}" if found.successor and moved else ""
-    fate = "changed" if found.sighting.state == "changed" else "is gone"
-    return f"  {one_line(f'{cited} {fate}{where}')}\n{indented(found.diff, '    ')}"

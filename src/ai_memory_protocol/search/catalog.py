@@ -12,7 +12,8 @@ from ..model.memory import Memory, own_values
 from ..model.results import Problem
 from ..model.schema import Schema
 from . import tables
-from .tables import AMONG, array
+from .fulltext import FullText
+from .sql import AMONG, array
 
 ORDERS = {
     "newest": "created DESC, line DESC",
@@ -20,7 +21,6 @@ ORDERS = {
     "confidence": "confidence DESC, updated DESC",
     "updated": "updated DESC, line DESC",
 }
-COPY_REMEDY = "memory tidy, which removes the copy"
 _IS_CURRENT = "status != 'deprecated' AND coalesce(expires, '9') > ?"
 _IS_STALE = "status != 'deprecated' AND min(coalesce(expires, '9'), coalesce(review, '9')) <= ?"
 
@@ -44,6 +44,7 @@ class Catalog:
     def __init__(self, db: sqlite3.Connection, meta: Mapping[str, str]) -> None:
         self._db = db
         self._meta = meta
+        self.text = FullText(db)
         self.count = int(meta["count"])
 
     @cached_property
@@ -147,12 +148,19 @@ class Catalog:
             first, *others = self.load(self.rows_with_id(key))
             for other in others:
                 rename = f"memory rename {other.id} NEW_ID --at {other.place}"
-                remedy = COPY_REMEDY if own_values(other) == own_values(first) else rename
+                is_copy = own_values(other) == own_values(first)
+                remedy = "memory tidy, which removes the copy" if is_copy else rename
                 message = f"the ID is also used at {first.place}"
                 problems.append(
                     Problem("duplicate_id", message, other.file, other.line, other.id, remedy)
                 )
         return problems
+
+    def is_copy(self, duplicate: Problem) -> bool:
+        """Whether the entry that a ``duplicate_id`` problem points to repeats the first exactly."""
+        first, *others = self.load(self.rows_with_id(duplicate.id))
+        entries = (m for m in others if (m.file, m.line) == (duplicate.file, duplicate.line))
+        return all(own_values(entry) == own_values(first) for entry in entries)
 
     def by_standing(self, rows: Iterable[int]) -> list[int]:
         """Return rows with the surest first, then the latest, then by ID."""
@@ -192,31 +200,3 @@ class Catalog:
             f"WHERE {end} {AMONG} ORDER BY t.key, l.row",
             (array(rows),),
         ).fetchall()
-
-    def frequency(self, phrase: str) -> int:
-        """Return how many memories match an FTS5 phrase."""
-        sql = "SELECT count(*) FROM text WHERE text MATCH ?"
-        return int(self._db.execute(sql, (phrase,)).fetchone()[0])
-
-    def bm25(self, phrase: str, among: Iterable[int] | None = None) -> list[tuple[int, float]]:
-        """Return FTS5's score, which is negative, for each row that matches a phrase."""
-        sql = "SELECT rowid, bm25(text) FROM text WHERE text MATCH ?"
-        if among is None:
-            return self._db.execute(sql, (phrase,)).fetchall()
-        # The plus makes SQLite filter one pass, where it would start a search for each row.
-        return self._db.execute(f"{sql} AND +rowid {AMONG}", (phrase, array(among))).fetchall()
-
-    def known_words(self, words: Iterable[str]) -> list[str]:
-        """Return those of the words that stand, spelled just so, in some memory."""
-        sql = f"SELECT word FROM words WHERE word {AMONG}"
-        return [word for (word,) in self._db.execute(sql, (array(words),))]
-
-    def words_from(self, prefix: str, most: int) -> list[str]:
-        """Return the shortest words that begin with a prefix and go on."""
-        sql = "SELECT word FROM words WHERE word > ? AND word < ? ORDER BY length(word) LIMIT ?"
-        return [word for (word,) in self._db.execute(sql, (prefix, prefix + "\uffff", most))]
-
-    def best_rows(self, expression: str, most: int) -> list[int]:
-        """Return the rows that FTS5 ranks highest for an expression."""
-        sql = "SELECT rowid FROM text WHERE text MATCH ? ORDER BY rank LIMIT ?"
-        return [row for (row,) in self._db.execute(sql, (expression, most))]

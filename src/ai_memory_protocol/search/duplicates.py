@@ -14,11 +14,11 @@ def similar(memory: Memory, catalog: Catalog, today: str) -> list[Memory]:
     """Return up to three current memories that resemble this one, the closest first."""
     title, body = _words(memory.title), _words(memory.body)
     probes = [f'"{word}"' for word in [*sorted(title)[:16], *sorted(body - title)[:8]]]
-    counted = sorted((n, probe) for probe in probes if (n := catalog.frequency(probe)))
+    counted = sorted((n, probe) for probe in probes if (n := catalog.text.frequency(probe)))
     if not counted:
         return []
     # A rewrite keeps some of the rarest words, so only memories that have one need a look.
-    rows = catalog.best_rows(" OR ".join(probe for _, probe in counted[:_PROBES]), _CANDIDATES)
+    rows = catalog.text.best_rows(" OR ".join(probe for _, probe in counted[:_PROBES]), _CANDIDATES)
     found = []
     for other in catalog.select(Filter(rows=rows, current_on=today)):
         their_title, their_body = _words(other.title), _words(other.body)

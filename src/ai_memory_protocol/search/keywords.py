@@ -127,7 +127,7 @@ def _rarity(frequency: int, count: int) -> float:
 
 
 def _phrases(term: Term, catalog: Catalog) -> list[_Phrase]:
-    counts = {text: catalog.frequency(text) for text in term.phrases}
+    counts = {text: catalog.text.frequency(text) for text in term.phrases}
     # A rare spelling of a common word is no better a sign than the word is.
     common = max((n for text, n in counts.items() if term.phrases[text] == 1), default=0)
     return [
@@ -146,7 +146,7 @@ def _share(
         theirs = max(math.log((catalog.count - frequency + 0.5) / (frequency + 0.5)), 0) or 1e-6
         scale = -1 / (theirs * _BM25_CEILING)
         narrow = among is not None and frequency > max(_FEW, len(among))
-        for row, bm25 in catalog.bm25(text, among if narrow else None):
+        for row, bm25 in catalog.text.bm25(text, among if narrow else None):
             if among is None or row in among:
                 score = worth * (bm25 * scale) ** _SATURATION
                 if score > share.get(row, 0):

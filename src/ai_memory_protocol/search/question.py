@@ -117,7 +117,7 @@ def _chunk_terms(chunk: str, catalog: Catalog) -> Iterator[Term]:
         return
     spellings = (" ".join(pieces), " ".join(parts), "".join(parts))
     whole = Term(chunk, {_quoted(spelling.lower()): 1.0 for spelling in spellings})
-    is_known = any(map(catalog.frequency, whole.phrases))
+    is_known = any(map(catalog.text.frequency, whole.phrases))
     yield whole
     for part in parts:
         if part.lower() not in STOP_WORDS:
@@ -128,10 +128,10 @@ def _word_term(word: str, catalog: Catalog) -> Term:
     spellings: dict[str, float] = {}
     if word.isalpha() and 3 < len(word) < 30:
         starts = [word[:end] for end in range(5, len(word) - 1)]
-        spellings |= dict.fromkeys(catalog.known_words(starts) if starts else (), _SHORTER)
-        spellings |= dict.fromkeys(catalog.words_from(word, 6), _LONGER)
-        if len(word) > 4 and not catalog.frequency(_quoted(word)):
-            spellings |= dict.fromkeys(catalog.known_words(_slips(word)), _TYPO)
+        spellings |= dict.fromkeys(catalog.text.known_words(starts) if starts else (), _SHORTER)
+        spellings |= dict.fromkeys(catalog.text.words_from(word, 6), _LONGER)
+        if len(word) > 4 and not catalog.text.frequency(_quoted(word)):
+            spellings |= dict.fromkeys(catalog.text.known_words(_slips(word)), _TYPO)
     spellings = {
         other: worth
         for other, worth in spellings.items()

@@ -13,9 +13,9 @@ from ..model.results import SPHINX_ONLY, Problem
 from ..model.schema import Schema
 from ..store import reader, scan
 from ..store.location import CONF
-from ..store.textfile import read_bytes
+from ..textfile import read_bytes
 from . import tables
-from .tables import AMONG, array
+from .sql import AMONG, array
 
 _BATCH = 2_000
 _BATCH_BYTES = 4 * 2**20

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import unicodedata
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ..model import ids
@@ -12,11 +12,12 @@ from ..model.citation import citations_of
 from ..model.memory import Memory
 from ..model.schema import CONFIDENCES
 from ..version import __version__
-from . import tokens
+from . import fulltext, tokens
+from .sql import AMONG, array
 
-# An index with another signature is thrown away. Raise the first number whenever the tables, the
-# reader or the tokens change: the full-text table forgets a row only when given its exact text.
-SIGNATURE = f"2 {__version__} {unicodedata.unidata_version}"
+# An index with another signature is discarded. Raise the first number whenever these tables or the
+# reader change.
+SIGNATURE = f"3 {fulltext.VERSION} {__version__} {unicodedata.unidata_version}"
 MAY_RETIRE = "status = 'deprecated' OR expires IS NOT NULL"
 _TABLES = f"""
     CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -37,13 +38,8 @@ _TABLES = f"""
     CREATE INDEX links_target ON links (target);
     CREATE INDEX links_supersedes ON links (target) WHERE kind = 'supersedes';
     CREATE TABLE cites (row INT, path TEXT, PRIMARY KEY (row, path)) WITHOUT ROWID;
-    CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
-    CREATE VIRTUAL TABLE text USING fts5 (
-        title, body, tags, id, dates, content = '', tokenize = "{tokens.TOKENIZER}"
-    )
+    {fulltext.TABLES}
 """
-#: SQL for "one of the values in the JSON array that is passed as a parameter".
-AMONG = "IN (SELECT value FROM json_each(?))"
 SELECT_MEMORIES = (
     "SELECT row, id, type, status, file, line, data FROM memories JOIN contents USING (row)"
 )
@@ -52,11 +48,6 @@ NEIGHBOURHOOD = 2
 SLOT_BITS = 23
 _RANKS = {name: rank for rank, name in enumerate(CONFIDENCES)}
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-
-
-def array(values: Iterable[object]) -> str:
-    """Return the parameter for :data:`AMONG`."""
-    return json.dumps(list(values))
 
 
 def create(db: sqlite3.Connection) -> None:
@@ -97,18 +88,13 @@ def numbered(slot: int, memories: Sequence[Memory]) -> list[tuple[int, Memory]]:
 
 def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
     """Add memories."""
-    texts, words = [], set()
-    for row, memory in rows:
-        text, found = tokens.searchable(memory)
-        texts.append((row, *text))
-        words.update(found)
+    fulltext.insert(db, rows)
     many = db.executemany
     many(f"INSERT INTO memories VALUES (?{', ?' * 12})", [_columns(*pair) for pair in rows])
     many(
         "INSERT INTO contents VALUES (?, ?)",
         [(row, _encode([m.title, m.body, m.tags, m.fields, m.links])) for row, m in rows],
     )
-    many("INSERT INTO text (rowid, title, body, tags, id, dates) VALUES (?, ?, ?, ?, ?, ?)", texts)
     many("INSERT OR IGNORE INTO tags VALUES (?, ?)", _tags(rows))
     many(
         "INSERT OR IGNORE INTO links VALUES (?, ?, ?)",
@@ -123,19 +109,11 @@ def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
         "INSERT OR IGNORE INTO cites VALUES (?, ?)",
         [(row, cited.path) for row, memory in rows for cited in citations_of(memory)],
     )
-    db.execute(
-        "INSERT OR IGNORE INTO words SELECT value FROM json_each(?)",
-        (array(sorted(word for word in words if 3 < len(word) < 30 and word.isalpha())),),
-    )
 
 
 def delete(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
-    """Take memories out. Their words stay: one that matches nothing does no harm."""
-    db.executemany(
-        "INSERT INTO text (text, rowid, title, body, tags, id, dates) "
-        "VALUES ('delete', ?, ?, ?, ?, ?, ?)",
-        [(row, *tokens.searchable(memory)[0]) for row, memory in rows],
-    )
+    """Remove memories."""
+    fulltext.delete(db, rows)
     db.executemany("DELETE FROM tags WHERE tag = ? AND row = ?", _tags(rows))
     for table in ("memories", "contents", "links", "cites"):
         db.execute(f"DELETE FROM {table} WHERE row {AMONG}", (array(row for row, _ in rows),))

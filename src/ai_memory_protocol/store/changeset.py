@@ -7,12 +7,12 @@ from collections.abc import Callable
 from ..model.errors import StorageError
 from ..model.memory import Memory
 from ..model.schema import MemoryType, Schema
+from ..textfile import read_bytes
 from . import placement
 from .document import Document
 from .journal import Replacement
 from .location import inside
 from .scan import is_source
-from .textfile import read_bytes
 
 
 def _is_new(path: str) -> bool:

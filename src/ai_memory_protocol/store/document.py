@@ -8,9 +8,9 @@ from ..model import ids
 from ..model.errors import StorageError
 from ..model.memory import Memory
 from ..model.schema import Schema
+from ..textfile import decode, split_lines
 from . import directives, reader, verbatim
 from .directives import Directive
-from .textfile import decode, split_lines
 
 
 class Document:

@@ -13,10 +13,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..model import limits
+from ..textfile import read_bytes
 from . import late
 from .location import inside
 from .lock import PLAN, STATE, is_pending, unwritable
-from .textfile import read_bytes
 
 
 class Replacement(NamedTuple):
@@ -54,6 +54,7 @@ def commit(root: str, changes: Mapping[str, Replacement]) -> None:
             if before is not None and after is not None:
                 late.watch(root, _staged(root, number, "gone"), name, len(before))
         _clear(root)
+        _remove_empty_folders(root, [name for name in names if changes[name].after is None])
     except OSError as error:
         raise unwritable(root, error) from error
 
@@ -188,6 +189,15 @@ def _flush_folders(root: str, names: list[str]) -> None:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
+
+
+def _remove_empty_folders(root: str, deleted: list[str]) -> None:
+    for name in deleted:
+        folder = os.path.dirname(name)
+        with suppress(OSError):  # A folder that holds something else stays.
+            while "/" in folder:
+                os.rmdir(os.path.join(root, folder))
+                folder = os.path.dirname(folder)
 
 
 def _clear(root: str) -> None:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..textfile import read_bytes
 from .lock import STATE
-from .textfile import read_bytes
 
 _PREFIX = "replaced-"
 _WATCHED_SECONDS = 30

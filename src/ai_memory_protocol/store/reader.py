@@ -8,9 +8,9 @@ from ..model.errors import InvalidInputError, shown
 from ..model.memory import Memory
 from ..model.results import SPHINX_ONLY, Problem
 from ..model.schema import CONFIDENCES, DATE_FIELDS, NEEDS_OPTIONS, Schema
+from ..textfile import decode, split_lines
 from . import directives, verbatim
 from .directives import Directive
-from .textfile import decode, split_lines
 
 CONFLICT = "merge_conflict"
 

@@ -20,8 +20,8 @@ from ..model.schema import (
     Schema,
     plural,
 )
+from ..textfile import decode, read_bytes
 from .location import CONF, contains
-from .textfile import decode, read_bytes
 
 _VOCABULARY = (
     *("needs_types", "needs_fields", "needs_links", "needs_warnings"),

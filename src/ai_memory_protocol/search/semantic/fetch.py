@@ -8,7 +8,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 
 from ...model.errors import StorageError
-from ...store.textfile import replace_file
+from ...textfile import replace_file
 from . import CHOICE, graph, models_folder
 from .presets import PRESETS, folder_name
 

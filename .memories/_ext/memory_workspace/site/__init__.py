@@ -1,1 +1,0 @@
-"""The HTML site: cards, dashboards, search and graphs."""

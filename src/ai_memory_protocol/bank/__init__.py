@@ -1,0 +1,1 @@
+"""The memory bank: five sections of rows, each row a memory."""

@@ -1,1 +1,0 @@
-"""The Sphinx project: creating, building, upgrading and serving it."""

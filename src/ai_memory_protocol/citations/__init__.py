@@ -1,0 +1,1 @@
+"""The code that a memory cites, and whether it has changed."""

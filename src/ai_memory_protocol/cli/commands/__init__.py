@@ -1,0 +1,70 @@
+"""Every command, in the order of the help.
+
+A command is a function. Its signature defines its arguments and flags, and its docstring is its
+help. To add one, write the function and name it below.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    """Where a command's function is. Its module is imported only when the command is used."""
+
+    module: str
+    function: str
+    #: The heading that it stands under in the help.
+    panel: str = "Commands"
+
+    def load(self) -> Callable[..., None]:
+        """Return the function."""
+        module = __import__(self.module, globals(), level=1)
+        function: Callable[..., None] = getattr(module, self.function)
+        return function
+
+
+class Group(NamedTuple):
+    """Commands that share a first word."""
+
+    help: str
+    commands: "dict[str, Command | Group]"
+    panel: str = ""
+
+
+def _in(module: str, names: str, panel: str = "Commands") -> dict[str, Command | Group]:
+    return {name: Command(module, name, panel) for name in names.split()}
+
+
+_OTHERS = "Other tools' memories"
+MEMORY = Group(
+    "Memory for AI coding agents, kept as RST in your git repository.",
+    {
+        **_in("recall", "recall get", "Read"),
+        "list": Command("browse", "list_memories", "Read"),
+        **_in("browse", "related tags stats", "Read"),
+        **_in("agents", "prime", "Read"),
+        **_in("add", "add update", "Write"),
+        **_in("upkeep", "edit deprecate rename", "Write"),
+        **_in("stale", "stale review verify", "Keep true"),
+        **_in("upkeep", "prune", "Keep true"),
+        **_in("check", "check", "Team"),
+        **_in("diff", "diff", "Team"),
+        **_in("team", "history tidy", "Team"),
+        "git": Group("Set up merging.", _in("team", "install merge"), "Team"),
+        **_in("project", "init", "Workspace"),
+        **_in("setup", "setup", "Workspace"),
+        **_in("project", "rebuild doctor upgrade", "Workspace"),
+        **_in("site", "serve", "Workspace"),
+        "model": Group("Recall by meaning.", _in("model", "fetch off"), "Workspace"),
+        "import": Command("transfer", "import_memories", _OTHERS),
+        **_in("transfer", "export", _OTHERS),
+        "note": Group(
+            "Markdown notes, as in Basic Memory.",
+            _in("notes", "write read edit move search context"),
+            _OTHERS,
+        ),
+        "bank": Group(
+            "The memory bank's five sections.", _in("bank", "init status read add"), _OTHERS
+        ),
+    },
+)

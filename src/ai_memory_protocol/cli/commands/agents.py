@@ -1,0 +1,37 @@
+"""The commands that connect an agent and brief it."""
+
+from typing import Annotated
+
+from ...model import limits
+from ...model.records import to_json
+from ...render import formats
+from .. import options as opt
+from .. import session
+from ..parser import Option
+from ..session import say, show_warnings, use, wants_json
+
+
+def prime(
+    budget: Annotated[int, Option(metavar="TOKENS", help="The size; 0 for all.")] = limits.BRIEFING,
+    format: opt.TextOrJson = "text",
+    hook: Annotated[
+        str, Option(metavar="CLIENT", help="Answer as this client's start hook; see memory setup.")
+    ] = "",
+) -> None:
+    """Print the briefing for the start of a task.
+
+    Examples:
+    memory prime --budget 500
+    """
+    if hook:
+        from ... import Agents
+
+        use(Agents.find_workspace(hook) or session.named_directory())
+    briefing = session.workspace().briefing(budget=budget)
+    if hook:
+        say(Agents.hook_reply(hook, briefing.text))
+    elif wants_json(format):
+        say(to_json({part.heading: formats.records(part.hits) for part in briefing.sections}))
+    else:
+        say(briefing.text)
+    show_warnings(briefing.warnings)

@@ -1,0 +1,63 @@
+"""``import`` and ``export``."""
+
+from typing import Annotated
+
+from ...model.errors import one_of
+from ...model.records import to_json_line
+from ...render.text import counted, one_line
+from .. import options as opt
+from ..display import progress
+from ..parser import Argument, Option
+from ..session import say, show_warnings, workspace
+
+
+def import_memories(
+    source: Annotated[
+        str, Argument(help="A .jsonl file, a folder of notes, a memory.db or AGENTS.md.")
+    ],
+    dry_run: opt.DryRun = False,
+    allow_secrets: opt.AllowSecrets = False,
+) -> None:
+    """Bring memories in: all of them, or none. What is already here is skipped.
+
+    Examples:
+    memory import memories.jsonl --dry-run
+    memory import ~/basic-memory
+    """
+    opened = workspace()
+    with progress("Importing") as advance:
+        added, skipped = opened.import_from(
+            source, dry_run=dry_run, allow_secrets=allow_secrets, progress=advance
+        )
+    lines = [f"Skipped {where}: {why}" for where, why in skipped]
+    if dry_run:
+        lines = [f"Would add [{memory.id}] {memory.title}" for memory in added] + lines
+    for line in lines:
+        say(one_line(line))
+    verb = "Would import" if dry_run else "Imported"
+    say(f"{verb} {counted(len(added))}" + (f"; skipped {len(skipped):,}." if skipped else "."))
+
+
+def export(
+    target: Annotated[
+        str, Argument(metavar="[PATH]", help="Where to write; else standard output.")
+    ] = "",
+    format: Annotated[str, Option("--format", "-f", help="jsonl or markdown.")] = "jsonl",
+    force: Annotated[bool, Option("--force", help="Replace files that differ.")] = False,
+) -> None:
+    """Write out every memory, deprecated ones too.
+
+    Examples:
+    memory export > memories.jsonl
+    memory export notes --format markdown
+    """
+    if one_of("format", format, ("jsonl", "markdown")) == "jsonl" and not target:
+        memories = workspace().list(all=True)
+        print("".join(map(to_json_line, memories)), end="")
+        show_warnings(memories.warnings)
+        return
+    with progress("Exporting") as advance:
+        done = workspace().export(target, format=format, overwrite=force, progress=advance)
+    same = f"; {len(done.unchanged):,} unchanged" if done.unchanged else ""
+    say(f"Exported {counted(done.memories - len(done.unchanged))} → {target}{same}")
+    show_warnings(done.warnings)

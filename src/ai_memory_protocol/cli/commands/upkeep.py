@@ -1,0 +1,71 @@
+"""The commands that edit, retire and rename memories."""
+
+from typing import Annotated
+
+from ...model.errors import InvalidInputError
+from ...render.text import counted, one_line
+from .. import options as opt
+from .. import session
+from ..interactive import ask, edit_in_editor
+from ..parser import Argument, Option
+from ..writes import acknowledge
+
+
+def deprecate(
+    id: Annotated[str, Argument(metavar="[ID]", help="The memory that no longer holds.")] = "",
+    ids: Annotated[str, Option(help="Several, comma-separated.")] = "",
+    by: Annotated[str, Option(metavar="ID", help="The memory that supersedes it.")] = "",
+    rebuild: opt.Rebuild = False,
+) -> None:
+    """Retire memories. They stay in the files, and recall hides them.
+
+    Examples:
+    memory deprecate FACT_port_is_8080 --by FACT_port_is_9090
+    """
+    workspace = session.workspace()
+    acknowledge("Deprecated", workspace.deprecate([id, ids], by=by), workspace, rebuild)
+
+
+def prune(yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False) -> None:
+    """Remove deprecated memories from the files, with the links to them.
+
+    Examples:
+    memory prune --yes
+    """
+    workspace = session.workspace()
+    deprecated = workspace.list(status="deprecated")
+    for memory in deprecated:
+        session.say(one_line(f"[{memory.id}] {memory.title}"))
+    if (
+        deprecated
+        and not yes
+        and ask(f"Remove {counted(len(deprecated))}?", ("no", "yes")) != "yes"
+    ):
+        raise InvalidInputError("Nothing was removed. Confirm with: memory prune --yes")
+    session.say(f"Removed {counted(len(workspace.prune(m.id for m in deprecated)))}.")
+
+
+def edit(id: opt.Id, allow_secrets: opt.AllowSecrets = False) -> None:
+    """Open a memory's RST in $VISUAL or $EDITOR. It is checked before it is stored.
+
+    Examples:
+    memory edit DEC_use_jwt
+    """
+    edit_in_editor(session.workspace(), id, allow_secrets)
+
+
+def rename(
+    id: opt.Id,
+    new_id: Annotated[str, Argument(help="The ID it is to have.")],
+    at: Annotated[
+        str, Option(metavar="FILE[:LINE]", help="Which one, when two share the ID.")
+    ] = "",
+) -> None:
+    """Give a memory another ID, and point the links to it there.
+
+    Examples:
+    memory rename DEC_jwt DEC_use_jwt
+    memory rename DEC_cache DEC_cache_pages --at memory/decisions.rst:40
+    """
+    memory = session.workspace().rename(id, new_id, at=at)
+    session.say(f"Renamed {id} to {memory.id} → {memory.file}")

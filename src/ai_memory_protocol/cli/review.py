@@ -1,0 +1,87 @@
+"""Stepping through a review with a person."""
+
+from collections.abc import Callable
+from functools import partial
+
+from .. import Hit, Memory, MemoryProtocolError, Workspace
+from ..render import formats
+from ..render.stale import stale
+from .interactive import ask, edit_in_editor, read_line
+from .session import say, warn
+from .writes import acknowledge
+
+
+class _QuitError(Exception):
+    pass
+
+
+def review_each(workspace: Workspace) -> None:
+    """Go through stale memories, then likely duplicates, then tags that look alike."""
+    try:
+        for hit in workspace.stale():
+            _attempt(partial(_review_memory, workspace, hit))
+        for older, newer in workspace.duplicates():
+            _attempt(partial(_review_pair, workspace, older, newer))
+        for rarer, commoner in workspace.similar_tags():
+            _attempt(partial(_review_tag, workspace, rarer, commoner))
+    except _QuitError:
+        return
+    say("Nothing more to review.")
+
+
+def _attempt(step: Callable[[], None]) -> None:
+    while True:
+        try:
+            return step()
+        except MemoryProtocolError as error:
+            warn(f"error: {error}")
+
+
+def _choose(question: str, *choices: str) -> str:
+    answer = ask(question, ("next", *choices, "quit"))
+    if answer in ("", "quit"):
+        raise _QuitError
+    return answer
+
+
+def _review_memory(workspace: Workspace, hit: Hit) -> None:
+    memory = hit.memory
+    say("\n" + stale([hit], workspace.drifts([hit]), body=True))
+    answer = _choose("Does it still hold?", "keep", "edit", "supersede", "deprecate")
+    if answer == "edit":
+        edit_in_editor(workspace, memory.id)
+    if answer == "keep" or (answer == "edit" and _choose("Does it hold now?", "keep") == "keep"):
+        acknowledge("Verified", [workspace.update(memory.id, verify=True)], workspace)
+    elif answer == "supersede":
+        title, body = read_line("Title of what holds now:"), read_line("Body:")
+        new = workspace.add(
+            memory.type,
+            title or "",
+            tags=memory.tags,
+            body=body or "",
+            links={"supersedes": memory.id},
+        )
+        acknowledge("Added", [new], workspace)
+    if answer in ("supersede", "deprecate"):
+        acknowledge("Deprecated", workspace.deprecate(memory.id), workspace)
+
+
+def _review_pair(workspace: Workspace, older: Memory, newer: Memory) -> None:
+    if any(workspace.get(memory.id).status == "deprecated" for memory in (older, newer)):
+        return
+    say("\nThese say nearly the same:")
+    for label, memory in (("first", older), ("second", newer)):
+        say(f"{label}: {formats.entry(Hit(memory), formats.Style('brief', body=True))}")
+    answer = _choose("Which stays?", "first", "second", "both")
+    if answer == "both":
+        acknowledge(
+            "Linked", [workspace.update(newer.id, add_links={"relates": older.id})], workspace
+        )
+    elif answer != "next":
+        stays, goes = (older, newer) if answer == "first" else (newer, older)
+        acknowledge("Deprecated", workspace.deprecate(goes.id, by=stays.id), workspace)
+
+
+def _review_tag(workspace: Workspace, rarer: str, commoner: str) -> None:
+    if _choose(f"Rename the tag {rarer} to {commoner}?", "rename") == "rename":
+        acknowledge("Updated", workspace.rename_tag(rarer, commoner), workspace)

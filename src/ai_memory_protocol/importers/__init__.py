@@ -1,0 +1,1 @@
+"""Bringing memories in. Each source is one module; see :mod:`.protocol`."""

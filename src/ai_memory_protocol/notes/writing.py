@@ -1,0 +1,264 @@
+"""Writing, editing and moving notes. A checksum is compared under the lock of the write."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from ..model import ids, limits, values
+from ..model.draft import Change, Draft
+from ..model.errors import InvalidInputError, NotFoundError, one_of, shown
+from ..model.memory import Memory
+from ..model.results import Problem
+from ..transaction.edit import Edit
+from ..transaction.report import report
+from ..transaction.storage import Storage
+from . import edits, front_matter, paths, tags
+from .edits import Operation
+from .front_matter import FrontMatter
+from .markdown import outline
+from .names import SCHEME, Names
+from .note import Note, stored_body
+from .reading import names_in
+
+
+class Saved(NamedTuple):
+    """The outcome of writing one note."""
+
+    note: Note
+    is_new: bool
+    #: The targets of its relations that do not exist yet.
+    unresolved: tuple[str, ...] = ()
+    #: The gates that it now fails.
+    warnings: tuple[Problem, ...] = ()
+
+
+def write(
+    storage: Storage,
+    title: str,
+    content: str,
+    directory: str = "",
+    *,
+    note_tags: values.Items = (),
+    note_type: str = "note",
+    metadata: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+    expected_checksum: str = "",
+    allow_secrets: bool = False,
+) -> Saved:
+    """Write a note. Front matter in the content wins over the arguments, but for the title.
+
+    Overwriting replaces the body, and keeps the front matter keys that are not given anew.
+    """
+    path = paths.path_for(paths.checked(directory), values.title(title))
+    inner, body = front_matter.split(values.text("The content", content, limits.BODY))
+    given = dict(metadata or {})
+    if (kind := paths.kebab(note_type).replace("-", "_")) not in ("", "note"):
+        given["type"] = kind
+    if listed := tags.plain(note_tags):
+        given["tags"] = listed
+    front = (FrontMatter.of(given) | inner).without("title")
+
+    def work(edit: Edit, names: Names) -> Saved:
+        if not (old := _at(path, names)):
+            if expected_checksum:
+                raise NotFoundError(
+                    f"There is no note at {path} for expected_checksum to match: it was moved or "
+                    "removed. Find it, or leave the checksum out to write a new one."
+                )
+            return _create(edit, names, title, path, front, body)
+        if not overwrite:
+            raise InvalidInputError(
+                f"The note {old.permalink} already exists. Edit it, or set overwrite to replace it."
+            )
+        _compare(old, expected_checksum)
+        return _revise(edit, names, old, title, old.own | front, body)
+
+    return _save(storage, work, "", allow_secrets)
+
+
+def change(
+    storage: Storage,
+    identifier: str,
+    operation: Operation,
+    *,
+    metadata: Mapping[str, Any] | None = None,
+    expected_checksum: str = "",
+    project: str = "",
+    allow_secrets: bool = False,
+) -> Saved:
+    """Edit a note. Appending or prepending to one that does not exist starts it."""
+    operation = operation._replace(name=one_of("operation", operation.name, edits.NAMES))
+    values.text("The content", operation.content, limits.BODY)
+    merged = FrontMatter.of(metadata or {}).without("title", "permalink")
+
+    def work(edit: Edit, names: Names) -> Saved:
+        if operation.name in edits.ADDING and not (expected_checksum or names.find(identifier)):
+            folder, title = posixpath.split(paths.checked(names.local(identifier)))
+            path = paths.path_for(folder, values.title(title := paths.stem(title)))
+            if not (old := _at(path, names)):
+                inner, body = front_matter.split(operation.content)
+                return _create(edit, names, title, path, (inner | merged).without("title"), body)
+        else:
+            old = _note(names, identifier)
+        _compare(old, expected_checksum)
+        if _is_for_front_matter(operation, old):
+            front, body = front_matter.split(edits.apply(operation, old.document))
+        else:
+            front, body = old.own, edits.apply(operation, old.body)
+        return _revise(edit, names, old, front.word("title") or old.title, front | merged, body)
+
+    return _save(storage, work, project, allow_secrets)
+
+
+def move(
+    storage: Storage, identifier: str, path: str = "", *, folder: str = "", project: str = ""
+) -> Saved:
+    """Give a note another path, or put it into a folder. Its permalink and its ID stay."""
+    if bool(path) == bool(folder):
+        raise InvalidInputError("Give one destination: either a path or a folder.")
+
+    def work(edit: Edit, names: Names) -> Saved:
+        old = _note(names, identifier)
+        target = path or posixpath.join(paths.checked(folder), posixpath.basename(old.path))
+        return Saved(_relocate(edit, names, [(old, paths.checked_file(target))])[0], False)
+
+    return _save(storage, work, project, False)
+
+
+def move_directory(storage: Storage, directory: str, destination: str) -> list[Note]:
+    """Move every note in and below a directory, or none."""
+    source, target = paths.checked(directory.removeprefix(SCHEME)), paths.checked(destination)
+
+    def work(edit: Edit) -> list[Note]:
+        names = names_in(edit)
+        moves = [
+            (note, posixpath.join(target, *note.path.split("/")[source.count("/") + 1 :]))
+            for note in map(Note, names.notes)
+            if ids.key(note.path).startswith(f"{ids.key(source)}/")
+        ]
+        if not moves:
+            raise NotFoundError(f"No note is in {shown(directory)}. Check the directory's name.")
+        return _relocate(edit, names, moves)
+
+    return storage.write(work)
+
+
+def draft(title: str, path: str, permalink: str, front: FrontMatter, body: str) -> Draft:
+    """Return the memory that holds a note."""
+    fields = {"permalink": permalink, "note_path": path, "front_matter": front.text.rstrip("\n")}
+    if front.text.endswith("\n\n"):
+        fields["front_matter"] = front.text  # A block scalar may own those blank lines.
+    held = tags.for_memory(tags.plain(front.values.get("tags")))
+    return Draft("note", title, held, stored_body(body), fields=fields)
+
+
+def permalinks(memories: Iterable[Memory]) -> set[str]:
+    """Return the permalinks in use, as :func:`paths.unused` takes them."""
+    return {paths.loose(paths.permalink_of(memory)) for memory in memories}
+
+
+def _save(
+    storage: Storage, work: Callable[[Edit, Names], Saved], project: str, allow_secrets: bool
+) -> Saved:
+    def attempt(edit: Edit) -> Saved:
+        names = names_in(edit, project)
+        saved = work(edit, names)
+        memory = saved.note.memory
+        itself = Names([memory])
+        targets = dict.fromkeys(relation.target for relation in saved.note.outline.relations)
+        waiting = [t for t in targets if not (names.target(t, memory) or itself.target(t, memory))]
+        return saved._replace(unresolved=tuple(waiting))
+
+    saved = storage.write(attempt, allow_secrets=allow_secrets)
+    # The note stays as this write left it: a later checksum could vouch for text never seen.
+    stored = storage.read(lambda transaction: report([saved.note.memory], transaction.catalog))[0]
+    return saved._replace(warnings=stored.warnings)
+
+
+def _note(names: Names, identifier: str) -> Note:
+    memory = names.require(identifier)
+    if memory.type != "note":
+        raise InvalidInputError(
+            f"{memory.id} is a {memory.type}, not a note. Change it with: memory update {memory.id}"
+        )
+    return Note(memory)
+
+
+def _at(path: str, names: Names) -> Note | None:
+    wanted = paths.loose(paths.stem(path))
+    found = [m for m in names.notes if paths.loose(paths.stem(paths.path_of(m))) == wanted]
+    return Note(min(found, key=lambda m: paths.path_of(m) != path)) if found else None
+
+
+def _compare(note: Note, expected: str) -> None:
+    if expected and expected.strip().lower() != note.checksum:
+        raise InvalidInputError(
+            f"Revision conflict: {note.permalink} has changed since that checksum was read; it is "
+            f"now {note.checksum}. Read the note again, then repeat the change."
+        )
+
+
+def _is_for_front_matter(operation: Operation, note: Note) -> bool:
+    """Whether a replacement comes to its expected count only with the front matter taken in."""
+    if operation.name != "find_replace":
+        return False
+    in_body, in_all = (text.count(operation.find_text) for text in (note.body, note.document))
+    return in_body != in_all == operation.expected_replacements
+
+
+def _create(
+    edit: Edit, names: Names, title: str, path: str, front: FrontMatter, body: str
+) -> Saved:
+    _refuse_impossible_dates(body, "")
+    taken = permalinks(names.memories)
+    permalink = _chosen(front, taken) or paths.unused(paths.permalink_for(path), taken)
+    memory = edit.add(draft(title, path, permalink, front.without("permalink"), body))
+    return Saved(Note(memory), True)
+
+
+def _revise(
+    edit: Edit, names: Names, old: Note, title: str, front: FrontMatter, body: str
+) -> Saved:
+    _refuse_impossible_dates(body, old.body)
+    permalink = old.permalink
+    if front.word("permalink") not in ("", old.permalink, old.own.word("permalink")):
+        permalink = _chosen(front, permalinks(m for m in names.memories if m.id != old.memory.id))
+    new, was = draft(title, old.path, permalink, front, body), old.memory
+    revision = Change(
+        title=title,
+        body=None if body == old.body else new.body,
+        # New text in a deprecated note would be stored, and then found by nothing.
+        status="active" if was.status == "deprecated" and body != old.body else None,
+        fields={name: value for name, value in new.fields.items() if value != was.field(name)},
+        add_tags=new.tags,
+        remove_tags=[tag for tag in was.tags if ids.key(tag) not in values.items(new.tags)],
+    )
+    return Saved(Note(edit.change(was.id, revision)), False)
+
+
+def _chosen(front: FrontMatter, taken: set[str]) -> str:
+    if (permalink := front.word("permalink")) and paths.loose(permalink) in taken:
+        raise InvalidInputError(
+            f"The permalink {shown(permalink)} belongs to another note. Give another, or none."
+        )
+    return permalink
+
+
+def _relocate(edit: Edit, names: Names, moves: list[tuple[Note, str]]) -> list[Note]:
+    moving = {note.memory.id for note, _ in moves}
+    taken = {paths.loose(paths.stem(paths.path_of(m))) for m in names.notes if m.id not in moving}
+    moved = []
+    for note, path in moves:
+        if paths.loose(paths.stem(path)) in taken:
+            raise InvalidInputError(f"Another note is at {path}. Choose another destination.")
+        fields = {"note_path": path, "permalink": note.permalink}
+        moved.append(Note(edit.change(note.memory.id, Change(fields=fields))))
+    return moved
+
+
+def _refuse_impossible_dates(body: str, earlier: str) -> None:
+    """An imported note may hold one already, and must stay open to other edits."""
+    known = {observation.fault for observation in outline(earlier).observations}
+    for observation in outline(body).observations:
+        if observation.fault and observation.fault not in known:
+            raise InvalidInputError(observation.fault)

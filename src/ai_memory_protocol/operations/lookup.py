@@ -1,0 +1,74 @@
+"""Finding memories by ID, by link, or by type, status and tag."""
+
+from collections.abc import Sequence
+
+from ..model import limits
+from ..model.errors import one_of
+from ..model.memory import Memory
+from ..model.results import Counts, Hit, Listing
+from ..search import graph
+from ..search.catalog import Catalog, Filter
+from ..transaction.reading import Transaction
+
+
+def get(transaction: Transaction, memory_id: str) -> Memory:
+    """Return one memory, whatever its status."""
+    catalog = transaction.catalog
+    return catalog.load(catalog.require(memory_id))[0]
+
+
+def related(transaction: Transaction, memory_id: str, hops: int) -> Listing[Hit]:
+    """Return a memory and then those linked to it in either direction, nearest first."""
+    limits.within("The number of hops", hops, limits.HOPS)
+    catalog = transaction.catalog
+    rows = catalog.require(memory_id)
+    starts = dict(zip(rows, catalog.load(rows), strict=True))
+    reached = linked_hits(catalog, graph.walk(catalog, rows, hops), starts)
+    return Listing([*map(Hit, starts.values()), *reached], transaction.warnings)
+
+
+def listed(transaction: Transaction, *, type: str, status: str, all: bool) -> Listing[Memory]:
+    """Return memories in file order; without ``all`` or ``status``, only current ones."""
+    where = filter_for(transaction, type=type, status=status)
+    if not (all or status):
+        where = where._replace(current_on=transaction.today)
+    return Listing(transaction.catalog.select(where), transaction.warnings)
+
+
+def tag_counts(transaction: Transaction, prefix: str) -> Counts:
+    """Return how many current memories carry each tag that has the prefix."""
+    start = prefix.casefold().removesuffix(":") + ":" if prefix else ""
+    counts = transaction.catalog.tag_counts(transaction.today)
+    wanted = {tag: count for tag, count in counts.items() if tag.startswith(start)}
+    return Counts(wanted, transaction.warnings)
+
+
+def filter_for(
+    transaction: Transaction, *, type: str = "", status: str = "", tags: Sequence[str] = ()
+) -> Filter:
+    """Return the filter that a caller's arguments mean, or refuse one that is not known."""
+    schema = transaction.schema
+    return Filter(
+        type=one_of("type", type, schema.types) if type else "",
+        status=one_of("status", status, schema.statuses) if status else "",
+        tags=tuple(tags),
+    )
+
+
+def with_drift(transaction: Transaction, hits: list[Hit]) -> list[Hit]:
+    """Return the hits, marked where their cited code has changed. Past ones are not marked."""
+    if transaction.is_past or not any("cites" in hit.memory.fields for hit in hits):
+        return hits
+    from ..citations.standing import mark_drift
+
+    return mark_drift(transaction, hits)
+
+
+def linked_hits(catalog: Catalog, steps: list[graph.Step], starts: dict[int, Memory]) -> list[Hit]:
+    """Return the memories that a walk reached, each with the link that led to it."""
+    rows = [step.row for step in steps]
+    known = starts | dict(zip(rows, catalog.load(rows), strict=True))
+    return [
+        Hit(known[row], reasons=(f"{link} of {known[origin].id}",), via=known[origin].id)
+        for row, origin, link, _ in steps
+    ]

@@ -1,0 +1,129 @@
+"""Answering a question."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ..model import limits
+from ..model.errors import one_of
+from ..model.memory import Memory
+from ..model.results import Hit, Recall
+from ..search import graph, passages, retrieval
+from ..search.catalog import ORDERS, Catalog, Filter
+from ..search.ranking import Ranked
+from ..transaction.reading import Transaction
+from .lookup import filter_for, linked_hits, with_drift
+
+
+class Query(NamedTuple):
+    """The arguments of :meth:`Workspace.recall`."""
+
+    words: str = ""
+    tags: Sequence[str] = ()
+    type: str = ""
+    limit: int = 0
+    expand: int = 0
+    sort: str = ""
+    stale: bool = False
+    files: Sequence[str] = ()
+    changed: bool = False
+    valid_at: str = ""
+    semantic: bool = True
+
+
+def recall(transaction: Transaction, query: Query) -> Recall:
+    """Return the direct hits, best first, and then as many neighbours as the limit leaves."""
+    catalog = transaction.catalog
+    limits.at_most("The query", len(query.words), limits.QUERY)
+    limits.within("The limit", query.limit)
+    limits.within("The number of hops", query.expand, limits.HOPS)
+    order = one_of("sort order", query.sort, ORDERS) if query.sort else ""
+    where = _filter(transaction, query)
+    current_only = not (query.stale or query.valid_at)
+    if query.words.strip():
+        ranked, total, shares, is_complete = retrieval.retrieve(
+            transaction.root,
+            catalog,
+            query.words,
+            today=transaction.today,
+            allowed=set(catalog.rows(where)) if where != Filter() else None,
+            current_only=current_only,
+            depth=0 if order else query.limit,
+            semantic=query.semantic,
+        )
+        if order:
+            by_row = {hit.row: hit for hit in ranked}
+            ranked = [by_row[row] for row in catalog.rows(Filter(rows=by_row), order)]
+    else:
+        if current_only:
+            where = where._replace(current_on=transaction.today)
+        rows = catalog.rows(where, order or "confidence")
+        ranked = [Ranked(row, score=0.0, matched=row) for row in rows[: query.limit or None]]
+        total, shares, is_complete = len(rows), {}, True
+    ranked = ranked[: query.limit or None]
+    memories = catalog.load([hit.row for hit in ranked])
+    hits = [_hit(m, hit, shares, catalog) for m, hit in zip(memories, ranked, strict=True)]
+    if query.expand and not query.stale and len(hits) != query.limit:
+        hits += _neighbours(transaction, query, [hit.row for hit in ranked], memories)
+    hits = hits[: query.limit or None]
+    if query.valid_at:
+        from .validity import with_valid_passages
+
+        hits = with_valid_passages(hits, query.valid_at)
+    return Recall(
+        hits=tuple(with_drift(transaction, hits)),
+        omitted=total - len(ranked),
+        omitted_is_exact=is_complete,
+        warnings=transaction.warnings,
+        labels={name: kind.label for name, kind in transaction.schema.types.items()},
+    )
+
+
+def _filter(transaction: Transaction, query: Query) -> Filter:
+    narrowed: list[set[int]] = []
+    if query.files or query.changed or query.stale:
+        from ..citations import standing
+
+        if query.files or query.changed:
+            paths = standing.paths_asked_about(transaction, query.files, query.changed)
+            narrowed.append(standing.rows_about(transaction, paths))
+        if query.stale:
+            narrowed.append(standing.stale_rows(transaction))
+    if query.valid_at:
+        from .validity import rows_valid_at
+
+        narrowed.append(rows_valid_at(transaction.catalog, query.valid_at))
+    where = filter_for(transaction, type=query.type, tags=query.tags)
+    return where._replace(rows=set.intersection(*narrowed) if narrowed else None)
+
+
+def _hit(
+    memory: Memory, ranked: Ranked, shares: dict[str, dict[int, float]], catalog: Catalog
+) -> Hit:
+    matched = {
+        term: share[ranked.matched] for term, share in shares.items() if ranked.matched in share
+    }
+    reasons = [f"{term} {score:+.2f}" for term, score in matched.items()]
+    if ranked.matched != ranked.row:
+        reasons.insert(0, f"supersedes {catalog.load([ranked.matched])[0].id}, which matched")
+    if ranked.link_bonus:
+        reasons.append(f"linked to another hit {ranked.link_bonus:+.2f}")
+    is_long = len(memory.body) > passages.LONG_BODY or memory.type == "note"
+    passage = passages.passage(memory.body, matched) if is_long and matched else ""
+    return Hit(memory, ranked.score, tuple(reasons), passage=passage)
+
+
+def _neighbours(
+    transaction: Transaction, query: Query, rows: list[int], memories: list[Memory]
+) -> list[Hit]:
+    catalog = transaction.catalog
+    superseded = catalog.successors.keys()
+
+    def keep(near: Collection[int]) -> set[int]:
+        if query.valid_at:
+            from .validity import rows_valid_at
+
+            return rows_valid_at(catalog, query.valid_at, near)
+        return set(catalog.rows(Filter(rows=near, current_on=transaction.today))) - superseded
+
+    steps = graph.walk(catalog, rows, query.expand, keep)[: query.limit or None]
+    return linked_hits(catalog, steps, dict(zip(rows, memories, strict=True)))

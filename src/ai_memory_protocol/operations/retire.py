@@ -1,0 +1,63 @@
+"""Deprecating, resolving, renewing and pruning memories."""
+
+from collections.abc import Sequence
+
+from ..model import dates, ids, values
+from ..model.draft import Change
+from ..model.errors import InvalidInputError
+from ..model.memory import Memory
+from ..search.catalog import Filter
+from ..transaction.edit import Edit
+
+
+def deprecate(edit: Edit, memory_ids: values.Items, by: str) -> list[Memory]:
+    """Deprecate memories and, in the same step, record what supersedes them."""
+    targets = values.items(edit.listed(memory_id).id for memory_id in values.items(memory_ids))
+    if not targets:
+        raise InvalidInputError("No memory is named. Give an ID, or several with --ids.")
+    if by:
+        edit.change(by, Change(add_links={"supersedes": targets}))
+    return [edit.change(memory_id, Change(status="deprecated")) for memory_id in targets]
+
+
+def resolve(edit: Edit, memory_id: str, reason: str) -> Memory:
+    """Close a memory that has no successor, and record why."""
+    edit.schema.require_format(2, "Resolving a memory")
+    if not reason.strip():
+        raise InvalidInputError("The reason is empty. Say what resolved it.")
+    return edit.change(memory_id, Change(status="resolved", fields={"resolved_reason": reason}))
+
+
+def renew(edit: Edit, days: int) -> list[Memory]:
+    """Move the review date of each memory that is due. An expiry is a fact, and stays."""
+    change = Change(fields={"review_after": dates.days_on(days)})
+    stale = edit.catalog.select(Filter(stale_on=edit.today))
+    return [edit.change(memory.id, change) for memory in stale if memory.is_due(edit.today)]
+
+
+def prune(edit: Edit, only: Sequence[str] | None) -> list[Memory]:
+    """Remove deprecated memories, and the links that would then lead nowhere."""
+    catalog = edit.catalog
+    if only is not None:
+        only = [catalog.load(catalog.require(memory_id))[0].id for memory_id in only]
+    rows = catalog.rows(Filter(status="deprecated"))
+    removed = {
+        row: memory
+        for row, memory in zip(rows, catalog.load(rows), strict=True)
+        if only is None or memory.id in only
+    }
+    # Links to an ID stay if a duplicate with that ID stays.
+    gone = {
+        ids.key(memory.id): ""
+        for memory in removed.values()
+        if set(catalog.rows_with_id(memory.id)) <= removed.keys()
+    }
+    for memory in catalog.load(
+        sorted({link[0] for link in catalog.links_to(removed)} - set(removed))
+    ):
+        edit.relink(memory, gone)
+    # From the bottom up: lines above keep their numbers, and a child goes before its parent.
+    for memory in reversed(removed.values()):
+        document, entry = edit.locate(memory)
+        document.remove(entry)
+    return list(removed.values())

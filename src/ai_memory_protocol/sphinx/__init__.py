@@ -1,0 +1,1 @@
+"""The workspace as a Sphinx project: creating, building and upgrading it."""

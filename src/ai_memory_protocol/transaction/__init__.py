@@ -1,0 +1,1 @@
+"""The read and write transactions that every operation stands on."""

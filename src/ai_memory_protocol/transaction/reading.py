@@ -1,0 +1,52 @@
+"""One consistent view of a workspace, which every operation reads from."""
+
+from functools import cached_property
+
+from ..model import dates
+from ..model.memory import Memory
+from ..model.results import Problem
+from ..search.catalog import Catalog
+
+
+class Transaction:
+    """The memories as they were at one moment, and the day on which they are judged."""
+
+    def __init__(
+        self,
+        root: str,
+        catalog: Catalog,
+        *,
+        working_directory: str | None = None,
+        past_day: str = "",
+    ) -> None:
+        self.root = root
+        self.catalog = catalog
+        self.schema = catalog.schema
+        #: Where a relative path to code is tried before the top of the project.
+        self.working_directory = working_directory
+        #: Whether the memories come from an earlier revision, and so do not describe today's code.
+        self.is_past = bool(past_day)
+        self.today = past_day or dates.today()
+        self._warnings: list[Problem] = []
+
+    @cached_property
+    def top(self) -> str:
+        """The folder that this workspace's citations start from."""
+        from ..git.checkout import project_top
+
+        return project_top(self.root)
+
+    def top_of(self, memory: Memory) -> str:
+        """Return the folder that a memory's citations start from."""
+        return self.top
+
+    def warn(self, problem: Problem) -> None:
+        """Add a warning to the result of this transaction."""
+        if problem not in self._warnings:
+            self._warnings.append(problem)
+
+    @property
+    def warnings(self) -> tuple[Problem, ...]:
+        """What was passed to :meth:`warn`, and then what could not be read as meant."""
+        faults = [problem for problem in self.catalog.problems() if problem.is_fault]
+        return (*self._warnings, *faults)

@@ -1,0 +1,495 @@
+"""The public interface to one workspace. Each method delegates; no rule lives here.
+
+Modules that only some calls need are imported in those calls, because start-up is most of a recall.
+"""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from .model import dates, limits, values
+from .model.draft import REVIEW_DAYS, Change, Draft
+from .model.memory import Memory
+from .model.progress import Progress, no_progress
+from .model.results import (
+    Counts,
+    Exported,
+    Finding,
+    Hit,
+    Imported,
+    Listing,
+    Problem,
+    Recall,
+    Written,
+)
+from .model.values import Items
+from .operations import lookup
+from .operations.opening import open_storage
+from .store import location
+
+if TYPE_CHECKING:
+    from .agents.api import Agents
+    from .agents.briefing import Briefing
+    from .bank.api import Bank
+    from .citations.drift import Drift
+    from .notes.api import Notes
+    from .operations.diff import Diff
+    from .operations.history import Event
+    from .operations.inspect import Inspection
+    from .operations.stats import Stats
+    from .operations.tidy import Fold
+    from .site.live import LiveSite
+    from .sphinx.upgrade import Upgrade
+    from .transaction.edit import Edit
+
+Result = TypeVar("Result")
+Location = str | os.PathLike[str]
+
+
+class Workspace:
+    """A folder of memories. Every call sees the files as they are at that moment.
+
+    A list can be given as an iterable or as one comma-separated string. IDs match whole, in any
+    letter case. A call that raises :class:`MemoryProtocolError` has changed nothing. One object
+    can be shared by threads.
+    """
+
+    def __init__(
+        self, path: Location | None = None, *, working_directory: Location | None = None
+    ) -> None:
+        """Open the workspace at a path, else at ``MEMORY_DIR``, else the nearest one above.
+
+        A relative path to code is tried from ``working_directory``, then from the project's top.
+        """
+        #: The workspace's real path.
+        self.root = location.find(None if path is None else os.fspath(path))
+        folder = None if working_directory is None else os.fspath(working_directory)
+        self._storage = open_storage(self.root, folder)
+        self._index = self._storage.index
+
+    @classmethod
+    def init(cls, path: Location, *, name: str = "", author: str = "") -> Self:
+        """Create a workspace. In an existing one, only files that are missing are written."""
+        from .sphinx.scaffold import create
+
+        return cls(create(os.fspath(path), name=name, author=author))
+
+    @staticmethod
+    def exists(path: Location) -> bool:
+        """Whether this very folder is a workspace."""
+        return location.is_workspace(os.path.expanduser(path))
+
+    def close(self) -> None:
+        """Close the index file. A later call opens it again."""
+        self._storage.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Reading
+
+    def recall(
+        self,
+        query: str = "",
+        *,
+        tags: Items = (),
+        type: str = "",
+        limit: int = 0,
+        expand: int = 1,
+        sort: str = "",
+        stale: bool = False,
+        files: Sequence[str] = (),
+        changed: bool = False,
+        as_of: str = "",
+        valid_at: str = "",
+        semantic: bool = True,
+    ) -> Recall:
+        """Return the memories that answer a question, best first.
+
+        ``as_of`` reads the workspace as git had it at a date or revision. ``valid_at`` keeps what
+        held on a date. ``files`` and ``changed`` keep what concerns those files.
+        """
+        from .operations.recall import Query, recall
+
+        asked = Query(
+            words=query,
+            tags=values.items(tags),
+            type=type,
+            limit=limit,
+            expand=expand,
+            sort=sort,
+            stale=stale,
+            files=_paths(files),
+            changed=changed,
+            valid_at=dates.parse(valid_at, "The valid-at date")[:10] if valid_at else "",
+            semantic=semantic,
+        )
+        return self._storage.read(lambda view: recall(view, asked), as_of=as_of)
+
+    def get(self, id: str, *, as_of: str = "") -> Memory:
+        """Return one memory whole, whatever its status."""
+        return self._storage.read(lambda view: lookup.get(view, id), as_of=as_of)
+
+    def inspect(self, id: str, *, as_of: str = "", diffs: bool = True) -> Inspection:
+        """Return one memory with the state of its cited code, and with ``diffs`` how it changed."""
+        from .operations.inspect import inspect
+
+        return self._storage.read(lambda view: inspect(view, id, diffs=diffs), as_of=as_of)
+
+    def related(self, id: str, *, hops: int = 2) -> Listing[Hit]:
+        """Return a memory and then those linked to it in either direction, nearest first."""
+        return self._storage.read(lambda view: lookup.related(view, id, hops))
+
+    def list(self, *, type: str = "", status: str = "", all: bool = False) -> Listing[Memory]:
+        """Return memories in file order; without ``all`` or ``status``, only current ones."""
+        return self._storage.read(
+            lambda view: lookup.listed(view, type=type, status=status, all=all)
+        )
+
+    def ids(self) -> builtins.list[str]:
+        """Return every ID, whatever its memory's status."""
+        return self._storage.read(lambda view: view.catalog.ids())
+
+    def tags(self, prefix: str = "") -> Counts:
+        """Return how many current memories carry each tag, in lower case."""
+        return self._storage.read(lambda view: lookup.tag_counts(view, prefix))
+
+    def stats(self) -> Stats:
+        """Count the memories by type, status and confidence, and those that need attention."""
+        from .operations.stats import stats
+
+        return self._storage.read(stats)
+
+    def briefing(self, *, budget: int = limits.BRIEFING) -> Briefing:
+        """Return what an agent should know at the start of a task, in so many tokens; 0 for all."""
+        from .agents.briefing import briefing
+
+        return self._storage.read(lambda view: briefing(view, budget))
+
+    def history(self, id: str) -> Listing[Event]:
+        """Return who changed which field of a memory and when, oldest first."""
+        from .operations.history import history
+
+        return self._storage.read(lambda view: Listing(history(view, id), view.warnings))
+
+    def diff(self, base: str) -> Diff:
+        """Return how the memories have changed since the branch left a revision or a date."""
+        from .operations.diff import diff
+
+        return self._storage.read(lambda view: diff(view, base))
+
+    # Writing
+
+    def add(
+        self,
+        type: str,
+        title: str,
+        *,
+        tags: Items = (),
+        body: str = "",
+        id: str = "",
+        status: str = "",
+        fields: Mapping[str, str] | None = None,
+        links: Mapping[str, Items] | None = None,
+        cite: Sequence[str] = (),
+        review_days: int = REVIEW_DAYS,
+        dry_run: bool = False,
+        allow_secrets: bool = False,
+    ) -> Written:
+        """Add a memory. ``fields`` takes ``confidence``, ``source`` and the rest by name."""
+        from .operations.write import add
+
+        draft = Draft(
+            type=type,
+            title=title,
+            tags=values.items(tags),
+            body=body,
+            id=id,
+            status=status,
+            fields=fields or {},
+            links=_lists(links),
+            review_days=review_days,
+        )
+        return add(
+            self._storage, draft, cite=_paths(cite), dry_run=dry_run, allow_secrets=allow_secrets
+        )
+
+    def update(
+        self,
+        id: str,
+        *,
+        title: str | None = None,
+        body: str | None = None,
+        status: str | None = None,
+        fields: Mapping[str, str] | None = None,
+        add_tags: Items = (),
+        remove_tags: Items = (),
+        add_links: Mapping[str, Items] | None = None,
+        remove_links: Mapping[str, Items] | None = None,
+        cite: Sequence[str] = (),
+        uncite: Sequence[str] = (),
+        verify: bool = False,
+        allow_secrets: bool = False,
+    ) -> Written:
+        """Change a memory. ``None`` leaves a value alone; an empty string clears a field.
+
+        ``verify`` records that it still holds for the code as it is now.
+        """
+        from .operations.write import update
+
+        change = Change(
+            title=title,
+            body=body,
+            status=status,
+            fields=fields or {},
+            add_tags=values.items(add_tags),
+            remove_tags=values.items(remove_tags),
+            add_links=_lists(add_links),
+            remove_links=_lists(remove_links),
+        )
+
+        def work(edit: Edit) -> builtins.list[Memory]:
+            return [
+                update(edit, id, change, cite=_paths(cite), uncite=_paths(uncite), verify=verify)
+            ]
+
+        return self._storage.write_memories(work, allow_secrets=allow_secrets)[0]
+
+    def source(self, id: str) -> str:
+        """Return a memory's entry as RST, to be edited and given to :meth:`replace_source`."""
+        from .operations.source import source_of
+
+        return self._write(lambda edit: source_of(edit, id), dry_run=True)
+
+    def replace_source(
+        self, id: str, *, before: str, after: str, allow_secrets: bool = False
+    ) -> Written:
+        """Store an edited entry, if it is valid and the stored one still equals ``before``."""
+        from .operations.source import replace_source
+
+        return self._storage.write_memories(
+            lambda edit: [replace_source(edit, id, before=before, after=after)],
+            allow_secrets=allow_secrets,
+        )[0]
+
+    def deprecate(self, ids: Items, *, by: str = "") -> builtins.list[Written]:
+        """Deprecate memories. ``by`` names the memory that supersedes them."""
+        from .operations.retire import deprecate
+
+        named = values.items(ids)
+        return self._storage.write_memories(lambda edit: deprecate(edit, named, by))
+
+    def resolve(self, id: str, reason: str) -> Written:
+        """Close a risk, goal or question that has no successor. This needs format 2."""
+        from .operations.retire import resolve
+
+        return self._storage.write_memories(lambda edit: [resolve(edit, id, reason)])[0]
+
+    def rename(self, id: str, new_id: str, *, at: str = "") -> Memory:
+        """Change an ID and the links to it. ``at``, as ``FILE[:LINE]``, picks among duplicates."""
+        from .operations.rename import rename
+
+        return self._write(lambda edit: rename(edit, id, new_id, at=at))
+
+    def rename_tag(self, old: str, new: str) -> builtins.list[Written]:
+        """Replace a tag on every memory that has it."""
+        from .operations.tags import rename_tag
+
+        return self._storage.write_memories(lambda edit: rename_tag(edit, old, new))
+
+    # Upkeep
+
+    def stale(self) -> Listing[Hit]:
+        """Return what has expired, is due for review, or cites code that changed."""
+        from .operations.stale import stale
+
+        return self._storage.read(stale)
+
+    def drifts(self, hits: Sequence[Hit]) -> dict[str, builtins.list[Drift]]:
+        """Return how the cited code of each drifted hit has changed, by ID."""
+        from .citations.verify import drifts
+
+        return self._storage.read(lambda view: drifts(view, hits))
+
+    def review(self) -> Listing[Memory]:
+        """Return what is due for review, the longest overdue first."""
+        from .operations.stale import due
+
+        return self._storage.read(due)
+
+    def verify(self, ids: Items) -> builtins.list[Written]:
+        """Record that memories still hold for the code as it is now: all of them, or none."""
+        from .citations.verify import verify_all
+
+        named = values.items(ids)
+        return self._storage.write_memories(lambda edit: verify_all(edit, named))
+
+    def renew(self, days: int) -> builtins.list[Written]:
+        """Set the review date of every memory that is due to so many days from today."""
+        from .operations.retire import renew
+
+        return self._storage.write_memories(lambda edit: renew(edit, days))
+
+    def duplicates(self) -> builtins.list[tuple[Memory, Memory]]:
+        """Return pairs of current memories that say nearly the same, the older one first."""
+        from .operations.duplicates import likely_duplicates
+
+        return self._storage.read(likely_duplicates)
+
+    def similar_tags(self) -> builtins.list[tuple[str, str]]:
+        """Return pairs of tags that probably mean the same, the rarer one first."""
+        from .operations.tags import similar_tags
+
+        return self._storage.read(lambda view: [*similar_tags(view)])
+
+    def prune(self, ids: Items | None = None) -> builtins.list[Memory]:
+        """Remove deprecated memories, all or only those named, and the links to them."""
+        from .operations.retire import prune
+
+        only = None if ids is None else values.items(ids)
+        return self._write(lambda edit: prune(edit, only))
+
+    def tidy(self, *, dry_run: bool = False) -> builtins.list[Fold]:
+        """Fold the files of merged branches into the numbered files."""
+        from .operations.tidy import tidy
+
+        return self._write(tidy, dry_run=dry_run)
+
+    # Import and export
+
+    def import_records(self, records: Iterable[Mapping[str, Any]]) -> builtins.list[Memory]:
+        """Add memories given as :meth:`Memory.to_record` gives them: all of them, or none.
+
+        One that is already here is skipped. Those that were added are returned.
+        """
+        from .importers.jsonl import import_records
+        from .importers.protocol import Options
+        from .importers.records import incoming
+
+        numbered = [incoming(f"record {n}", record) for n, record in enumerate(records, 1)]
+        return import_records(self._storage, numbered, Options()).added
+
+    def import_from(
+        self,
+        path: Location,
+        *,
+        dry_run: bool = False,
+        allow_secrets: bool = False,
+        progress: Progress = no_progress,
+    ) -> Imported:
+        """Import a file or folder of any kind that ``memory import`` reads."""
+        from .importers.protocol import Options, import_path
+
+        options = Options(dry_run=dry_run, allow_secrets=allow_secrets, progress=progress)
+        return import_path(self._storage, os.fspath(path), options)
+
+    def export(
+        self,
+        path: Location,
+        *,
+        format: str = "jsonl",
+        overwrite: bool = False,
+        progress: Progress = no_progress,
+    ) -> Exported:
+        """Write every memory to a ``jsonl`` file, or to a folder as ``markdown``."""
+        from .operations.export import export
+
+        return export(
+            self._storage, os.fspath(path), format=format, overwrite=overwrite, progress=progress
+        )
+
+    # Other interfaces to the same memories
+
+    @property
+    def notes(self) -> Notes:
+        """The Markdown notes."""
+        from .notes.api import Notes
+
+        return Notes(self._storage)
+
+    @property
+    def bank(self) -> Bank:
+        """The memory bank."""
+        from .bank.api import Bank, project_of
+
+        return Bank(project_of(self.root), self.root)
+
+    @property
+    def agents(self) -> Agents:
+        """The agent clients of this workspace's project."""
+        from .agents.api import Agents
+
+        return Agents(self._storage)
+
+    # The workspace itself
+
+    def check(self, *, drift: bool = False) -> builtins.list[Problem]:
+        """Return all that is wrong, without Sphinx. ``drift`` includes changed citations."""
+        from .operations.check import check
+
+        return self._storage.read(lambda view: check(view, drift=drift))
+
+    def rebuild(self, *, html: bool = False, fresh: bool = False) -> builtins.list[Problem]:
+        """Run Sphinx, and so ``conf.py``. Return its failed gates and other warnings.
+
+        ``fresh`` reads every file again, whether or not it changed.
+        """
+        from .sphinx.rebuild import rebuild
+
+        return rebuild(self._storage, html=html, fresh=fresh)
+
+    def serve(self, *, port: int = 8000) -> LiveSite:
+        """Return the site on 127.0.0.1, served for the length of a ``with`` block."""
+        from .site.live import LiveSite
+
+        return LiveSite(self._storage, port)
+
+    def doctor(self, *, fix: bool = False) -> builtins.list[Finding]:
+        """Examine the workspace and its surroundings. ``fix`` applies the safe remedies."""
+        from .operations.doctor import examine
+
+        return [*examine(self._storage, fix), *self.agents.examine()]
+
+    def upgrade(self, *, dry_run: bool = False) -> Upgrade:
+        """Bring the workspace to the current format, keeping the team's own edits."""
+        from .sphinx.upgrade import upgrade
+
+        return self._write(upgrade, dry_run=dry_run)
+
+    def install_merge_driver(self) -> None:
+        """Have this clone merge the workspace's files by memory and by field."""
+        from .git.driver import install
+
+        install(self.root)
+
+    def write_workflow(self) -> str:
+        """Write the GitHub workflow that gates this workspace, if missing. Return its path."""
+        from .sphinx.scaffold import write_workflow
+
+        return write_workflow(self.root)
+
+    def embed(self, *, progress: Progress = no_progress) -> None:
+        """Compute every missing vector for recall by meaning now."""
+        from .operations.semantic import embed_all
+
+        embed_all(self._storage, progress)
+
+    def _write(self, work: Callable[[Edit], Result], *, dry_run: bool = False) -> Result:
+        return self._storage.write(work, dry_run=dry_run)
+
+
+def _paths(paths: Sequence[str]) -> Sequence[str]:
+    """A path may hold a comma, so one string is one path."""
+    if isinstance(paths, str):
+        return [paths] if paths else []
+    return paths
+
+
+def _lists(links: Mapping[str, Items] | None) -> dict[str, Items]:
+    return {name: values.items(targets) for name, targets in (links or {}).items()}
