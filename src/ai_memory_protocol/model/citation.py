@@ -1,16 +1,28 @@
 """A pointer from a memory to code, as it is kept in the ``cites`` field."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from .memory import Memory
 
 _RESERVED = r"[%,@:\[\"\s]"
+_MARKS = 6
+_MOST_NAMED_PATHS = 50
+# Without a slash, only these endings tell a file name from an attribute or a host name.
+_FILE_ENDINGS = frozenset(
+    "bat c cc cfg cjs cmake conf cpp cs css csv cxx dart ex exs go gradle h hpp hs html ini ipynb "
+    "java js json jsx kt lock lua md mjs mk mod php proto ps1 py pyi rb rs rst scala scss sh sql "
+    "svelte swift tf toml ts tsx txt vue xml yaml yml zig".split()
+)
 
 
 class Citation(NamedTuple):
-    """Lines of a file, known by their content so that no commit has to survive."""
+    """Code that is known by its content, so that no commit has to survive.
+
+    It is a whole file, some lines, a symbol, a folder (the path ends in a slash) or a glob.
+    """
 
     #: From the top of the repository, with forward slashes.
     path: str
@@ -25,43 +37,185 @@ class Citation(NamedTuple):
     anchor: str = ""
     #: Short digests of the lines above and below, and a mark if the text stood in the file twice.
     context: str = ""
+    #: A fingerprint of the cited code that formatting and comments do not change.
+    fingerprint: str = ""
+    #: The same for the symbol that encloses the cited lines.
+    enclosing: str = ""
+    #: The cited symbol, or the one that encloses the cited lines, such as ``Token.expired``.
+    symbol: str = ""
+    #: Whether the whole symbol is cited, wherever it goes and however it grows.
+    follows_symbol: bool = False
+    #: Whether this is only a path that the memory's text names.
+    is_named: bool = False
 
     @property
     def label(self) -> str:
-        """The citation as a person gives it: ``path`` or ``path:10-20``."""
+        """The citation as a person gives it: ``path``, ``path:10-20`` or ``path::symbol``."""
+        return f"{self.path}::{self.symbol}" if self.follows_symbol else self.span
+
+    @property
+    def span(self) -> str:
+        """The path with the lines, if there are any."""
         return f"{self.path}:{self.start}-{self.end}" if self.start else self.path
+
+    @property
+    def is_pattern(self) -> bool:
+        """Whether this is a folder or a glob, which says where a memory applies."""
+        if self.digest or self.start or self.follows_symbol or self.is_named:
+            return False
+        return self.path.endswith("/") or is_glob(self.path)
+
+
+def is_glob(path: str) -> bool:
+    """Whether a path has a wildcard."""
+    return any(wildcard in path for wildcard in "*?[{")
 
 
 def split_span(text: str) -> tuple[str, int, int]:
     """Split ``path``, ``path:10`` or ``path:10-20`` into the path, first line and last line."""
-    found = re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", text, re.S)
-    return (found[1], int(found[2]), int(found[3] or found[2])) if found else (text, 0, 0)
+    path, _, lines = text.rpartition(":")
+    first, dash, last = lines.partition("-")
+    numbers = (first, last if dash else first)
+    if path and all(number.isdecimal() and len(number) <= 9 for number in numbers):
+        return path, int(numbers[0]), int(numbers[1])
+    return text, 0, 0
+
+
+def items(field: str) -> list[str]:
+    """Split the value of a ``cites`` field into one text for each citation."""
+    return [item for item in map(str.strip, field.split(",")) if item]
 
 
 def unpack(field: str) -> list[Citation]:
     """Read the value of a ``cites`` field."""
-    citations = []
-    for item in filter(None, map(str.strip, field.split(","))):
-        span, _, marks = item.partition("@")
-        path, start, end = split_span(span)
-        if "%" in path:
-            from urllib.parse import unquote
+    return [unpack_item(item) for item in items(field)]
 
-            path = unquote(path)
-        citations.append(Citation(path, start, end, *marks.split(".")[:4]))
-    return citations
+
+def unpack_item(item: str) -> Citation:
+    """Read one citation."""
+    target, _, tail = item.partition("@")
+    target, start, end = split_span(target)
+    path, _, cited_symbol = target.partition("::")
+    marks = tail.split(".", _MARKS)
+    marks += [""] * (_MARKS + 1 - len(marks))
+    digest, blob, anchor, context, fingerprint, enclosing, enclosing_symbol = marks
+    return Citation(
+        path=_unquoted(path),
+        start=start,
+        end=end,
+        digest=digest,
+        blob=blob,
+        anchor=anchor,
+        context=context,
+        fingerprint=fingerprint,
+        enclosing=enclosing,
+        symbol=_unquoted(cited_symbol or enclosing_symbol),
+        follows_symbol=bool(cited_symbol),
+    )
 
 
 def pack(citations: Iterable[Citation]) -> str:
     """Write the value of a ``cites`` field."""
-    items = []
-    for citation in citations:
-        path = re.sub(_RESERVED, lambda c: "%" + c[0].encode().hex("%"), citation.path)
-        marks = ".".join(citation[3:]).rstrip(".")
-        items.append(citation._replace(path=path).label + (f"@{marks}" if marks else ""))
-    return ", ".join(dict.fromkeys(items))
+    return ", ".join(dict.fromkeys(map(pack_item, citations)))
+
+
+def pack_item(cited: Citation) -> str:
+    """Write one citation. A reader of format 1 takes the first four marks and skips the rest."""
+    target, symbol = _quoted(cited.path), _quoted(cited.symbol)
+    marks = [cited.digest, cited.blob, cited.anchor, cited.context]
+    marks += [cited.fingerprint, cited.enclosing]
+    if cited.follows_symbol:
+        target += f"::{symbol}"
+    else:
+        marks.append(symbol)
+    while marks and not marks[-1]:
+        marks.pop()
+    span = cited._replace(path=target).span
+    return f"{span}@{'.'.join(marks)}" if marks else span
 
 
 def citations_of(memory: Memory) -> list[Citation]:
     """Return what a memory cites."""
     return unpack(memory.fields["cites"]) if "cites" in memory.fields else []
+
+
+def paths_in(text: str) -> list[str]:
+    """Return the words of a text that look like the paths of files or folders."""
+    if "/" not in text and text.count(".") == text.count(". ") + text.endswith("."):
+        return []
+    found: dict[str, None] = {}
+    for word in text.split():
+        if ("/" in word or "." in word[:-1]) and "://" not in word and len(word) < 500:
+            for part in re.findall(r"[\w.@+*/-]+", word):
+                path = part.strip("*").rstrip(".").removeprefix("./")
+                if _looks_like_path(path):
+                    found[path] = None
+    return list(found)[:_MOST_NAMED_PATHS]
+
+
+def named_paths(memory: Memory) -> dict[str, str]:
+    """Return each path that a memory's text names, with the one it stood for when it was written.
+
+    That is empty where nothing was recorded. ``auth.py`` may have stood for ``src/auth.py``.
+    """
+    named = paths_in(f"{memory.title} {memory.body}")
+    recorded = [cited.path for cited in unpack(memory.field("named_paths"))] if named else []
+    recorded.sort(key=len)
+    return {name: next((path for path in recorded if ends_in(path, name)), "") for name in named}
+
+
+def ends_in(path: str, name: str) -> bool:
+    """Whether a path is the name, or the name within some folder."""
+    return f"/{path_key(path).rstrip('/')}".endswith(f"/{path_key(name).rstrip('/')}")
+
+
+def has_references(memory: Memory) -> bool:
+    """Whether a memory cites code or names a path."""
+    return "cites" in memory.fields or bool(paths_in(f"{memory.title} {memory.body}"))
+
+
+def references(memory: Memory) -> list[tuple[str, str]]:
+    """Return the path under which to index each citation, with the citation's text.
+
+    A glob is indexed under the folder that it starts from. A named path has no text.
+    """
+    found = []
+    for item in items(memory.field("cites")):
+        cited = unpack_item(item)
+        found.append((path_key(fixed_folder(cited.path) if cited.is_pattern else cited.path), item))
+    return found + [(path_key(path or name), "") for name, path in named_paths(memory).items()]
+
+
+def fixed_folder(pattern: str) -> str:
+    """Return the folder that holds all that a pattern matches, with a slash; ``./`` for the top."""
+    fixed = re.split(r"[*?\[{]", pattern, maxsplit=1)[0]
+    return fixed[: fixed.rfind("/") + 1] or "./"
+
+
+def path_key(path: str) -> str:
+    """Return the spelling by which paths are compared: systems store accents in two ways."""
+    return path if path.isascii() else unicodedata.normalize("NFC", path)
+
+
+def _looks_like_path(word: str) -> bool:
+    parts = word.removesuffix("/").split("/")
+    if "*" in word or any(part in ("", ".", "..", ".git") for part in parts):
+        return False
+    if "/" in word:
+        return not word.replace("/", "").replace(".", "").isdigit()
+    stem, _, ending = word.rpartition(".")
+    return bool(stem) and ending in _FILE_ENDINGS
+
+
+def _quoted(text: str) -> str:
+    return re.sub(_RESERVED, lambda found: "%" + found[0].encode().hex("%"), text)
+
+
+def _unquoted(text: str) -> str:
+    if "%" not in text:
+        return text
+    return re.sub(
+        r"(?:%[0-9a-fA-F]{2})+",
+        lambda found: bytes.fromhex(found[0].replace("%", "")).decode("utf-8", "replace"),
+        text,
+    )
