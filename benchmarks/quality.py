@@ -1,81 +1,79 @@
-"""Recall@5 and MRR@10, ours beside the peers', on LoCoMo and on the coding set."""
+"""How well recall ranks, beside its peers, and how honestly it marks weak matches."""
 
 import argparse
-import json
 import os
+import random
 import tempfile
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import mean
+from typing import NamedTuple
 
 import anyio
 
 from ai_memory_protocol import Workspace, fetch_model
+from ai_memory_protocol.search.semantic import installed, resident
 
-from . import peers
-from .peers import Record
+from . import peers, recall_sets
+from .recall_sets import CODING, DataSet, Measured, print_table, recall_at_5, reciprocal_rank
 
-CODING = Path(__file__).parent / "data" / "coding.json"
-TUNED_ON = ("26", "30", "41")
-Answers = dict[str, list[list[str]]]
-
-
-def data_sets(locomo: Path | None) -> dict[str, Record]:
-    """Return each workspace's memories and questions, each question with its group."""
-    sets = {"coding": json.loads(CODING.read_bytes())}
-    for query in sets["coding"]["queries"]:
-        query["group"] = f"coding, {query['split']}"
-    for path in sorted(locomo.glob("*.json")) if locomo else ():
-        sets[path.stem] = data = json.loads(path.read_bytes())
-        for query in data["queries"]:
-            query["group"] = "LoCoMo, tune" if path.stem in TUNED_ON else "LoCoMo, held-out"
-    return sets
+__all__ = ["CODING"]
+BASELINE = "plain bm25"
+_FOREIGN_QUESTIONS = 50
 
 
-def load(folder: Path, records: list[Record]) -> Workspace:
-    """Return a new workspace with these memories."""
-    workspace = Workspace.init(folder)
-    workspace.import_records({"tags": ["topic:conversation"], **record} for record in records)
-    return workspace
+class Answer(NamedTuple):
+    """The IDs that one of our modes gave, and whether it called them a strong match."""
+
+    ids: list[str]
+    is_strong: bool
 
 
-def ours(workspace: Workspace, semantic: bool) -> Callable[[str], list[str]]:
+Ask = Callable[[str], Answer]
+#: Measures by table, then by system.
+Results = dict[str, dict[str, Measured]]
+
+
+def asking(workspace: Workspace, *, semantic: bool) -> Ask:
     """Return recall as a user gets it, link expansion included."""
-    return lambda query: [
-        h.memory.id for h in workspace.recall(query, limit=10, semantic=semantic).hits
-    ]
+
+    def ask(question: str) -> Answer:
+        hits = workspace.recall(question, limit=10, semantic=semantic).hits
+        return Answer([hit.memory.id for hit in hits], any(not hit.weak for hit in hits))
+
+    return ask
 
 
-def recall_at_5(found: list[str], relevant: list[str]) -> float:
-    """Return the share of the relevant memories among the first five."""
-    return len(set(found[:5]) & set(relevant)) / len(relevant)
-
-
-def reciprocal_rank(found: list[str], relevant: list[str]) -> float:
-    """Return one over the place of the first relevant memory."""
-    return next((1 / place for place, each in enumerate(found[:10], 1) if each in relevant), 0)
-
-
-def answer(data: Record, folder: Path, options: argparse.Namespace) -> Answers:
-    """Put one workspace's questions to every system."""
-    questions = [query["query"] for query in data["queries"]]
-    # The peers know nothing of deprecation, so they are spared those memories.
-    current = [record for record in data["memories"] if record.get("status") != "deprecated"]
-    workspace = load(folder / "ours", data["memories"])
-    answers = {
-        "plain bm25": list(map(peers.PlainBm25(current).search, questions)),
-        "ours, default": list(map(ours(workspace, semantic=False), questions)),
-    }
-    if options.semantic:
-        answers["MiniLM alone"] = list(map(peers.MiniLm(current).search, questions))
-    for preset in options.semantic:
-        os.environ["MEMORY_MODELS"] = str(folder.parent / preset)
-        if not Path(os.environ["MEMORY_MODELS"]).exists():
+def our_modes(workspace: Workspace, presets: list[str], models: Path) -> Iterator[tuple[str, Ask]]:
+    """Yield each way in which recall runs. A mode holds until the next is asked for."""
+    yield "keywords", asking(workspace, semantic=False)
+    for preset in presets:
+        os.environ["MEMORY_MODELS"] = str(models / preset)
+        if not installed.is_chosen():
             fetch_model(preset)
-        answers[f"ours, {preset}"] = list(map(ours(workspace, semantic=True), questions))
+        workspace.embed()
+        model = installed.active()
+        if model.preset.word_table:
+            resident.unload()
+            yield f"{preset}, command", asking(workspace, semantic=True)
+        resident.load(model)
+        yield f"{preset}, server", asking(workspace, semantic=True)
+
+
+def peer_answers(
+    data: DataSet, folder: Path, options: argparse.Namespace
+) -> dict[str, list[list[str]]]:
+    """Put one set's answerable questions to the other systems."""
+    questions = [query["query"] for query in data.answerable]
+    # The peers know nothing of deprecation, so they are spared those memories.
+    current = [record for record in data.memories if record.get("status") != "deprecated"]
+    answers = {BASELINE: list(map(peers.PlainBm25(current).search, questions))}
+    if options.minilm:
+        answers["MiniLM alone"] = list(map(peers.MiniLm(current).search, questions))
 
     async def ask_basic_memory() -> None:
-        async with peers.basic_memory(options.basic_memory, current, folder / "theirs") as search:
+        async with peers.basic_memory(options.basic_memory, current, folder) as search:
             for mode in ("text", "vector", "hybrid"):
                 answers[f"Basic Memory, {mode}"] = [await search(q, mode) for q in questions]
 
@@ -84,46 +82,81 @@ def answer(data: Record, folder: Path, options: argparse.Namespace) -> Answers:
     return answers
 
 
-def report(queries: list[Record], answers: Answers) -> None:
-    """Print a Markdown table: recall@5 / MRR for each group, and silence where it is right."""
-    answerable = [at for at, query in enumerate(queries) if query["relevant"]]
-    groups = {
-        name: [at for at in answerable if queries[at]["group"] == name]
-        for name in sorted({query["group"] for query in queries})
-    }
-    groups["Japanese"] = [at for at in answerable if queries[at].get("kind") == "japanese"]
-    unanswerable = [at for at, query in enumerate(queries) if not query["relevant"]]
-    headings = [f"{name} ({len(members)})" for name, members in groups.items()]
-    print("| |", " | ".join(headings), f"| Silent when nothing answers ({len(unanswerable)}) |")
-    print("|---" * (len(headings) + 2) + "|")
-    for system, found in answers.items():
-        cells = [
-            " / ".join(
-                f"{mean(measure(found[at], queries[at]['relevant']) for at in members):.3f}"
-                for measure in (recall_at_5, reciprocal_rank)
-            )
-            for members in groups.values()
-        ]
-        print(
-            f"| {system} |", " | ".join(cells), f"| {sum(not found[at] for at in unanswerable)} |"
-        )
+def unanswerable(data: DataSet, sets: list[DataSet]) -> dict[str, list[str]]:
+    """Return questions that a set does not answer: its own, and some of each software set's."""
+    found = {"own": [query["query"] for query in data.queries if not query["relevant"]]}
+    for other in sets:
+        if other.is_software and other is not data and data.group != recall_sets.LOCOMO:
+            questions = [query["query"] for query in other.answerable]
+            sample = random.Random(1).sample(questions, min(_FOREIGN_QUESTIONS, len(questions)))
+            # Two sets about one project, such as githowto and gitnotes, answer for each other.
+            kind = "same project" if other.name[:3] == data.name[:3] else "other projects"
+            found.setdefault(kind, []).extend(sample)
+    return found
+
+
+def measure(sets: list[DataSet], scratch: Path, options: argparse.Namespace) -> Results:
+    """Put every set's questions to every system."""
+    results: Results = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+
+    def record_ranking(system: str, data: DataSet, answers: list[list[str]]) -> None:
+        for query, ids in zip(data.answerable, answers, strict=True):
+            groups = [data.group, "Japanese"] if query.get("kind") == "japanese" else [data.group]
+            for group in groups:
+                results["Recall@5"][system][group].append(recall_at_5(ids, query["relevant"]))
+                results["MRR@5"][system][group].append(reciprocal_rank(ids, query["relevant"]))
+
+    for data in sets:
+        with recall_sets.load(scratch / data.name / "ours", data.memories) as workspace:
+            for system, ask in our_modes(workspace, options.semantic, options.models or scratch):
+                answers = [ask(query["query"]) for query in data.answerable]
+                record_ranking(system, data, [answer.ids for answer in answers])
+                for answer in answers:
+                    results["Answerable, silent"][system][data.group].append(not answer.ids)
+                    results["Answerable, strong"][system][data.group].append(answer.is_strong)
+                for kind, questions in unanswerable(data, sets).items():
+                    for answer in map(ask, questions):
+                        results["Unanswerable, strong"][system][kind].append(answer.is_strong)
+                        results["Unanswerable, strong"][system]["all"].append(answer.is_strong)
+        for system, found in peer_answers(data, scratch / data.name / "theirs", options).items():
+            record_ranking(system, data, found)
+    return results
+
+
+def report(results: Results, sets: list[DataSet]) -> None:
+    """Print the tables in Markdown."""
+    for title, systems in results.items():
+        form = "{:.3f}" if "@" in title else "{:.1%}"
+        rows = {
+            system: {f"{g} ({len(values)})": form.format(mean(values)) for g, values in by.items()}
+            for system, by in systems.items()
+        }
+        print_table(title, rows)
+    if software := [data.group for data in sets if data.is_software]:
+        recalls = results["Recall@5"]
+        columns = {"mean": software} | {group: [group] for group in software}
+        ratios = {
+            system: {
+                column: recall_sets.ratio(measured, recalls[BASELINE], groups)
+                for column, groups in columns.items()
+            }
+            for system, measured in recalls.items()
+            if system != BASELINE
+        }
+        print_table(f"Recall@5 over {BASELINE}", ratios)
 
 
 def main() -> None:
     """Run the benchmark."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--locomo", type=Path, help="the folder of LoCoMo conversations")
+    recall_sets.add_arguments(parser)
     parser.add_argument("--semantic", nargs="*", default=[], help="models: english, multilingual")
+    parser.add_argument("--minilm", action="store_true", help="also the encoder alone, unquantised")
     parser.add_argument("--basic-memory", help="the basic-memory program")
     options = parser.parse_args()
-    queries: list[Record] = []
-    answers: Answers = {}
+    sets = recall_sets.data_sets(options)
     with tempfile.TemporaryDirectory() as scratch:
-        for name, data in data_sets(options.locomo).items():
-            queries += data["queries"]
-            for system, found in answer(data, Path(scratch, name), options).items():
-                answers.setdefault(system, []).extend(found)
-    report(queries, answers)
+        report(measure(sets, Path(scratch), options), sets)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ai_memory_protocol import InvalidInputError, Workspace
 from benchmarks import corpus
-from support import add, commit, git, memory, recalled
+from support import add, commit, git, memory, memory_json, recalled
 
 MEMORIES = {
     "port": ("The gateway listens on port 8080", "Set by the ingress."),
@@ -68,16 +68,56 @@ def test_tags_and_ids_are_searched(filled, query):
     assert recalled(filled, query) == ["TAGGED"]
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        "What is the capital of France?",
-        "Which harbour has the biggest container port cranes?",
-        "?!",
-    ],
-)
-def test_a_question_that_nothing_answers_returns_nothing(filled, query):
+@pytest.mark.parametrize("query", ["What is the capital of France?", "?!"])
+def test_a_question_that_nothing_is_near_returns_nothing(filled, query):
     assert recalled(filled, query) == []
+
+
+def test_a_chance_word_gives_a_weak_match_and_every_word_a_strong_one(filled):
+    (hit,) = filled.recall("Which harbour has the biggest container port cranes?").hits
+    assert (hit.memory.id, hit.weak) == ("F0-trop", True)
+    for query in ("port", "ingress", "which port does the gateway listen on?", "F0-trop"):
+        assert not filled.recall(query).hits[0].weak
+
+
+def test_weak_matches_are_few_bring_no_neighbours_and_are_marked_in_every_format(workspace):
+    linked = add(workspace, "Unrelated")
+    for number in range(40):
+        add(workspace, f"{'Port' if number < 8 else 'Rule'} {number}", links={"relates": linked})
+    question = "harbour port cranes"
+    answer = workspace.recall(question)
+    assert [hit.weak for hit in answer.hits] == [True] * 5
+    assert answer.omitted == 0
+    assert len(workspace.recall(question, limit=2).hits) == 2
+    for style in ("brief", "compact", "context"):
+        assert "weak" in memory("recall", question, "--format", style).stdout
+        assert "weak" not in memory("recall", "port", "--format", style).stdout
+    assert all(record["weak"] for record in memory_json("recall", question).values())
+
+
+def test_a_word_in_the_title_outweighs_one_in_the_body(workspace):
+    titled = add(workspace, "Retry policy", body="Three attempts.")
+    add(workspace, "Billing policy", body="Retry twice.")
+    assert recalled(workspace, "retry")[0] == titled
+
+
+def test_a_memory_borrows_words_only_from_a_neighbour_on_the_same_subject(workspace):
+    add(workspace, "Kafka consumer lag alerts the duty phone", body="Lag per partition.")
+    beside = add(workspace, "Consumer lag retention is a week", body="Per partition.")
+    stranger = add(workspace, "Payroll retention rules", body="Seven years.")
+    reasons = {h.memory.id: " ".join(h.reasons) for h in workspace.recall("kafka retention").hits}
+    assert "written beside" in reasons[beside]
+    assert "written beside" not in reasons[stranger]
+
+
+def test_the_values_of_front_matter_are_searched_and_its_keys_are_not(workspace, project):
+    (project / "vault").mkdir()
+    (project / "vault/Celadon.md").write_text(
+        "---\ndescription: fired with driftwood\naliases:\n  - Greenware\n---\nA glaze.\n"
+    )
+    memory("import", "vault")
+    found = [len(recalled(workspace, word)) for word in ("driftwood", "greenware", "aliases")]
+    assert found == [1, 1, 0]
 
 
 @settings(max_examples=200)
@@ -230,7 +270,6 @@ def test_among_thousands_a_limit_gives_the_head_of_the_whole_ranking(workspace):
         (workspace.recall(question, limit=20, expand=0), workspace.recall(question, expand=0))
         for question in corpus.questions(30)
     ]
-    assert not all(short.omitted_is_exact for short, _ in answers)
     heads = [[[hit.memory.id for hit in each.hits[:5]] for each in pair] for pair in answers]
     assert all(short[:1] == whole[:1] for short, whole in heads)
     missed = sum(len(set(whole) - set(short)) for short, whole in heads)

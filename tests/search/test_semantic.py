@@ -1,60 +1,184 @@
-"""Recall by meaning, with the real models."""
+"""Recall by meaning: with a toy model for how it behaves, and the real one for what it finds."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
-from benchmarks.peers import MiniLm
-from support import add, memory, recalled
+from ai_memory_protocol import StorageError, Workspace, fetch_model
+from ai_memory_protocol.operations.semantic import load_model, model_status
+from ai_memory_protocol.search.semantic import background, installed, resident
+from support import add, commit, memory, recalled, run
 
-pytest.importorskip("onnxruntime")
-models = pytest.importorskip("ai_memory_protocol.search.semantic.models")
+QUESTION = "login credentials"
 
 
-def test_fetched_models_find_by_meaning_and_can_be_switched_off(
-    workspace, root, tmp_path, monkeypatch
-):
-    wanted = add(
-        workspace,
-        "Passwords are hashed with argon2id",
-        body="Never stored in the clear.",
-        tags="topic:security",
-    )
-    add(workspace, "Invoices go out on the first of the month", body="Finance checks them.")
-    add(workspace, "認証にはトークンを使う", id="JAPANESE")
+@pytest.fixture
+def filled(workspace):
+    add(workspace, "Passwords are hashed", id="HASHED", body="With argon2id.")
+    add(workspace, "Invoices go out monthly", id="MONTHLY", body="Finance checks them.")
+    return workspace
+
+
+@pytest.fixture
+def embedded(filled, model):
+    filled.embed()
+    return filled
+
+
+@pytest.fixture
+def no_worker(monkeypatch):
+    monkeypatch.setattr(background, "claim", lambda *_: False)
+
+
+def test_the_real_model_finds_a_paraphrase_with_and_without_the_encoder(filled):
+    pytest.importorskip("onnxruntime")
+    add(filled, "認証にはトークンを使う", id="JAPANESE")
     question = "how do we protect login credentials?"
-    assert recalled(workspace, question) == []
-
+    assert recalled(filled, question) == []
     fetched = memory("model", "fetch", code=None)
     if "Cannot download" in fetched.stderr:
-        pytest.skip("the models cannot be downloaded here")
-    assert recalled(workspace, question)[0] == wanted
-    assert "(meaning)" in memory("recall", question, "--explain").stdout
-    assert recalled(workspace, "Why does Saturn have rings?") == []
-    assert recalled(workspace, "認証") == ["JAPANESE"]
-    assert recalled(workspace, question, semantic=False) == []
+        pytest.skip("the model cannot be downloaded here")
+    for prepare in (load_model, resident.unload):
+        prepare()
+        assert recalled(filled, question)[0] == "HASHED"
+        assert recalled(filled, "Why does Saturn have rings?") == []
+        assert recalled(filled, "認証") == ["JAPANESE"]
 
-    # The graph that we build gives the vectors of the model's published export.
-    ours = models.load(str(tmp_path / "models"))
-    theirs = MiniLm([{"id": "", "title": "", "body": ""}]).embed(question)
-    assert (
-        ours.embed([question, "A longer text, so that the question is padded. " * 3])[0] @ theirs
-        > 0.9999
-    )
 
-    embedded, embed = [], ours.embed
-    monkeypatch.setattr(ours, "embed", lambda texts: embedded.extend(texts) or embed(texts))
-    workspace.update(wanted, status="review")
-    add(workspace, "New", body="Text.")
-    workspace._index.discard()
-    recalled(workspace, question)
-    assert embedded == ["New Text. test", question]
-
-    next(root.glob("_build/vectors-*")).write_bytes(b"junk" * 999)
-    assert wanted in memory("recall", question).stdout
+def test_meaning_can_be_skipped_once_or_switched_off(embedded):
+    assert "(meaning)" in memory("recall", QUESTION, "--explain").stdout
+    assert "No memories found" in memory("recall", QUESTION, "--keywords-only").stdout
+    assert "No memories found" in memory("recall", "saturn").stdout
     memory("model", "off")
-    assert recalled(workspace, question) == []
+    assert recalled(embedded, QUESTION) == []
+    assert model_status().state == "off"
 
 
-def test_a_model_that_cannot_be_had_leaves_recall_working(workspace):
-    port = add(workspace, "Port")
+def test_a_recall_loads_neither_numpy_nor_the_encoder_nor_the_hub_client(embedded):
+    script = (
+        "import sys; from ai_memory_protocol import Workspace;"
+        f"print(Workspace().recall({QUESTION!r}).hits[0].memory.id, *sys.modules)"
+    )
+    found, *modules = run(sys.executable, "-c", script).stdout.split()
+    assert found == "HASHED"
+    assert not {"numpy", "onnxruntime", "huggingface_hub", "socket", "subprocess"} & set(modules)
+
+
+def test_a_word_outside_the_vocabulary_is_the_sum_of_its_pieces(embedded):
+    car = add(embedded, "The automobile")
+    embedded.embed()
+    assert car in recalled(embedded, "bill carpool")
+    assert car not in recalled(embedded, "bill")
+
+
+def test_a_new_memory_is_found_by_its_words_at_once_and_by_meaning_soon(embedded, wait_for):
+    new = add(embedded, "The automobile payment")
+    first = embedded.recall("automobile payment").hits[0]
+    assert (first.memory.id, first.weak) == (new, False)
+    wait_for(lambda: recalled(embedded, "vehicle") == [new])
+
+
+def test_a_memory_without_a_vector_is_not_outranked_for_that(embedded, no_worker):
+    new = add(embedded, "Refund a payment")
+    assert recalled(embedded, "refund payment") == [new, "MONTHLY"]
+
+
+def test_a_large_backlog_is_announced_and_not_waited_for(embedded, no_worker):
+    embedded.import_records(
+        {"type": "fact", "title": f"Car {n}", "tags": ["topic:x"]} for n in range(60)
+    )
+    answer = embedded.recall("vehicle")
+    assert answer.hits == ()
+    assert "60 memories" in answer.warnings[0].message
+
+
+def test_a_clone_and_a_past_revision_use_the_vectors_already_made(
+    embedded, repo, root, tmp_path, no_worker
+):
+    revision = commit()
+    with Workspace(shutil.copytree(root, tmp_path / "clone")) as clone:
+        assert recalled(clone, QUESTION) == ["HASHED"]
+    embedded.update("HASHED", title="The car")
+    assert recalled(embedded, QUESTION) == []
+    assert recalled(embedded, QUESTION, as_of=revision) == ["HASHED"]
+
+
+def test_meaning_respects_filters_and_successors(embedded):
+    assert recalled(embedded, QUESTION, type="dec") == []
+    successor = add(embedded, "Single sign-on", links={"supersedes": "HASHED"})
+    embedded.deprecate("MONTHLY")
+    embedded.embed()
+    assert recalled(embedded, QUESTION) == [successor]
+    assert recalled(embedded, "bill") == []
+
+
+@pytest.mark.parametrize("file", ["model.onnx", "tokenizer.json", "words.sqlite3", "../model.json"])
+@pytest.mark.parametrize("damage", ["cut short", "overwritten"])
+def test_a_damaged_model_gives_keywords_and_one_warning_until_it_is_fetched_again(
+    embedded, model, mirror, file, damage
+):
+    size = (model / file).stat().st_size
+    (model / file).write_bytes(b"x" * (size if damage == "overwritten" else size // 2))
+    load_model()
+    resident.unload()
+    done = memory("recall", "passwords")
+    assert "HASHED" in done.stdout
+    (warning,) = done.stderr.splitlines()
+    assert "memory model fetch" in warning
+    fetch_model(mirror=str(mirror))
+    assert recalled(embedded, QUESTION) == ["HASHED"]
+
+
+def test_damaged_vectors_are_made_again(embedded, model, wait_for):
+    (model / "vectors.sqlite3").write_bytes(b"junk" * 999)
+    assert recalled(embedded, "passwords") == ["HASHED"]
+    wait_for(lambda: recalled(embedded, QUESTION) == ["HASHED"])
+
+
+def test_a_dead_workers_claim_lapses(filled, model, wait_for):
+    assert background.claim(installed.active(), filled.root)
+    assert not background.claim(installed.active(), filled.root)
+    os.utime(background.claim_file(installed.active(), filled.root), (0, 0))
+    wait_for(lambda: recalled(filled, QUESTION) == ["HASHED"])
+
+
+def test_a_model_of_the_last_release_gives_keywords_and_one_line(filled, mirror):
+    (choice := Path(installed.choice_file())).parent.mkdir()
+    choice.write_text(json.dumps({"preset": "multilingual"}))
+    done = memory("recall", "passwords")
+    assert "HASHED" in done.stdout
+    (warning,) = done.stderr.splitlines()
+    assert "memory model fetch multilingual" in warning
+    assert model_status()[:2] == ("unusable", "multilingual")
+
+
+def test_a_failed_fetch_leaves_the_model_in_use(embedded, mirror, tmp_path):
     assert "config.json" in memory("model", "fetch", "--from", "nowhere", code=1).stderr
-    assert recalled(workspace, "port") == [port]
+    broken = shutil.copytree(mirror, tmp_path / "broken")
+    for weights in broken.rglob("model.safetensors"):
+        weights.write_bytes(weights.read_bytes()[:999])
+    with pytest.raises(StorageError, match="is damaged"):
+        fetch_model(mirror=str(broken))
+    assert recalled(embedded, QUESTION) == ["HASHED"]
+
+
+def test_each_model_has_vectors_of_its_own(embedded, mirror, no_worker):
+    fetch_model("multilingual", mirror=str(mirror))
+    assert recalled(embedded, QUESTION) == []
+    embedded.embed()
+    assert recalled(embedded, QUESTION) == ["HASHED"]
+
+
+def test_the_status_gives_the_size_and_the_remedy(mirror, monkeypatch):
+    status = model_status()
+    assert (status.state, status.remedy) == ("not_fetched", "memory model fetch")
+    assert f"{status.download_megabytes} MB" in status.message
+    fetch_model(mirror=str(mirror))
+    assert (model_status().state, model_status().remedy) == ("ready", "")
+    monkeypatch.setattr(installed, "has_runtime", lambda: False)
+    assert model_status().state == "no_extra"
+    assert "[semantic]" in model_status().remedy

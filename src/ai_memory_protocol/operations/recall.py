@@ -1,5 +1,6 @@
 """Answering a question."""
 
+import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -7,9 +8,11 @@ from ..model import limits
 from ..model.errors import one_of
 from ..model.memory import Memory
 from ..model.results import Hit, Recall
-from ..search import graph, passages, retrieval
+from ..search import graph, passages
 from ..search.catalog import ORDERS, Catalog, Filter
-from ..search.ranking import Ranked
+from ..search.relevance import cited
+from ..search.relevance.ranking import Ranked
+from ..search.retrieval import Retrieved, retrieve
 from ..transaction.reading import Transaction
 from .lookup import filter_for, linked_hits, with_drift
 
@@ -40,29 +43,17 @@ def recall(transaction: Transaction, query: Query) -> Recall:
     where = _filter(transaction, query)
     current_only = not (query.stale or query.valid_at)
     if query.words.strip():
-        ranked, total, shares, is_complete = retrieval.retrieve(
-            transaction.root,
-            catalog,
-            query.words,
-            today=transaction.today,
-            allowed=set(catalog.rows(where)) if where != Filter() else None,
-            current_only=current_only,
-            depth=0 if order else query.limit,
-            semantic=query.semantic,
-        )
-        if order:
-            by_row = {hit.row: hit for hit in ranked}
-            ranked = [by_row[row] for row in catalog.rows(Filter(rows=by_row), order)]
+        found = _search(transaction, query, where, order, current_only=current_only)
     else:
         if current_only:
             where = where._replace(current_on=transaction.today)
         rows = catalog.rows(where, order or "confidence")
-        ranked = [Ranked(row, score=0.0, matched=row) for row in rows[: query.limit or None]]
-        total, shares, is_complete = len(rows), {}, True
-    ranked = ranked[: query.limit or None]
+        listed = [Ranked(row, score=0.0, matched=row) for row in rows[: query.limit or None]]
+        found = Retrieved(listed, total=len(rows), shares={})
+    ranked = found.ranked[: query.limit or None]
     memories = catalog.load([hit.row for hit in ranked])
-    hits = [_hit(m, hit, shares, catalog) for m, hit in zip(memories, ranked, strict=True)]
-    if query.expand and not query.stale and len(hits) != query.limit:
+    hits = [_hit(m, hit, found, catalog) for m, hit in zip(memories, ranked, strict=True)]
+    if query.expand and not (query.stale or found.is_weak) and len(hits) != query.limit:
         hits += _neighbours(transaction, query, [hit.row for hit in ranked], memories)
     hits = hits[: query.limit or None]
     if query.valid_at:
@@ -71,11 +62,50 @@ def recall(transaction: Transaction, query: Query) -> Recall:
         hits = with_valid_passages(hits, query.valid_at)
     return Recall(
         hits=tuple(with_drift(transaction, hits)),
-        omitted=total - len(ranked),
-        omitted_is_exact=is_complete,
+        omitted=found.total - len(ranked),
+        omitted_is_exact=found.is_complete,
         warnings=transaction.warnings,
         labels={name: kind.label for name, kind in transaction.schema.types.items()},
     )
+
+
+def _search(
+    transaction: Transaction, query: Query, where: Filter, order: str, *, current_only: bool
+) -> Retrieved:
+    catalog = transaction.catalog
+    found = retrieve(
+        "" if transaction.is_past else transaction.root,
+        catalog,
+        query.words,
+        today=transaction.today,
+        allowed=set(catalog.rows(where)) if where != Filter() else None,
+        current_only=current_only,
+        depth=0 if order else query.limit,
+        semantic=query.semantic,
+        citing=_citing_by_older_names(transaction, query.words),
+    )
+    for warning in found.warnings:
+        transaction.warn(warning)
+    if not order:
+        return found
+    by_row = {hit.row: hit for hit in found.ranked}
+    return found._replace(ranked=[by_row[row] for row in catalog.rows(Filter(rows=by_row), order)])
+
+
+def _citing_by_older_names(transaction: Transaction, words: str) -> dict[str, set[int]]:
+    """For each file of the project that a question names, return the rows that cite it."""
+    paths = [mention.path for mention in cited.mentions(words)]
+    if not paths or transaction.is_past or not (cited_paths := transaction.catalog.cited_paths()):
+        return {}
+    top = transaction.top
+    if not (files := [path for path in paths if os.path.isfile(os.path.join(top, path))]):
+        return {}
+    gone = [path for path in cited_paths if not os.path.lexists(os.path.join(top, path))]
+    if not (moved := {row for path in gone for row in cited_paths[path]}):
+        return {}
+    from ..citations import standing
+
+    return {path: moved & standing.rows_about(transaction, [path]) for path in files}
 
 
 def _filter(transaction: Transaction, query: Query) -> Filter:
@@ -96,12 +126,9 @@ def _filter(transaction: Transaction, query: Query) -> Filter:
     return where._replace(rows=set.intersection(*narrowed) if narrowed else None)
 
 
-def _hit(
-    memory: Memory, ranked: Ranked, shares: dict[str, dict[int, float]], catalog: Catalog
-) -> Hit:
-    matched = {
-        term: share[ranked.matched] for term, share in shares.items() if ranked.matched in share
-    }
+def _hit(memory: Memory, ranked: Ranked, found: Retrieved, catalog: Catalog) -> Hit:
+    row = ranked.matched
+    matched = {term: share[row] for term, share in found.shares.items() if row in share}
     reasons = [f"{term} {score:+.2f}" for term, score in matched.items()]
     if ranked.matched != ranked.row:
         reasons.insert(0, f"supersedes {catalog.load([ranked.matched])[0].id}, which matched")
@@ -109,7 +136,7 @@ def _hit(
         reasons.append(f"linked to another hit {ranked.link_bonus:+.2f}")
     is_long = len(memory.body) > passages.LONG_BODY or memory.type == "note"
     passage = passages.passage(memory.body, matched) if is_long and matched else ""
-    return Hit(memory, ranked.score, tuple(reasons), passage=passage)
+    return Hit(memory, ranked.score, tuple(reasons), passage=passage, weak=found.is_weak)
 
 
 def _neighbours(

@@ -8,11 +8,15 @@ from . import tokens
 from .sql import AMONG, array
 
 #: Raise this when the tables or the tokens change: FTS5 deletes a row only by its exact text.
-VERSION = 1
+VERSION = 2
+#: A word in the title counts as this many in the body.
+TITLE_WEIGHT = 4.0
+_COLUMNS = ", ".join(tokens.Searchable._fields)
+_VALUES = ", ".join("?" for _ in tokens.Searchable._fields)
 TABLES = f"""
     CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE VIRTUAL TABLE text USING fts5 (
-        title, body, tags, id, dates, content = '', tokenize = "{tokens.TOKENIZER}"
+        {_COLUMNS}, content = '', tokenize = "{tokens.TOKENIZER}"
     )
 """
 
@@ -24,9 +28,7 @@ def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
         text, found = tokens.searchable(memory)
         texts.append((row, *text))
         words.update(found)
-    db.executemany(
-        "INSERT INTO text (rowid, title, body, tags, id, dates) VALUES (?, ?, ?, ?, ?, ?)", texts
-    )
+    db.executemany(f"INSERT INTO text (rowid, {_COLUMNS}) VALUES (?, {_VALUES})", texts)
     db.execute(
         "INSERT OR IGNORE INTO words SELECT value FROM json_each(?)",
         (array(sorted(word for word in words if 3 < len(word) < 30 and word.isalpha())),),
@@ -36,8 +38,7 @@ def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
 def delete(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
     """Remove the text of memories. Their words stay: one that matches nothing does no harm."""
     db.executemany(
-        "INSERT INTO text (text, rowid, title, body, tags, id, dates) "
-        "VALUES ('delete', ?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO text (text, rowid, {_COLUMNS}) VALUES ('delete', ?, {_VALUES})",
         [(row, *tokens.searchable(memory)[0]) for row, memory in rows],
     )
 
@@ -47,15 +48,23 @@ class FullText:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._frequencies: dict[str, int] = {}
 
     def frequency(self, phrase: str) -> int:
         """Return how many memories match an FTS5 phrase."""
-        sql = "SELECT count(*) FROM text WHERE text MATCH ?"
-        return int(self._db.execute(sql, (phrase,)).fetchone()[0])
+        if phrase not in self._frequencies:
+            sql = "SELECT count(*) FROM text WHERE text MATCH ?"
+            (self._frequencies[phrase],) = self._db.execute(sql, (phrase,)).fetchone()
+        return self._frequencies[phrase]
+
+    def rows(self, expression: str) -> list[int]:
+        """Return the rows that match an FTS5 expression."""
+        sql = "SELECT rowid FROM text WHERE text MATCH ?"
+        return [row for (row,) in self._db.execute(sql, (expression,))]
 
     def bm25(self, phrase: str, among: Iterable[int] | None = None) -> list[tuple[int, float]]:
         """Return FTS5's score, which is negative, for each row that matches a phrase."""
-        sql = "SELECT rowid, bm25(text) FROM text WHERE text MATCH ?"
+        sql = f"SELECT rowid, bm25(text, {TITLE_WEIGHT}) FROM text WHERE text MATCH ?"
         if among is None:
             return self._db.execute(sql, (phrase,)).fetchall()
         # The plus makes SQLite filter one pass, where it would start a search for each row.
@@ -75,3 +84,12 @@ class FullText:
         """Return the rows that FTS5 ranks highest for an expression."""
         sql = "SELECT rowid FROM text WHERE text MATCH ? ORDER BY rank LIMIT ?"
         return [row for (row,) in self._db.execute(sql, (expression, most))]
+
+    def checksum(self) -> int:
+        """Return a number that changes when any memory's text or row does."""
+        # The remainders keep each step within 64 bits.
+        sql = (
+            "SELECT sum((row % 2147483629 + 1) * (digest % 2147483647) % 1099511627689) "
+            "FROM memories"
+        )
+        return int(self._db.execute(sql).fetchone()[0] or 0)

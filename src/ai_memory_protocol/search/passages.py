@@ -18,6 +18,7 @@ def passage(body: str, weights: Mapping[str, float]) -> str:
             lowered = piece.lower()
             score = sum(worth for stem, worth in stems.items() if stem in lowered)
             if score > best_score:
-                before, after = "…" * (start > 0), "…" * (start + _WIDTH < len(line))
+                before = "…" if start else ""
+                after = "…" if start + _WIDTH < len(line) else ""
                 best, best_score = before + piece.strip() + after, score
     return best

@@ -13,12 +13,32 @@ _NAMED = (
     rf"|(?:(?P<d2>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<m2>{_MONTH})\b\.?"
     r"(?: (?P<d4>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(?:of )?(?P<y2>\d{4})\b)?)"
 )
-_RELATIVE = {
-    **dict.fromkeys(("today", "今日"), (0, 0)),
-    **dict.fromkeys(("yesterday", "昨日"), (1, 1)),
-    **dict.fromkeys(("this week", "今週"), (0, 6)),
-    **dict.fromkeys(("last week", "先週"), (1, 13)),
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
+_VAGUE_NUMBERS = {"a": 1, "couple of": 2, "few": 4}
+_UNIT_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_COUNT = "|".join((r"\d{1,4}", *_NUMBERS, *_VAGUE_NUMBERS))
+_UNIT, _WEEKDAY = "|".join(_UNIT_DAYS), "|".join(_WEEKDAYS)
+_RELATIVE = (
+    rf"(?ai)\b(?:(?:last|past|previous) (?P<count>{_COUNT}) (?P<unit>hour|{_UNIT})s?"
+    rf"|(?P<ago>{_COUNT}) (?P<ago_unit>{_UNIT})s? ago"
+    rf"|(?P<which>this|last|past|previous) (?P<calendar>{_UNIT})"
+    rf"|(?:last |on |(?<=since ))(?P<weekday>{_WEEKDAY})"
+    r"|today|yesterday|recent(?:ly)?|lately)\b|今日|昨日|今週|先週|今月|先月|最近"
+)
+# One of these is in every relative phrase. Looking for them is quicker than compiling the pattern.
+_RELATIVE_SIGNS = (*_UNIT_DAYS, "hour", "recent", "lately", "日", "週", "月", "最近")
+_IN_ENGLISH = {
+    "今日": "today",
+    "昨日": "yesterday",
+    "今週": "this week",
+    "先週": "last week",
+    "今月": "this month",
+    "先月": "last month",
+    "最近": "recently",
 }
+_RECENT_DAYS = 30
+_LONGEST_DAYS = 30 * 366
 _MONTH_WORDS = frozenset((*MONTHS, *(name[:3] for name in MONTHS), "sept"))
 
 
@@ -64,17 +84,108 @@ def extract(text: str) -> tuple[list[Period], str]:
     return periods, re.sub(_NAMED, take, text)
 
 
-def relative(text: str, today: str) -> tuple[list[Period], str]:
-    """Return the days or the month that a phrase like "yesterday" means, and the phrase."""
+class Span(NamedTuple):
+    """A time that a question asks about."""
+
+    label: str
+    #: Each token of the index that falls in it, with its worth from 0 to 1.
+    tokens: dict[str, float]
+
+
+def asked_about(question: str, words: list[str], today: str) -> tuple[list[Span], str]:
+    """Return the times that a question names, and the question without them."""
     now = date.fromisoformat(today)
-    lowered = text.lower()
-    for phrase, (nearest, furthest) in _RELATIVE.items():
-        if phrase in lowered:
-            days = (now - timedelta(back) for back in range(nearest, furthest + 1))
-            return [Period(d.year, d.month, d.day) for d in days], phrase
-    months = {("this month", "今月"): now, ("last month", "先月"): now - timedelta(now.day)}
-    for phrases, day in months.items():
-        for phrase in phrases:
-            if phrase in lowered:
-                return [Period(day.year, day.month, 0)], phrase
-    return [], ""
+    is_open_ended = "since" in words
+    spans = []
+
+    def take(found: re.Match[str]) -> str:
+        first, last = _relative_days(found, now)
+        spans.append(Span(found[0].lower(), _tokens(first, now if is_open_ended else last)))
+        return " "
+
+    if any(sign in question.lower() for sign in _RELATIVE_SIGNS):
+        question = re.sub(_RELATIVE, take, question)
+    if may_name_one(words, question):
+        named, question = extract(question)
+        for period in named:
+            label = "-".join(f"{part:02}" for part in period if part)
+            if is_open_ended:
+                spans.append(Span(f"since {label}", _tokens(_first_day(period, now), now)))
+            else:
+                # People misremember days, so the rest of the month counts for half.
+                spans.append(Span(label, {period._replace(day=0).token: 0.5, period.token: 1.0}))
+    return spans, question
+
+
+def _relative_days(found: re.Match[str], now: date) -> tuple[date, date]:
+    """Return the first and last day of a phrase such as "last week". Doubt widens the span."""
+
+    def back(days: int) -> date:
+        return now - timedelta(min(days, _LONGEST_DAYS))
+
+    phrase = found[0].lower()
+    part = {name: (value or "").lower() for name, value in found.groupdict().items()}
+    if phrase in _IN_ENGLISH and (english := re.match(_RELATIVE, _IN_ENGLISH[phrase])):
+        return _relative_days(english, now)
+    if part["unit"] == "hour":
+        return back(_number(part["count"]) // 24 + 1), now
+    if part["unit"]:
+        return back(_number(part["count"]) * _UNIT_DAYS[part["unit"]]), now
+    if part["ago"]:
+        unit = _UNIT_DAYS[part["ago_unit"]]
+        days = _number(part["ago"]) * unit
+        slack = days - unit if part["ago"] == "few" else unit // 2
+        return back(days + slack), back(days - slack)
+    if part["weekday"]:
+        day = back((now.weekday() - _WEEKDAYS.index(part["weekday"]) - 1) % 7 + 1)
+        return day, day
+    if part["calendar"]:
+        return _calendar_days(part["which"], part["calendar"], now)
+    if phrase == "today":
+        return now, now
+    if phrase == "yesterday":
+        return back(1), back(1)
+    return back(_RECENT_DAYS), now
+
+
+def _calendar_days(which: str, unit: str, now: date) -> tuple[date, date]:
+    if which == "past" or unit == "day":
+        return now - timedelta(_UNIT_DAYS[unit]), now
+    if unit == "week":
+        # Weeks begin on different days in different places.
+        if which == "this":
+            return now - timedelta(6), now
+        return now - timedelta(13), now - timedelta(1)
+    start = now.replace(day=1) if unit == "month" else now.replace(month=1, day=1)
+    if which == "this":
+        return start, now
+    return _calendar_days("this", unit, start - timedelta(1))
+
+
+def _number(word: str) -> int:
+    if word in _NUMBERS:
+        return _NUMBERS.index(word) + 1
+    return _VAGUE_NUMBERS.get(word) or int(word)
+
+
+def _first_day(period: Period, now: date) -> date:
+    """Return the day on which a period began. With no year, that is the latest one that did."""
+    year = period.year or now.year
+    if not period.year and (period.month, period.day) > (now.month, now.day):
+        year -= 1
+    first = date(min(year, now.year + 1), period.month, 1) + timedelta(max(period.day - 1, 0))
+    return max(first, now - timedelta(_LONGEST_DAYS))
+
+
+def _tokens(first: date, last: date) -> dict[str, float]:
+    """Return the tokens that cover these days: whole months where possible, and else days."""
+    found = []
+    while first <= last:
+        next_month = (first.replace(day=28) + timedelta(4)).replace(day=1)
+        if first.day == 1 and next_month - timedelta(1) <= last:
+            found.append(Period(first.year, first.month, 0).token)
+            first = next_month
+        else:
+            found.append(Period(first.year, first.month, first.day).token)
+            first += timedelta(1)
+    return dict.fromkeys(found, 1.0)

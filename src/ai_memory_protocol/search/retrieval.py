@@ -1,11 +1,22 @@
 """From a question to ranked rows. Every search that ranks by relevance comes here."""
 
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from . import keywords, question, ranking
-from .catalog import Catalog
-from .ranking import Ranked
-from .semantic import active_model
+from ..model.results import Problem
+from . import periods
+from .catalog import Catalog, Filter
+from .relevance import cited, evidence, keywords, question, ranking
+from .relevance.evidence import Scored
+from .relevance.keywords import Scope
+from .relevance.ranking import Ranked
+from .semantic import installed
+
+#: How many memories are offered when none is a strong match.
+NEAREST_FEW = 5
+#: What a memory gains for lying in the time asked about, where a word weighs 1.
+PERIOD = 1.5
+_MOST_IDS = 20
 
 
 class Retrieved(NamedTuple):
@@ -17,6 +28,10 @@ class Retrieved(NamedTuple):
     #: What each term gave to each row.
     shares: dict[str, dict[int, float]]
     is_complete: bool = True
+    #: True when no memory is a strong match, and these are only the nearest few.
+    is_weak: bool = False
+    #: What kept recall by meaning from working in full. Pass these to ``transaction.warn``.
+    warnings: tuple[Problem, ...] = ()
 
 
 def retrieve(
@@ -29,23 +44,116 @@ def retrieve(
     current_only: bool = True,
     depth: int = 0,
     semantic: bool = True,
+    citing: Mapping[str, Collection[int]] = {},
 ) -> Retrieved:
-    """Return the best ``depth`` rows, or all for 0, among those allowed."""
+    """Return the best ``depth`` rows, or all for 0, among those allowed.
+
+    ``root`` is the workspace, whose new memories are then embedded; it is empty for a past one.
+    ``citing`` adds rows that cite a path in the question by another name, as before a rename.
+    """
     retired = catalog.retired(today) if current_only else set()
     successors = catalog.successors if current_only else {}
-    terms = question.terms(words, catalog, today)
     # A superseded memory is scored whatever the filters say, since its successor may pass them.
-    scored = None if allowed is None else allowed | successors.keys()
-    hidden = retired - successors.keys()
-    match = keywords.match(terms, catalog, scored, depth, hidden)
-    if semantic and (models := active_model()):
-        from .semantic.fusion import fuse
+    scope = Scope(
+        allowed=None if allowed is None else allowed | successors.keys(),
+        hidden=retired - successors.keys(),
+    )
+    asked = question.parse(words, catalog, today)
+    warnings: list[Problem] = []
+    if asked.terms:
+        match = keywords.match(asked, catalog, scope, depth)
+        scored = evidence.by_keywords(match)
+        if semantic and installed.is_chosen():
+            from .semantic.fusion import with_meaning
 
-        match = fuse(models, root, catalog, words, match, scored, hidden)
-    scores, shares = match.hits(), match.shares
-    named = [row for word in words.split()[:20] for row in catalog.rows_with_id(word)]
-    if named := [row for row in named if allowed is None or row in allowed]:
-        shares["ID"] = dict.fromkeys(named, 2 * max(scores.values(), default=0.5))
-        scores |= shares["ID"]
-    ranked, total = ranking.rank(scores, catalog, depth, allowed, retired, successors)
-    return Retrieved(ranked, total, shares, match.is_complete)
+            scored = with_meaning(root, catalog, asked.subject, match, scope, warnings.append)
+        _lift_periods(scored, asked.spans, catalog, match.specificity)
+    else:
+        scored = _in_periods(asked.spans, catalog, scope)
+    is_named = _lift_citations(scored, words, citing, catalog, scope)
+    is_named |= _lift_ids(scored, words, catalog, allowed)
+    is_weak = not (scored.is_strong or is_named)
+    if is_weak:
+        depth = min(depth or NEAREST_FEW, NEAREST_FEW)
+    ranked, total = ranking.rank(scored.scores, catalog, depth, allowed, retired, successors)
+    return Retrieved(
+        ranked,
+        total=len(ranked) if is_weak else total,
+        shares=scored.shares,
+        is_complete=scored.is_complete or is_weak,
+        is_weak=is_weak,
+        warnings=tuple(warnings),
+    )
+
+
+def _rows_in(span: periods.Span, catalog: Catalog) -> dict[int, float]:
+    """Return the rows that were created in a span or name a day in it, each with its worth."""
+    rows: dict[int, float] = {}
+    for worth in sorted(set(span.tokens.values())):
+        names = " OR ".join(token for token, its in span.tokens.items() if its == worth)
+        rows |= dict.fromkeys(catalog.text.rows(f"dates: ({names})"), worth)
+    return rows
+
+
+def _in_periods(spans: list[periods.Span], catalog: Catalog, scope: Scope) -> Scored:
+    """Answer a question that has no subject with the memories of its time, the newest first."""
+    scored = Scored({}, {}, is_strong=True)
+    for span in spans:
+        worths = {row: worth for row, worth in _rows_in(span, catalog).items() if scope.has(row)}
+        best = max(worths.values(), default=0)
+        rows = catalog.rows(Filter(rows=[r for r in worths if worths[r] == best]), "newest")
+        scored.credit(span.label, {row: 1 - at / (2 * len(rows)) for at, row in enumerate(rows)})
+    if not scored.scores:
+        # The words themselves may be what a memory says, as in "the Today widget".
+        scored = scored._replace(is_strong=False)
+        for span in spans:
+            rows = catalog.text.rows(f'"{span.label}"')
+            scored.credit(span.label, dict.fromkeys(filter(scope.has, rows), 1.0))
+    return scored
+
+
+def _lift_periods(
+    scored: Scored, spans: list[periods.Span], catalog: Catalog, specificity: float
+) -> None:
+    """Lift the hits that lie in a time asked about, as one more word of the question would."""
+    for span in spans if scored.scores else ():
+        worths = _rows_in(span, catalog)
+        rarity = keywords.rarity(len(worths), catalog.count) / keywords.rarity(1, catalog.count)
+        gain = PERIOD * rarity / specificity
+        hits = worths.keys() & scored.scores.keys()
+        scored.credit(span.label, {row: gain * worths[row] for row in hits})
+
+
+def _lift_citations(
+    scored: Scored,
+    words: str,
+    citing: Mapping[str, Collection[int]],
+    catalog: Catalog,
+    scope: Scope,
+) -> bool:
+    """Lift the memories that cite a path in the question. Return whether there are any."""
+    found = cited.citing(cited.mentions(words), catalog)
+    for path, rows in citing.items():
+        found[path] = dict.fromkeys(rows, cited.FILE) | found.get(path, {})
+    # A memory that cites many of a folder's files is no more about the folder for that.
+    best_paths: dict[int, tuple[float, str]] = {}
+    for path, worths in found.items():
+        for row in filter(scope.has, worths):
+            best_paths[row] = max(best_paths.get(row, (0.0, "")), (worths[row], path))
+    best = max(scored.scores.values(), default=1.0)
+    for row, (worth, path) in best_paths.items():
+        scored.credit(f"(cites {path})", {row: worth * best})
+    return bool(best_paths)
+
+
+def _lift_ids(scored: Scored, words: str, catalog: Catalog, allowed: set[int] | None) -> bool:
+    """Put first the memories whose ID is in the question. Return whether there are any."""
+    rows = [
+        row
+        for word in words.split()[:_MOST_IDS]
+        for row in catalog.rows_with_id(word)
+        if allowed is None or row in allowed
+    ]
+    if rows:
+        scored.credit("ID", dict.fromkeys(rows, 2 * max(scored.scores.values(), default=0.5)))
+    return bool(rows)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 from typing import NamedTuple
 
 from ..model import ids
@@ -32,6 +33,8 @@ class Searchable(NamedTuple):
     tags: str
     id: str
     dates: str
+    #: The values in a note's front matter.
+    properties: str
 
 
 def normal(text: str) -> str:
@@ -94,8 +97,14 @@ def _spread(run: re.Match[str]) -> str:
 
 
 def text_of(memory: Memory) -> str:
-    """Return what the semantic models read of a memory."""
+    """Return what the encoder reads of a memory."""
     return f"{memory.title} {memory.body[:_READ_CHARACTERS]} {_subjects(memory)}"
+
+
+def digest(memory: Memory) -> int:
+    """Return a number that changes with :func:`text_of`. The memory's vector is stored by it."""
+    text = text_of(memory).encode()
+    return zlib.crc32(text) << 31 ^ zlib.adler32(text)
 
 
 def _subjects(memory: Memory) -> str:
@@ -103,11 +112,22 @@ def _subjects(memory: Memory) -> str:
     return " ".join([tag.partition(":")[2] or tag for tag in memory.tags])
 
 
+def _properties(memory: Memory) -> str:
+    """Return the values of a note's front matter, without those that other columns hold."""
+    text = memory.field("front_matter")
+    if not text:
+        return ""
+    # A YAML parser would take longer to import than most indexing takes.
+    text = re.sub(r"(?m)^(?:title|type|permalink|tags):.*(?:\n[ -].*)*|^[ \t]*#.*", "", text)
+    return re.sub(r"(?m)^[ -]*[^\s:]+:(?!\S)", "", text)
+
+
 def searchable(memory: Memory) -> tuple[Searchable, list[str]]:
     """Return what to index for a memory, and the words in it."""
     title, body = spaced(memory.title), spaced(memory.body)
     tags = spaced(_subjects(memory))
-    found = words(f"{title} {body} {tags}")
+    properties = spaced(_properties(memory))
+    found = words(f"{title} {body} {tags} {properties}")
     text = f"{memory.title}\n{memory.body}"
     named = periods.extract(normal(text))[0] if periods.may_name_one(found, text) else []
     if created := memory.field("created_at"):
@@ -117,4 +137,4 @@ def searchable(memory: Memory) -> tuple[Searchable, list[str]]:
     # An ID made from the title would only count the title's words twice.
     repeats_title = ids.slug(memory.title) in memory.id
     own_id = "" if repeats_title else spaced(memory.id)
-    return Searchable(title, body, f"{tags} {label}", own_id, dates), found
+    return Searchable(title, body, f"{tags} {label}", own_id, dates, properties), found

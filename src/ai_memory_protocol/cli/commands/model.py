@@ -10,7 +10,7 @@ from ..session import say, workspace
 
 
 def fetch(
-    name: Annotated[str, Argument(help="english or multilingual.")] = "english",
+    name: Annotated[str, Argument(help="english (24 MB) or multilingual (480 MB).")] = "english",
     mirror: Annotated[
         str, Option("--from", metavar="DIR", help="Take the files from DIR/owner/model instead.")
     ] = "",

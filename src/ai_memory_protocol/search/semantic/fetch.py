@@ -1,45 +1,147 @@
-"""Downloading models. This is the only code in the package that uses the network."""
+"""Downloading a model. This is the only code in the package that uses the network."""
 
+import hashlib
 import json
 import os
+import shutil
+import sqlite3
+import tempfile
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
-from safetensors.numpy import load_file
 
 from ...model.errors import StorageError
 from ...textfile import replace_file
-from . import CHOICE, graph, models_folder
-from .presets import PRESETS, folder_name
+from . import installed, word_table
+from .encoder import Encoder
+from .installed import DAMAGE_MARK, ENCODER, TOKENIZER, WORDS, Model, UnusableModelError
+from .presets import PRESETS, Source
 
-_FILES = ("config.json", "tokenizer.json", "model.safetensors")
-
-
-def fetch(preset: str, mirror: str = "") -> None:
-    """Make a preset the one in use. ``mirror`` is a folder that holds ``owner/model`` folders."""
-    for model in (PRESETS[preset].encoder, PRESETS[preset].reranker):
-        target = Path(models_folder(), folder_name(model))
-        config, tokenizer, weights = (_obtain(model, name, mirror) for name in _FILES)
-        try:
-            built = graph.build(json.loads(config.read_bytes()), load_file(weights))
-        except Exception as error:  # safetensors has an error type of its own.
-            raise StorageError(
-                f"{weights} is damaged ({error}). Delete it and try again."
-            ) from error
-        replace_file(str(target / "tokenizer.json"), tokenizer.read_bytes())
-        replace_file(str(target / "model.onnx"), built.SerializeToString())
-    replace_file(os.path.join(models_folder(), CHOICE), json.dumps({"preset": preset}).encode())
+_CONFIG = "config.json"
+# Raise this when the same model would give a memory or a word another vector.
+_RECIPE = 1
+_CHECKSUMS = "checksums.json"
 
 
-def _obtain(model: str, name: str, mirror: str) -> Path:
-    if mirror:
-        if (path := Path(mirror, model, name)).is_file():
-            return path
-        raise StorageError(f"There is no {path}. Copy it there from huggingface.co/{model}.")
+def fetch(name: str, mirror: str = "") -> Model:
+    """Make a preset the one in use. ``mirror`` is a folder that holds ``owner/model`` folders.
+
+    If this fails or is interrupted, the model in use stays as it was.
+    """
+    source = _mirrored_source(name, mirror) if mirror else PRESETS[name].sources[0]
     try:
-        return Path(hf_hub_download(model, name))
+        try:
+            model = _install(name, source, _obtain(source, mirror))
+        except UnusableModelError:
+            if mirror:
+                raise
+            # The hub client trusts its own cache, which may hold the damaged copy.
+            model = _install(name, source, _obtain(source, mirror, afresh=True))
+        sizes = {file: os.path.getsize(model.path(file)) for file in _files_of(model)}
+    except UnusableModelError as error:
+        place = Path(mirror, source.repository) if mirror else f"The download of {name}"
+        raise StorageError(f"{place} is damaged. Get its files anew, then try again.") from error
+    except (OSError, sqlite3.Error) as error:
+        raise StorageError(
+            f"Cannot store the model in {installed.models_folder()}: {error}. "
+            "Check the disk, or name another folder in MEMORY_MODELS."
+        ) from error
+    choice = {"preset": name, "folder": os.path.basename(model.folder), "sizes": sizes}
+    replace_file(installed.choice_file(), json.dumps(choice).encode())
+    return model
+
+
+def _needed(source: Source) -> list[str]:
+    if source.weights.endswith(".onnx"):
+        return [TOKENIZER, source.weights]
+    return [_CONFIG, TOKENIZER, source.weights]
+
+
+def _mirrored_source(name: str, mirror: str) -> Source:
+    sources = PRESETS[name].sources
+    for source in sources:
+        if all(Path(mirror, source.repository, file).is_file() for file in _needed(source)):
+            return source
+    ways = [f"{', '.join(_needed(s))} in {Path(mirror, s.repository)}" for s in sources]
+    raise StorageError(
+        f"{mirror} does not hold the {name} model. Copy these from huggingface.co: "
+        f"{'; or '.join(ways)}."
+    )
+
+
+def _obtain(source: Source, mirror: str, *, afresh: bool = False) -> dict[str, Path]:
+    if mirror:
+        return {file: Path(mirror, source.repository, file) for file in _needed(source)}
+    try:
+        return {
+            file: Path(
+                hf_hub_download(
+                    source.repository, file, revision=source.revision, force_download=afresh
+                )
+            )
+            for file in _needed(source)
+        }
     except Exception as error:  # The hub client passes on the errors of its HTTP library.
         raise StorageError(
-            f"Cannot download {model} ({type(error).__name__}). Check that huggingface.co can be "
-            "reached, or name a folder with the files by --from. Recall works without a model."
+            f"Cannot download {source.repository} ({type(error).__name__}). Check that "
+            "huggingface.co can be reached, or name a folder with the files by --from. "
+            "Recall works without a model."
         ) from error
+
+
+def _install(name: str, source: Source, files: dict[str, Path]) -> Model:
+    # A folder given by --from may hold any revision, so the weights' own digest is in the name too.
+    digest = _digest(files[source.weights])
+    folder = f"{name}-{source.revision[:8]}-{digest[:8]}-{_RECIPE}"
+    model = Model(name, os.path.join(installed.models_folder(), folder))
+    if not _is_intact(model):
+        os.makedirs(installed.models_folder(), exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=installed.models_folder()) as scratch:
+            draft = Model(name, scratch)
+            _prepare(draft, source, files)
+            os.makedirs(model.folder, exist_ok=True)
+            for file in (*_files_of(model), _CHECKSUMS):
+                os.replace(draft.path(file), model.path(file))
+    Path(model.path(DAMAGE_MARK)).unlink(missing_ok=True)
+    return model
+
+
+def _prepare(draft: Model, source: Source, files: dict[str, Path]) -> None:
+    shutil.copyfile(files[TOKENIZER], draft.path(TOKENIZER))
+    if _CONFIG in files:
+        from safetensors.numpy import load_file
+
+        from . import graph
+
+        try:
+            config = json.loads(files[_CONFIG].read_bytes())
+            built = graph.build(config, load_file(files[source.weights]))
+        except Exception as error:  # safetensors has an error type of its own.
+            raise draft.damaged() from error
+        Path(draft.path(ENCODER)).write_bytes(built.SerializeToString())
+    else:
+        shutil.copyfile(files[source.weights], draft.path(ENCODER))
+    encoder = Encoder(draft)
+    if draft.preset.word_table:
+        word_table.write(draft.path(WORDS), encoder.vocabulary())
+    Path(draft.path(_CHECKSUMS)).write_text(json.dumps(_checksums(draft)))
+
+
+def _files_of(model: Model) -> list[str]:
+    return [ENCODER, TOKENIZER, WORDS] if model.preset.word_table else [ENCODER, TOKENIZER]
+
+
+def _is_intact(model: Model) -> bool:
+    try:
+        return bool(json.loads(Path(model.path(_CHECKSUMS)).read_bytes()) == _checksums(model))
+    except (OSError, ValueError):
+        return False
+
+
+def _checksums(model: Model) -> dict[str, str]:
+    return {file: _digest(Path(model.path(file))) for file in _files_of(model)}
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,7 +1,7 @@
 """Building an ONNX graph from the published weights of a BERT model.
 
-Every such model publishes safetensors weights, while ONNX exports are missing for some and differ
-between the rest. Building the graph here gives all of them one shape, with no PyTorch.
+This serves a model that is at hand only as safetensors. The graph has the inputs and the output of
+the usual ONNX export.
 """
 
 from collections.abc import Mapping
@@ -13,23 +13,20 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 Weights = Mapping[str, NDArray[Any]]
-INPUTS = ("tokens", "segments", "mask")
+_INPUTS = _TOKENS, _SEGMENTS, _MASK = "input_ids", "token_type_ids", "attention_mask"
 
 
 def build(config: Mapping[str, Any], weights: Weights) -> onnx.ModelProto:
-    """Return a graph that gives a relevance score if the model has a classifier, else states."""
+    """Return a graph that gives each token's final state."""
     graph = _Graph(config, {name.removeprefix("bert."): w for name, w in weights.items()})
     states = graph.embeddings()
     # Padding gets a score so low that attention passes over it.
-    ignored = graph.op("Sub", graph.constant(1.0), graph.op("Cast", "mask", to=TensorProto.FLOAT))
+    ignored = graph.op("Sub", graph.constant(1.0), graph.op("Cast", _MASK, to=TensorProto.FLOAT))
     bias = graph.op("Unsqueeze", graph.op("Mul", ignored, graph.constant(-1e4)), graph.ints(1, 2))
     for number in range(config["num_hidden_layers"]):
         states = graph.layer(states, bias, f"encoder.layer.{number}")
-    if "classifier.weight" in weights:
-        first = graph.op("Gather", states, graph.constant(np.int64(0)), axis=1)
-        states = graph.dense(graph.op("Tanh", graph.dense(first, "pooler.dense")), "classifier")
-    inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, ["b", "t"]) for n in INPUTS]
-    shape = ("b", 1) if "classifier.weight" in weights else ("b", "t", config["hidden_size"])
+    inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, ["b", "t"]) for n in _INPUTS]
+    shape = ("b", "t", config["hidden_size"])
     output = helper.make_tensor_value_info(states, TensorProto.FLOAT, shape)
     whole = helper.make_graph(graph.nodes, "bert", inputs, [output], graph.constants)
     return helper.make_model(whole, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
@@ -71,8 +68,8 @@ class _Graph:
             self.constant(self._weights[f"embeddings.{kind}_embeddings.weight"])
             for kind in ("word", "position", "token_type")
         )
-        places = self.op("Slice", places, self.ints(0), self.op("Shape", "tokens", start=1))
-        looked_up = self.op("Gather", words, "tokens"), self.op("Gather", segments, "segments")
+        places = self.op("Slice", places, self.ints(0), self.op("Shape", _TOKENS, start=1))
+        looked_up = self.op("Gather", words, _TOKENS), self.op("Gather", segments, _SEGMENTS)
         return self.normed_sum(self.op("Add", *looked_up), places, "embeddings")
 
     def layer(self, states: str, bias: str, name: str) -> str:

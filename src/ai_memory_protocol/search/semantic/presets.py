@@ -3,29 +3,65 @@
 from typing import NamedTuple
 
 
-class Preset(NamedTuple):
-    """An encoder, and the reranker that goes with it, by their Hugging Face names."""
+class Source(NamedTuple):
+    """A model on Hugging Face, at a fixed revision."""
 
-    encoder: str
-    reranker: str
-    #: A best similarity below this means that no memory is about the question.
-    least_similarity: float
+    repository: str
+    revision: str
+    #: The file with the weights: an ONNX export, or safetensors to build a graph from.
+    weights: str
+
+
+class Thresholds(NamedTuple):
+    """How to read one kind of similarity."""
+
+    #: Below this, no memory is near the question.
+    near: float
+    #: The least similarity of a strong match, after its keywords have added to it.
+    strong: float
+
+
+class Preset(NamedTuple):
+    """An encoder, and how to use it."""
+
+    #: The first is downloaded. A folder given by ``--from`` may hold any of them.
+    sources: tuple[Source, ...]
+    download_megabytes: int
+    encoder: Thresholds
+    #: ``None`` when a sum of word vectors is too poor a stand-in for this encoder.
+    word_table: Thresholds | None = None
     knows_other_scripts: bool = False
 
 
+DEFAULT = "english"
 PRESETS = {
     "english": Preset(
-        "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2", 0.25
+        sources=(
+            Source(
+                "Xenova/all-MiniLM-L6-v2",
+                "751bff37182d3f1213fa05d7196b954e230abad9",
+                "onnx/model_quantized.onnx",
+            ),
+            Source(
+                "sentence-transformers/all-MiniLM-L6-v2",
+                "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+                "model.safetensors",
+            ),
+        ),
+        download_megabytes=24,
+        encoder=Thresholds(near=0.2, strong=0.66),
+        word_table=Thresholds(near=0.16, strong=0.5),
     ),
     "multilingual": Preset(
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        "cross-encoder/ms-marco-MiniLM-L6-v2",
-        0.33,
+        sources=(
+            Source(
+                "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+                "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+                "model.safetensors",
+            ),
+        ),
+        download_megabytes=480,
+        encoder=Thresholds(near=0.25, strong=0.72),
         knows_other_scripts=True,
     ),
 }
-
-
-def folder_name(model: str) -> str:
-    """Return the name of a model's folder."""
-    return model.replace("/", "--")

@@ -1,72 +1,60 @@
-"""Each memory's vector, cached by the memory's text so that it outlives the index."""
+"""Vectors as bytes, and arithmetic on them without NumPy, which takes too long to import."""
 
-import os
-import sqlite3
-from contextlib import closing, suppress
-from typing import NamedTuple
+import math
+from collections.abc import Iterable, Sequence
 
-import numpy as np
+DIMENSIONS = 384
+#: The length of a vector's signs, at one bit for each dimension.
+SIGN_BYTES = DIMENSIONS // 8
+# One byte for each part of a unit vector. Hardly any part lies outside the range of about 0.3.
+_SCALE, _ZERO = 400, 128
+_SIGN_DIGITS = b"0" * _ZERO + b"1" * _ZERO
 
-from ...model.errors import StorageError
-from ...store import location
-from ..catalog import Catalog
-from ..index import BUILD
-from ..tokens import text_of
-from .models import Floats, Models
-from .presets import folder_name
-
-# More new memories than this are left to keywords until later calls have embedded them.
-_NEW_PER_CALL = 512
-_STEP = 128
+Vector = Sequence[float]
 
 
-class Vectors(NamedTuple):
-    """A matrix with one vector for each of the rows."""
-
-    rows: list[int]
-    matrix: Floats
-
-
-#: Vectors by text digest, for each cache file that this process has read.
-_loaded: dict[str, dict[int, bytes]] = {}
+def unit(vector: Vector) -> list[float]:
+    """Return a vector of length 1 in the same direction."""
+    length = math.hypot(*vector) or 1.0
+    return [part / length for part in vector]
 
 
-def vectors(models: Models, root: str, catalog: Catalog) -> Vectors:
-    """Return the vectors there are, after making the next few hundred that are missing."""
-    name = f"{BUILD}/vectors-{folder_name(models.preset.encoder)}.sqlite3"
-    digests, known = catalog.text_digests(), _loaded.setdefault(os.path.join(root, name), {})
-    if any(digest not in known for digest in digests.values()):
-        known.update(_exchange(root, name, {}))
-    missing = [row for row, digest in reversed(digests.items()) if digest not in known][
-        :_NEW_PER_CALL
-    ]
-    for start in range(0, len(missing), _STEP):
-        rows = missing[start : start + _STEP]
-        made = models.embed([text_of(memory) for memory in catalog.load(rows)])
-        new = {digests[row]: vector.tobytes() for row, vector in zip(rows, made, strict=True)}
-        known.update(new)
-        _exchange(root, name, new)
-    rows = [row for row, digest in digests.items() if digest in known]
-    flat = np.frombuffer(b"".join([known[digests[row]] for row in rows]), dtype=np.float32)
-    return Vectors(rows, flat.reshape(len(rows), -1) if rows else flat)
+def weighted_sum(terms: Iterable[tuple[float, Vector]]) -> list[float]:
+    """Return the sum of vectors, each multiplied by its weight."""
+    total = [0.0] * DIMENSIONS
+    for weight, vector in terms:
+        total = [so_far + weight * part for so_far, part in zip(total, vector, strict=True)]
+    return total
 
 
-def _exchange(root: str, name: str, new: dict[int, bytes]) -> dict[int, bytes]:
-    """Store new vectors or, given none, return the stored ones. The file is only a cache."""
-    try:
-        path = location.inside(root, name)
-    except StorageError:
-        return {}
-    try:
-        with closing(sqlite3.connect(path, timeout=30)) as db, db:
-            db.execute(
-                "CREATE TABLE IF NOT EXISTS vectors (digest INTEGER PRIMARY KEY, vector BLOB)"
-            )
-            db.executemany("REPLACE INTO vectors VALUES (?, ?)", new.items())
-            return {} if new else dict(db.execute("SELECT digest, vector FROM vectors"))
-    except sqlite3.OperationalError:
-        return {}  # Read-only, full or busy.
-    except sqlite3.DatabaseError:
-        with suppress(OSError):
-            os.remove(path)
-        return {}
+def pack(vector: Vector) -> bytes:
+    """Return a vector's direction, in one byte for each dimension."""
+    return bytes([max(0, min(255, round(part * _SCALE) + _ZERO)) for part in unit(vector)])
+
+
+def unpack(packed: bytes) -> list[float]:
+    """Return the unit vector that :func:`pack` stored."""
+    return [(byte - _ZERO) / _SCALE for byte in packed]
+
+
+def signs(packed: bytes) -> bytes:
+    """Return a bit for each dimension of a packed vector, set where it is not negative."""
+    return int(packed.translate(_SIGN_DIGITS), 2).to_bytes(SIGN_BYTES)
+
+
+def similarities(vector: Vector, others: dict[int, bytes]) -> dict[int, float]:
+    """Return the cosine between a vector and each of some packed ones."""
+    # Between unit vectors the distance gives the cosine, and math.dist runs at the speed of C.
+    point = tuple(part * _SCALE + _ZERO for part in unit(vector))
+    return {key: 1 - (math.dist(point, packed) / _SCALE) ** 2 / 2 for key, packed in others.items()}
+
+
+def sign_distances(vector: Vector, all_signs: Iterable[int]) -> list[int]:
+    """Return how many signs each other vector has differently. Fewer means more similar.
+
+    Only the larger half of the vector's parts is compared: the sign of a small part is noise.
+    """
+    median = sorted(map(abs, vector))[DIMENSIONS // 2]
+    own = int("".join(["1" if part >= 0 else "0" for part in vector]), 2)
+    large = int("".join(["1" if abs(part) >= median else "0" for part in vector]), 2)
+    return [((own ^ other) & large).bit_count() for other in all_signs]

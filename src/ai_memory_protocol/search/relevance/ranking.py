@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from .catalog import Catalog
+from ..catalog import Catalog
 
 _LINKED_AMONG = 20
-_LINK_BONUS = 0.1
+LINK_BONUS = 0.1
 _TIE = 1e-6
 
 
@@ -79,11 +79,11 @@ def _follow_successors(
 
 
 def _link_bonuses(best: Mapping[int, float], catalog: Catalog) -> dict[int, float]:
-    """Two good hits that are linked vouch for each other."""
+    """Return a bonus for each good hit that is linked to another."""
     bonuses: dict[int, float] = {}
     for source, _, target in catalog.links_from(best):
         if target in best and source != target:
             for row in (source, target):
-                bonus = _LINK_BONUS * min(best[source], best[target])
+                bonus = LINK_BONUS * min(best[source], best[target])
                 bonuses[row] = max(bonus, bonuses.get(row, 0))
     return bonuses

@@ -1,0 +1,1 @@
+"""What a question asks for, and how well each memory answers it by its words."""

@@ -1,0 +1,65 @@
+"""The paths in a question, and the memories that cite them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...model.citation import Citation, citations_of
+from ..catalog import Catalog
+
+# What a citation is worth, as a share of the best score that any memory has for the words.
+FILE, _FOLDER, _SAME_LINES = 1.05, 0.5, 1.0
+_MOST_PATHS = 20
+_LINES = r"(?::|#L?|,? lines? )(\d{1,9})(?:(?:-L?|\.\.| to )(\d{1,9}))?(?::\d+)?"
+
+
+class Mention(NamedTuple):
+    """Something in a question that is written like a path."""
+
+    path: str
+    #: The first and last line; both 0 when no lines are given.
+    start: int = 0
+    end: int = 0
+
+
+def mentions(question: str) -> list[Mention]:
+    """Return the paths in a question, as in ``a/b.py``, ``b.py:10-20`` or ``a/b.py#L10``."""
+    if not re.search(r"[/\\]|\.\w|\w(?:file\b|:\d)", question):
+        return []
+    found = []
+    for written, start, end in re.findall(rf"([\w@+./\\-]*[\w/])(?:{_LINES})?", question):
+        # A name with no slash or dot is a path only if it has lines or is like "Makefile".
+        if start or re.search(r"[/\\.]|\wfile$", written):
+            path = written.replace("\\", "/").removeprefix("./").rstrip("/")
+            found.append(Mention(path, int(start or 0), int(end or start or 0)))
+    return found[:_MOST_PATHS]
+
+
+def citing(named: list[Mention], catalog: Catalog) -> dict[str, dict[int, float]]:
+    """Return, for each cited path that a question names, its worth to each row that cites it."""
+    found: dict[str, dict[int, float]] = {}
+    cited_paths = catalog.cited_paths() if named else {}
+    for mention in named:
+        for path, worth in _resolved(mention.path, list(cited_paths)):
+            rows = cited_paths[path]
+            worths = found.setdefault(path, dict.fromkeys(rows, worth))
+            if mention.start:
+                for row, memory in zip(rows, catalog.load(rows), strict=True):
+                    if any(_overlaps(cited, path, mention) for cited in citations_of(memory)):
+                        worths[row] = worth + _SAME_LINES
+    return found
+
+
+def _resolved(name: str, paths: list[str]) -> Iterator[tuple[str, float]]:
+    """Yield the cited paths that a name may mean. It may lack their first folders, or have more."""
+    if name in paths:
+        yield name, FILE
+    for path in paths:
+        if path.startswith(f"{name}/") or f"/{name}/" in path:
+            yield path, _FOLDER
+        elif name not in paths and (path.endswith(f"/{name}") or name.endswith(f"/{path}")):
+            yield path, FILE
+
+
+def _overlaps(cited: Citation, path: str, mention: Mention) -> bool:
+    return cited.path == path and cited.start <= mention.end and mention.start <= cited.end

@@ -1,0 +1,143 @@
+"""Scoring memories by the words they share with a question: bm25, summed over its terms.
+
+FTS5 is asked for one phrase at a time. That lets a term take the best of its spellings, lets common
+terms be scored only on the memories that can still be hits, and shows each term's share.
+"""
+
+import heapq
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ..catalog import Catalog
+from . import context
+from .question import Question, Term
+
+#: A memory that scores less than this share of the best one is not a hit.
+FLOOR = 0.3
+# Narrowing a search to given rows pays only for a phrase with more matches than this.
+_COMMON = 300
+# Above this many candidates, speed is worth more than an exact count of the poorest hits.
+_MANY = 1_000
+# The most that a term is expected to give, as a multiple of its worth. bm25's own limit is 2.2.
+_EXPECTED_GAIN = 1.2
+_TIE = 1e-6
+
+
+class Scope(NamedTuple):
+    """The rows that may be scored."""
+
+    #: ``None`` allows every row.
+    allowed: set[int] | None
+    hidden: set[int]
+
+    def has(self, row: int) -> bool:
+        """Whether a row may be scored."""
+        return row not in self.hidden and (self.allowed is None or row in self.allowed)
+
+
+class Match(NamedTuple):
+    """How the memories score against one question.
+
+    A memory of average length that has each term once in its body scores 1.
+    """
+
+    scores: dict[int, float]
+    #: What each term gave to each row.
+    shares: dict[str, dict[int, float]]
+    #: The labels of the terms that are not bonuses.
+    required: tuple[str, ...] = ()
+    #: How much the question asks for, counted in words that only one memory has.
+    specificity: float = 0.0
+    #: False when memories that could not reach the depth asked for were left unscored.
+    is_complete: bool = True
+
+    @property
+    def best(self) -> float:
+        """The highest score."""
+        return max(self.scores.values(), default=0.0)
+
+    def hits(self) -> dict[int, float]:
+        """Return the scores that are good enough to show."""
+        least = FLOOR * self.best
+        return {row: score for row, score in self.scores.items() if score >= least}
+
+    def has_every_term(self, row: int) -> bool:
+        """Whether a memory has all that was asked for."""
+        return bool(self.required) and all(row in self.shares[label] for label in self.required)
+
+
+class _Phrase(NamedTuple):
+    text: str
+    frequency: int
+    worth: float
+
+
+def rarity(frequency: int, count: int) -> float:
+    """Return bm25's inverse document frequency, in the form that is always positive."""
+    return math.log(1 + (count - frequency + 0.5) / (frequency + 0.5))
+
+
+def match(question: Question, catalog: Catalog, scope: Scope, depth: int = 0) -> Match:
+    """Score the memories in a scope. With a depth, only so many need be right."""
+    required = [term for term in question.terms if not term.is_bonus]
+    if not required or not catalog.count:
+        return Match({}, {})
+    rarest = rarity(1, catalog.count)
+    phrases = {term.label: _phrases(term, catalog) for term in question.terms}
+    worths = {label: max((p.worth for p in found), default=0) for label, found in phrases.items()}
+    # A word that no memory has counts as the rarest: it is likely to be the question's subject.
+    whole = sum(worths[term.label] or term.weight * rarest for term in required)
+    remaining = _EXPECTED_GAIN * sum(worths[term.label] for term in required) / whole
+    scores: dict[int, float] = {}
+    shares: dict[str, dict[int, float]] = {}
+    is_complete = True
+    for term in sorted(question.terms, key=lambda term: (term.is_bonus, -worths[term.label])):
+        among: Collection[int] | None = scope.allowed
+        if term.is_bonus or remaining < FLOOR * max(scores.values(), default=0):
+            among = scores
+        if depth and len(scores) > _MANY and not term.is_bonus:
+            needed = min(heapq.nlargest(depth, scores.values())) - remaining
+            if needed > 0:
+                among = {row for row, score in scores.items() if score >= needed - _TIE}
+                is_complete = False
+        share = shares[term.label] = _share(phrases[term.label], catalog, among, whole)
+        for row in share.keys() & scope.hidden:
+            del share[row]
+        for row, score in share.items():
+            scores[row] = scores.get(row, 0) + score
+        if not term.is_bonus:
+            remaining -= _EXPECTED_GAIN * worths[term.label] / whole
+    labels = tuple(term.label for term in required)
+    shares[context.LABEL] = context.lent(scores, [shares[label] for label in labels], catalog)
+    for row, score in shares[context.LABEL].items():
+        scores[row] += score
+    return Match(scores, shares, labels, specificity=whole / rarest, is_complete=is_complete)
+
+
+def _phrases(term: Term, catalog: Catalog) -> list[_Phrase]:
+    counts = {text: catalog.text.frequency(text) for text in term.phrases}
+    # A rare spelling of a common word is no better a sign than the word is.
+    common = max((count for text, count in counts.items() if term.phrases[text] == 1), default=0)
+    found = []
+    for text, count in counts.items():
+        if count:
+            worth = term.weight * term.phrases[text] * rarity(max(count, common), catalog.count)
+            found.append(_Phrase(text, count, worth))
+    return found
+
+
+def _share(
+    phrases: list[_Phrase], catalog: Catalog, among: Collection[int] | None, whole: float
+) -> dict[int, float]:
+    """Return what each memory gets for the best of a term's phrases that it has."""
+    share: dict[int, float] = {}
+    for text, frequency, worth in phrases:
+        # FTS5's own rarity is replaced, since it is next to nothing for a word in half the rows.
+        theirs = max(math.log((catalog.count - frequency + 0.5) / (frequency + 0.5)), 0) or 1e-6
+        scale = -worth / (theirs * whole)
+        is_narrowed = among is not None and frequency > max(_COMMON, len(among))
+        for row, bm25 in catalog.text.bm25(text, among if is_narrowed else None):
+            if (among is None or row in among) and bm25 * scale > share.get(row, 0):
+                share[row] = bm25 * scale
+    return share

@@ -1,0 +1,189 @@
+"""From a question in someone's own words to terms that the index can look up."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from .. import periods, tokens
+from ..catalog import Catalog
+from ..english import (
+    ABBREVIATIONS,
+    FORMS,
+    GRAMMAR_WORDS,
+    LIGHT_WORDS,
+    RECORDING_WORDS,
+    STOP_WORDS,
+)
+
+_MOST_TERMS = 64
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+# What another spelling is worth, where the word itself is worth 1.
+IRREGULAR = 1.0
+ABBREVIATION = 0.8
+TYPO = 0.8
+PREFIX = 0.7
+# What a term weighs, where an ordinary word weighs 1.
+LIGHT = 0.5
+IDENTIFIER = 0.3
+ADJACENT = 0.2
+#: How many times a word that the question repeats is counted.
+REPEATS = 2
+
+
+class Term(NamedTuple):
+    """One thing asked for, and the FTS5 phrases that count as finding it."""
+
+    label: str
+    #: Each phrase with its worth. A memory gets the best one it matches, not their sum.
+    phrases: dict[str, float]
+    weight: float = 1.0
+    #: A bonus improves a hit, but neither makes one nor is missed when absent.
+    is_bonus: bool = False
+
+
+class Question(NamedTuple):
+    """A question, taken apart."""
+
+    #: The question without the times that it names.
+    subject: str
+    #: Empty when the question asks only for a time, as "what did we learn last week" does.
+    terms: list[Term]
+    spans: list[periods.Span]
+
+
+def parse(question: str, catalog: Catalog, today: str) -> Question:
+    """Return the terms and times of a question. Nothing in it is taken as FTS5 syntax."""
+    text = tokens.normal(question.encode("utf-8", "replace").decode())
+    spans, subject = periods.asked_about(text, tokens.words(text), today)
+    text = tokens.spelled_out(subject)
+    found: list[Term] = []
+    if not text.isascii():
+        found += _unspaced_terms(re.findall(tokens.UNSPACED, text))
+        text = re.sub(tokens.UNSPACED, " ", text)
+    chunks = _chunks(text)
+    asked = [*chunks, *(term.label for term in found if not term.is_bonus)]
+    if spans and all(map(_frames_a_time, asked)):
+        return Question(subject, [], spans)
+    telling = [chunk for chunk in chunks if _is_telling(chunk)]
+    if not telling and not found:
+        telling = chunks
+    for chunk in telling[:_MOST_TERMS]:
+        found += _chunk_terms(chunk, catalog)
+    for first, second in pairwise(chunks[:_MOST_TERMS]):
+        if _is_telling(first) or _is_telling(second):
+            phrase = f"{first} {second}".lower()
+            found.append(Term(phrase, {_quoted(phrase): 1.0}, ADJACENT, is_bonus=True))
+    # The words themselves may be what a memory says, as in "the Today widget".
+    found += [Term(f'"{s.label}"', {_quoted(s.label): 1.0}, is_bonus=True) for s in spans]
+    return Question(subject, _merged(found), spans)
+
+
+def _is_telling(chunk: str) -> bool:
+    # "IT" and "US" are names.
+    return chunk.lower() not in GRAMMAR_WORDS or (len(chunk) > 1 and chunk.isupper())
+
+
+def _frames_a_time(chunk: str) -> bool:
+    return any(chunk.lower() in words for words in (STOP_WORDS, LIGHT_WORDS, RECORDING_WORDS))
+
+
+def _merged(terms: list[Term]) -> list[Term]:
+    """Return each term once, the heaviest first, with more weight if it was repeated."""
+    counts = Counter(term.label for term in terms if not term.is_bonus)
+    in_rising_order = sorted(terms, key=lambda term: (not term.is_bonus, term.weight))
+    merged = [
+        term._replace(weight=term.weight * min(counts.get(label, 1), REPEATS))
+        for label, term in {term.label: term for term in in_rising_order}.items()
+    ]
+    return sorted(merged, key=lambda term: -term.weight)[: 2 * _MOST_TERMS]
+
+
+def _quoted(phrase: str) -> str:
+    return '"' + phrase.replace('"', " ") + '"'
+
+
+def _chunks(text: str) -> list[str]:
+    """Return the words, keeping ``user_id`` and ``src/auth/jwt.py`` in one piece."""
+    if text.isascii():
+        return re.findall(r"[A-Za-z0-9]+(?:[-_./:]+[A-Za-z0-9]+)*", text)
+    import unicodedata
+
+    # Vowel signs in Indic scripts are part of a word, though not part of "\w".
+    marks = "".join({c for c in text if unicodedata.category(c)[0] == "M"})
+    word = rf"[^\W_](?:[^\W_]|[{marks}])*" if marks else r"[^\W_]+"
+    return re.findall(rf"{word}(?:[-_./:]+{word})*", text)
+
+
+def _unspaced_terms(runs: list[str]) -> Iterator[Term]:
+    """Yield the pairs of characters that stand in for words. A word's pairs share its weight."""
+    cores = [core for run in runs for core in tokens.cores(run)]
+    for core in cores or runs:
+        pairs = tokens.pairs(core)
+        for pair in pairs:
+            phrases = {_quoted(han): 0.3 for han in re.findall(f"[{tokens.HAN}]", pair)}
+            phrases[f"{_quoted(pair)}*" if len(pair) == 1 else _quoted(pair)] = 1.0
+            weight = len(pairs) ** -0.6
+            if len(pair) == 1 or re.match(f"[{tokens.HIRAGANA}]", pair):
+                weight *= 0.6
+            yield Term(pair, phrases, weight)
+    if cores:
+        for pair in (pair for run in runs for pair in tokens.pairs(run)):
+            if re.search(f"[{tokens.HIRAGANA}]", pair):
+                yield Term(pair, {_quoted(pair): 1.0}, ADJACENT, is_bonus=True)
+
+
+def _chunk_terms(chunk: str, catalog: Catalog) -> Iterator[Term]:
+    """Yield a word's term, or the terms of an identifier's parts and of the whole."""
+    pieces = re.split(r"[-_./:]+", chunk)
+    parts = [part.lower() for piece in pieces for part in tokens.camel_parts(piece)]
+    if len(parts) == 1:
+        yield _word_term(parts[0], catalog)
+        return
+    joined = _quoted("".join(parts))
+    spellings = (_quoted(" ".join(pieces).lower()), _quoted(" ".join(parts)), joined)
+    whole = dict.fromkeys(spellings, 1.0)
+    telling = [part for part in parts if part not in GRAMMAR_WORDS]
+    if not telling:
+        yield Term(chunk, whole)
+        return
+    yield Term(chunk, whole, IDENTIFIER, is_bonus=True)
+    for part in telling:
+        term = _word_term(part, catalog)
+        # A memory that writes "postgresql" for "PostgreSQL" has none of the parts alone.
+        yield term._replace(phrases={joined: PREFIX} | term.phrases)
+
+
+def _word_term(word: str, catalog: Catalog) -> Term:
+    spellings: dict[str, float] = {}
+    if word.isalpha() and 3 < len(word) < 30 and word not in STOP_WORDS:
+        starts = [word[:end] for end in range(5, len(word) - 1)]
+        related = catalog.text.known_words(starts) + catalog.text.words_from(word, 6)
+        spellings = dict.fromkeys(related, PREFIX)
+        if len(word) > 4 and not catalog.text.frequency(_quoted(word)):
+            spellings |= dict.fromkeys(catalog.text.known_words(_slips(word)), TYPO)
+        needless = _inflections(word) | (spellings.keys() & STOP_WORDS)
+        spellings = {other: worth for other, worth in spellings.items() if other not in needless}
+    for form in (word.removesuffix("s"), word):
+        spellings |= dict.fromkeys(ABBREVIATIONS.get(form, ()), ABBREVIATION)
+        spellings |= dict.fromkeys(FORMS.get(form, ()), IRREGULAR)
+    spellings[word] = 1.0
+    phrases = {_quoted(other): worth for other, worth in spellings.items()}
+    return Term(word, phrases, LIGHT if word in LIGHT_WORDS else 1.0)
+
+
+def _inflections(word: str) -> set[str]:
+    """Return forms that the stemmer joins with a word, and that need no look-up of their own."""
+    endings = ("s", "es", "d", "ed", "ing")
+    return {word + ending for ending in endings} | {word.removesuffix(end) for end in endings}
+
+
+def _slips(word: str) -> set[str]:
+    """Return the words one keystroke away. The first letter is seldom the wrong one."""
+    slips = {word[1] + word[0] + word[2:]}
+    for at in range(1, len(word) + 1):
+        head, tail = word[:at], word[at:]
+        slips |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
+        slips.update(head + letter + rest for letter in _LETTERS for rest in (tail, tail[1:]))
+    return slips

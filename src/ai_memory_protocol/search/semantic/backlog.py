@@ -1,0 +1,69 @@
+"""Embedding the memories that have no vector yet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from ...model.memory import Memory
+from ...model.progress import Progress
+from .. import tokens
+from ..catalog import Catalog, Filter
+from . import vectors, word_table
+from .installed import Model
+from .store import Store
+
+if TYPE_CHECKING:
+    from .encoder import Encoder
+
+Result = TypeVar("Result")
+_STEP = 32
+_MOST_NEW_WORDS = 40 * _STEP
+
+
+class Reader(Protocol):
+    """Runs a function on the index. Writers wait meanwhile, so nothing is embedded inside it."""
+
+    def __call__(self, ask: Callable[[Catalog], Result], /) -> Result: ...
+
+
+def embed(model: Model, root: str, read: Reader, progress: Progress, *, threads: int = 0) -> int:
+    """Embed what is missing now, and return the checksum of the content that this covered."""
+    checksum, digests = read(lambda catalog: (catalog.text.checksum(), catalog.text_digests()))
+    with Store(model) as store:
+        embedded = set(store.sketch(digests).rows)
+        missing = [row for row in reversed(digests) if row not in embedded]
+        if missing:
+            from .encoder import Encoder
+
+            encoder = Encoder(model, threads=threads)
+        for start in range(0, len(missing), _STEP):
+            progress(len(embedded) + start, len(digests))
+            memories = _load(read, missing[start : start + _STEP])
+            packed = {tokens.digest(each): vectors.pack(encoder.memory(each)) for each in memories}
+            store.add(packed, _new_words(model, store, encoder, memories))
+        sketch = store.sketch(digests)
+        if len(sketch.rows) == len(digests):
+            store.save_sketch(root, checksum, sketch)
+    progress(len(digests), len(digests))
+    return checksum
+
+
+def _load(read: Reader, rows: list[int]) -> list[Memory]:
+    """Return the memories of those rows that still exist."""
+    return read(lambda catalog: catalog.select(Filter(rows=rows)))
+
+
+def _new_words(
+    model: Model, store: Store, encoder: Encoder, memories: list[Memory]
+) -> list[word_table.Entry]:
+    """Embed the project's own words, such as "reftable", which the vocabulary lacks."""
+    if not model.preset.word_table:
+        return []
+    texts = " ".join(tokens.text_of(memory) for memory in memories)
+    words = [word for word in dict.fromkeys(word_table.words_of(texts)) if not word.isdigit()]
+    vocabulary = word_table.look_up(model, words)
+    known = vocabulary.keys() | {word for word, _, _ in store.words(words)}
+    _, length, packed = vocabulary[word_table.MEAN]
+    mean = [length * part for part in vectors.unpack(packed)]
+    return list(encoder.words([w for w in words if w not in known][:_MOST_NEW_WORDS], mean))

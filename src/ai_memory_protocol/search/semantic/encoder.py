@@ -1,0 +1,98 @@
+"""Running a fetched encoder."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from ...model.memory import Memory
+from .. import tokens
+from . import vectors, word_table
+from .installed import DAMAGE_MARK, ENCODER, TOKENIZER, Model
+
+Floats = NDArray[np.float32]
+_MOST_TOKENS = 256
+_BATCH = 128
+# A question tends to be as short and as general as a title.
+_TITLE_WEIGHT = 0.6
+_ERRORS_ONLY = 3
+
+
+class Encoder:
+    """A sentence encoder. Threads may share one."""
+
+    def __init__(self, model: Model, *, threads: int = 0) -> None:
+        """Load a model. With no number of threads, it uses every core."""
+        self._model = model
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = _ERRORS_ONLY
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._tokenizer = Tokenizer.from_file(model.path(TOKENIZER)).compile()
+            self._session = onnxruntime.InferenceSession(
+                model.path(ENCODER), options, providers=["CPUExecutionProvider"]
+            )
+            is_sound = bool(np.isfinite(self.text("A test.")).all())
+        except Exception as error:  # Both libraries raise bare exceptions.
+            raise self._damaged() from error
+        if not is_sound:
+            raise self._damaged()
+
+    def text(self, text: str) -> list[float]:
+        """Return a text's vector, of length 1."""
+        # One text at a time: in a quantised model, a vector depends on the rest of its batch.
+        return vectors.unit(self._means([self._tokens(text)])[0].tolist())
+
+    def memory(self, memory: Memory) -> list[float]:
+        """Return a memory's vector."""
+        whole, title = self.text(tokens.text_of(memory)), self.text(memory.title)
+        return vectors.weighted_sum([(1.0, whole), (_TITLE_WEIGHT, title)])
+
+    def words(self, words: Sequence[str], mean: vectors.Vector) -> Iterator[word_table.Entry]:
+        """Yield the word table's entries for words outside the vocabulary."""
+        encoded = sorted(((self._tokens(word), word) for word in words), key=lambda p: len(p[0]))
+        for _, group in groupby(encoded, key=lambda pair: len(pair[0])):
+            ids, names = zip(*group, strict=True)
+            for name, vector in zip(names, self._means(ids) - np.array(mean), strict=True):
+                yield word_table.entry(name, vector.tolist())
+
+    def vocabulary(self) -> Iterator[word_table.Entry]:
+        """Yield the word table's entries for the tokenizer's words and pieces, and their mean."""
+        known = json.loads(Path(self._model.path(TOKENIZER)).read_bytes())["model"]["vocab"]
+        words = [word for word in known if word.isascii() and word.removeprefix("##").isalnum()]
+        first, last = self._tokens("")
+        table = self._means([[first, known[word], last] for word in words])
+        mean = table[[word.isalpha() for word in words]].mean(axis=0)
+        yield word_table.entry(word_table.MEAN, mean.tolist())
+        for word, vector in zip(words, table - mean, strict=True):
+            yield word_table.entry(word, vector.tolist())
+
+    def _tokens(self, text: str) -> list[int]:
+        text = text.encode("utf-8", "replace").decode()
+        encoded = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MOST_TOKENS))
+        return list(encoded.ids)
+
+    def _means(self, texts: Sequence[list[int]]) -> Floats:
+        """Return the mean of the output states for each text. All have equally many tokens."""
+        means = []
+        for start in range(0, len(texts), _BATCH):
+            ids = np.array(texts[start : start + _BATCH], dtype=np.int64)
+            inputs = {
+                "input_ids": ids,
+                "attention_mask": np.ones_like(ids),
+                "token_type_ids": np.zeros_like(ids),
+            }
+            means.append(self._session.run(None, inputs)[0].mean(axis=1))
+        return np.concatenate(means)
+
+    def _damaged(self) -> Exception:
+        with suppress(OSError):
+            Path(self._model.path(DAMAGE_MARK)).touch()
+        return self._model.damaged()

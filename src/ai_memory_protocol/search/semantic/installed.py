@@ -1,0 +1,112 @@
+"""Which model this user has fetched, and whether its files are whole."""
+
+import json
+import os
+from typing import NamedTuple
+
+from ...model.errors import StorageError
+from ...model.results import Problem
+from .presets import DEFAULT, PRESETS, Preset
+
+CHOICE = "model.json"
+ENCODER, TOKENIZER, WORDS = "model.onnx", "tokenizer.json", "words.sqlite3"
+#: Left by a process that could not load the encoder, so that those which never load it know too.
+DAMAGE_MARK = "damaged"
+
+
+class UnusableModelError(StorageError):
+    """The chosen model cannot be used until it is fetched again."""
+
+    def __init__(self, reason: str, name: str = DEFAULT) -> None:
+        self.reason = f"{reason}, so recall uses keywords alone"
+        self.remedy = fetch_command(name)
+        self.name = name
+        self.sentence = self.reason[0].upper() + self.reason[1:]
+        super().__init__(f"{self.sentence}. Run: {self.remedy}")
+
+    @property
+    def problem(self) -> Problem:
+        """The same as a warning."""
+        return Problem("model", self.reason, remedy=self.remedy)
+
+
+class Model(NamedTuple):
+    """A fetched model. Its folder is named for its revision, and holds the vectors made with it."""
+
+    name: str
+    folder: str
+
+    @property
+    def preset(self) -> Preset:
+        """How to use it."""
+        return PRESETS[self.name]
+
+    def path(self, file: str) -> str:
+        """Return the path of one of its files."""
+        return os.path.join(self.folder, file)
+
+    def damaged(self) -> UnusableModelError:
+        """Return the error to raise when one of its files cannot be read."""
+        return UnusableModelError(f"the model in {self.folder} is damaged", self.name)
+
+
+def fetch_command(name: str) -> str:
+    """Return the command that fetches a preset."""
+    return "memory model fetch" if name == DEFAULT else f"memory model fetch {name}"
+
+
+def models_folder() -> str:
+    """Return where models are kept: with the user, since no repository should choose one."""
+    cache = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    usual = os.path.join(cache or os.path.expanduser("~/.cache"), "ai-memory-protocol")
+    return os.path.abspath(os.environ.get("MEMORY_MODELS") or usual)
+
+
+def choice_file() -> str:
+    """Return the path of the file that names the model in use."""
+    return os.path.join(models_folder(), CHOICE)
+
+
+def off_file() -> str:
+    """Return the path of the file that records ``memory model off``, for ``setup`` to respect."""
+    return os.path.join(models_folder(), "off")
+
+
+def is_chosen() -> bool:
+    """Whether a model was fetched and not switched off."""
+    return os.path.exists(choice_file())
+
+
+def has_runtime() -> bool:
+    """Whether this Python has the packages that run an encoder."""
+    from importlib.machinery import PathFinder
+
+    return all(PathFinder.find_spec(name) for name in ("onnxruntime", "tokenizers"))
+
+
+def active() -> Model | None:
+    """Return the model in use, if there is one and this Python can run it.
+
+    Raises :class:`UnusableModelError` if its files are missing, cut short or out of date.
+    """
+    if not (is_chosen() and has_runtime()):
+        return None
+    try:
+        with open(choice_file(), "rb") as file:
+            choice = json.load(file)
+        name = choice["preset"]
+        if name not in PRESETS:
+            raise ValueError(name)
+        if "folder" not in choice:
+            raise UnusableModelError("the model was fetched by an earlier version", name)
+        model = Model(name, os.path.join(models_folder(), choice["folder"]))
+        sizes = dict(choice["sizes"])
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise UnusableModelError(f"{choice_file()} is damaged") from error
+    try:
+        is_whole = all(os.path.getsize(model.path(file)) == sizes[file] for file in sizes)
+    except OSError:
+        is_whole = False
+    if not is_whole or os.path.exists(model.path(DAMAGE_MARK)):
+        raise model.damaged()
+    return model

@@ -1,0 +1,143 @@
+"""The vectors made on this machine, by the digest of their text.
+
+Every workspace shares them, so a new clone or worktree has nothing to embed. They are only a cache:
+what cannot be read counts as missing, and a corrupt file is deleted.
+"""
+
+import os
+import sqlite3
+from array import array as numbers
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
+
+from ...model.errors import StorageError
+from ..sql import AMONG, array
+from . import vectors
+from .installed import Model
+
+FILE = "vectors.sqlite3"
+_TABLES = """
+    CREATE TABLE IF NOT EXISTS vectors (digest INTEGER PRIMARY KEY, vector BLOB);
+    CREATE TABLE IF NOT EXISTS signs (digest INTEGER PRIMARY KEY, signs BLOB);
+    CREATE TABLE IF NOT EXISTS words (word TEXT PRIMARY KEY, length REAL, vector BLOB);
+    CREATE TABLE IF NOT EXISTS sketches (
+        root BLOB PRIMARY KEY, checksum INT, rows BLOB, digests BLOB, signs BLOB
+    );
+"""
+_READER_WAITS_SECONDS, _WRITER_WAITS_SECONDS = 1, 60
+
+
+class Sketch(NamedTuple):
+    """The embedded memories of one workspace, in three parallel sequences."""
+
+    rows: Sequence[int]
+    digests: Sequence[int]
+    #: The :func:`vectors.signs` of each, end to end.
+    signs: bytes
+
+
+class Store:
+    """One model's vectors."""
+
+    def __init__(self, model: Model) -> None:
+        self._path = model.path(FILE)
+        self._db: sqlite3.Connection | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()
+
+    def vectors(self, digests: Iterable[int]) -> dict[int, bytes]:
+        """Return the packed vectors of those texts that have one."""
+        sql = f"SELECT digest, vector FROM vectors WHERE digest {AMONG} AND length(vector) = ?"
+        return dict(self._read(sql, array(digests), vectors.DIMENSIONS))
+
+    def words(self, words: Iterable[str]) -> list[tuple[str, float, bytes]]:
+        """Return the length and packed vector of those words that have been embedded."""
+        sql = f"SELECT * FROM words WHERE word {AMONG} AND length(vector) = ?"
+        return self._read(sql, array(words), vectors.DIMENSIONS)
+
+    def sketch(self, digests: dict[int, int]) -> Sketch:
+        """Return the sketch of those rows that are embedded, given each row's digest."""
+        sql = f"SELECT digest, signs FROM signs WHERE digest {AMONG} AND length(signs) = ?"
+        signs = dict(self._read(sql, array(digests.values()), vectors.SIGN_BYTES))
+        found = {row: digest for row, digest in digests.items() if digest in signs}
+        joined = b"".join([signs[digest] for digest in found.values()])
+        return Sketch(list(found), list(found.values()), joined)
+
+    def saved_sketch(self, root: str, checksum: int) -> Sketch | None:
+        """Return a workspace's whole sketch in one read, if it was saved for this very content."""
+        sql = (
+            "SELECT rows, digests, signs FROM sketches WHERE root = ? AND checksum = ? "
+            "AND length(rows) = length(digests) AND length(rows) * ? = length(signs) * 8"
+        )
+        for rows, digests, signs in self._read(
+            sql, os.fsencode(root), checksum, vectors.SIGN_BYTES
+        ):
+            return Sketch(numbers("q", rows), numbers("q", digests), signs)
+        return None
+
+    def save_sketch(self, root: str, checksum: int, sketch: Sketch) -> None:
+        """Save a workspace's sketch, and forget those of workspaces that are gone."""
+        roots = self._read("SELECT root FROM sketches")
+        rows, digests = numbers("q", sketch.rows).tobytes(), numbers("q", sketch.digests).tobytes()
+        self._write(
+            {
+                "DELETE FROM sketches WHERE root = ?": [r for r in roots if not os.path.isdir(*r)],
+                "REPLACE INTO sketches VALUES (?, ?, ?, ?, ?)": [
+                    (os.fsencode(root), checksum, rows, digests, sketch.signs)
+                ],
+            }
+        )
+
+    def add(self, packed: dict[int, bytes], words: list[tuple[str, float, bytes]]) -> None:
+        """Store the vectors of texts, by digest, and of words."""
+        signs = [(digest, vectors.signs(vector)) for digest, vector in packed.items()]
+        self._write(
+            {
+                "REPLACE INTO vectors VALUES (?, ?)": list(packed.items()),
+                "REPLACE INTO signs VALUES (?, ?)": signs,
+                "REPLACE INTO words VALUES (?, ?, ?)": words,
+            }
+        )
+
+    def _read(self, sql: str, *parameters: object) -> list[Any]:
+        try:
+            if self._db is None:
+                if not os.path.exists(self._path):
+                    return []
+                self._db = sqlite3.connect(self._path, timeout=_READER_WAITS_SECONDS)
+            return self._db.execute(sql, parameters).fetchall()
+        except sqlite3.OperationalError:
+            return []  # Busy, unreadable, or still without its tables.
+        except sqlite3.DatabaseError:
+            self._discard()
+            return []
+
+    def _write(self, statements: dict[str, Sequence[Sequence[object]]]) -> None:
+        self._close()
+        try:
+            self._db = sqlite3.connect(self._path, timeout=_WRITER_WAITS_SECONDS)
+            self._db.executescript(f"PRAGMA synchronous = OFF; {_TABLES}")
+            with self._db:
+                for sql, rows in statements.items():
+                    self._db.executemany(sql, rows)
+        except sqlite3.DatabaseError as error:
+            if not isinstance(error, sqlite3.OperationalError):
+                self._discard()
+            raise StorageError(
+                f"Cannot write {self._path}: {error}. Check the disk, then try again."
+            ) from error
+
+    def _discard(self) -> None:
+        self._close()
+        with suppress(OSError):
+            os.remove(self._path)
+
+    def _close(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
