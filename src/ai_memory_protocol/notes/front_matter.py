@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -12,11 +12,18 @@ import yaml
 
 from ..model.errors import InvalidInputError
 
-_FENCED = re.compile(r"\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.S | re.M)
+_FENCED = re.compile(r"\ufeff?---[ \t]*(?:\r\n?|\n)(.*?)(?<=[\r\n])---[ \t]*(?:\r\n?|\n|\Z)", re.S)
 # The characters and values that front matter may hold once its aliases are written out.
 _LARGEST = 200_000
 _DEEPEST = 50
 _NO_FOLDING = 2**30
+# libyaml reads ten times as fast, but it nests on the C stack, so it gets only short text. Nor does
+# it get the characters on which it and PyYAML's own reader may disagree.
+_FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_FAST_LENGTH = 2_000
+_DISPUTED = re.compile(
+    r"[\t\x85\u2028\u2029\ufeff\ud800-\udfff]|[\[{][^\]}]*\?|(?:^|[ \[{,])[!%]", re.M
+)
 
 
 class FrontMatter:
@@ -31,10 +38,10 @@ class FrontMatter:
         """Read YAML. Return ``None`` if it is not a mapping, and refuse it if it is broken."""
         if not text.strip():
             return cls()
-        text = text.replace("\r\n", "\n").removesuffix("\n") + "\n"
+        text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n") + "\n"
         with _reading():
             _Expansion().spend(len(text))
-            root = yaml.compose(text, yaml.SafeLoader)
+            root = _compose(text)
             if not isinstance(root, yaml.MappingNode):
                 return None
             expansion = _Expansion()
@@ -44,11 +51,14 @@ class FrontMatter:
                 # Each key must stand alone on its own lines, to be replaced without the others.
                 plain.flow_style = False
                 text = yaml.serialize(plain, allow_unicode=True, width=_NO_FOLDING)
-            keys = [key for key, _ in _pairs(text)]
-            starts = [0, *(key.start_mark.index - key.start_mark.column for key in keys[1:])]
+                root = _compose(text)
+            keys = [key for key, _ in root.value]
+            line_starts = [0, *(found.end() for found in re.finditer("[\n\x85\u2028\u2029]", text))]
+            starts = [0, *(line_starts[key.start_mark.line] for key in keys[1:])]
             spans = zip(keys, starts, [*starts[1:], len(text)], strict=False)
             parsed = cls({str(key.value): text[start:end] for key, start, end in spans})
-            parsed.values  # noqa: B018 - An impossible date shows only when the values are made.
+            # Made now, because an impossible date shows only then.
+            parsed.values = _values(root)
             return parsed
 
     @classmethod
@@ -63,8 +73,7 @@ class FrontMatter:
     @cached_property
     def values(self) -> dict[str, Any]:
         """The values as JSON can hold them; a date is ISO text."""
-        loaded: dict[str, Any] = _as_json(yaml.safe_load(self.text) or {})
-        return loaded
+        return _values(_compose(self.text))
 
     def __contains__(self, key: str) -> bool:
         return key in self._entries
@@ -80,7 +89,7 @@ class FrontMatter:
         """Return a single value as it is spelled: ``1.10``, not ``1.1``. Else an empty string."""
         if key not in self:
             return ""
-        node = _pairs(self._entries[key])[0][1]
+        node = _compose(self._entries[key]).value[0][1]
         is_word = isinstance(node, yaml.ScalarNode) and not node.tag.endswith(":null")
         return node.value if is_word and node.value.strip() else ""
 
@@ -95,12 +104,26 @@ def split(document: str) -> tuple[FrontMatter, str]:
 def join(front: FrontMatter, body: str) -> str:
     """Undo :func:`split`, with the line ending that the body uses."""
     head = f"---\n{front.text}---\n"
-    return (head.replace("\n", "\r\n") if "\r\n" in body else head) + body
+    if "\r\n" in body:
+        return head.replace("\n", "\r\n") + body
+    if "\r" in body and "\n" not in body:
+        return head.replace("\n", "\r") + body
+    return head + body
 
 
-def _pairs(text: str) -> Any:
-    root: Any = yaml.compose(text, yaml.SafeLoader)
-    return root.value
+def _compose(text: str) -> Any:
+    if len(text) <= _FAST_LENGTH and not _DISPUTED.search(text):
+        with suppress(yaml.YAMLError):  # The slow reader then gives its own verdict and message.
+            return yaml.compose(text, _FAST_LOADER)
+    return yaml.compose(text, yaml.SafeLoader)
+
+
+def _values(root: Any) -> dict[str, Any]:
+    if root is None:
+        return {}
+    constructor: Any = yaml.constructor.SafeConstructor()
+    values: dict[str, Any] = _as_json(constructor.construct_document(root))
+    return values
 
 
 @contextmanager
