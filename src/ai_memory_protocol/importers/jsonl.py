@@ -1,6 +1,7 @@
 """Importing JSON records, from a file of JSON Lines or from a program."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from ..model import dates, ids, limits, values
@@ -10,7 +11,7 @@ from ..model.memory import Memory, own_values
 from ..model.results import Imported
 from ..model.schema import DATE_FIELDS
 from ..search.catalog import Filter
-from ..textfile import read_text
+from ..textfile import decode, read_text
 from ..transaction.edit import Edit
 from ..transaction.storage import Storage
 from . import records
@@ -19,7 +20,16 @@ from .records import Incoming
 
 
 def _recognises(path: str) -> bool:
-    return not os.path.isdir(path)
+    if os.path.isdir(path):
+        return False
+    # A pipe can be read only once, so it is taken on trust.
+    if path.lower().endswith((".jsonl", ".ndjson")) or not os.path.isfile(path):
+        return True
+    try:
+        with open(path, "rb") as file:
+            return bool(re.match(r'\s*\{[ \t]*"', decode(file.read(4096)).text))
+    except OSError:
+        return True  # Reading it gives the reason.
 
 
 def _import_file(storage: Storage, path: str, options: Options) -> Imported:
@@ -27,7 +37,9 @@ def _import_file(storage: Storage, path: str, options: Options) -> Imported:
     return import_records(storage, list(records.read_lines(path, file)), options)
 
 
-IMPORTER = Importer("JSON Lines", recognises=_recognises, run=_import_file, is_fallback=True)
+IMPORTER = Importer(
+    "a .jsonl file of memories", recognises=_recognises, run=_import_file, is_fallback=True
+)
 
 
 def import_records(storage: Storage, items: Sequence[Incoming], options: Options) -> Imported:

@@ -1,11 +1,14 @@
 """Importing a folder of Basic Memory or Obsidian notes as one write."""
 
+import json
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..model import limits
-from ..model.errors import InvalidInputError, MemoryProtocolError, NotFoundError, StorageError
+from ..model.errors import InvalidInputError, MemoryProtocolError, StorageError
 from ..model.results import Imported
 from ..notes import front_matter, paths
 from ..notes.export import documents
@@ -15,9 +18,15 @@ from ..search.catalog import Filter
 from ..textfile import decode, read_bytes
 from ..transaction.edit import Edit
 from ..transaction.storage import Storage
-from .protocol import Importer, Options
+from .protocol import Importer, Options, nothing_in
 
 _FAULTS_SHOWN = 20
+#: Where Obsidian's Templates and the Templater plugin keep the name of their folder.
+_TEMPLATE_SETTINGS = {
+    ".obsidian/templates.json": "folder",
+    ".obsidian/plugins/templater-obsidian/data.json": "templates_folder",
+}
+_PLACEHOLDER = re.compile(r"\{\{.*\}\}|<%")
 
 
 class _File(NamedTuple):
@@ -28,10 +37,10 @@ class _File(NamedTuple):
 
 def import_folder(storage: Storage, path: str, options: Options) -> Imported:
     """Add all the new Markdown files in and below a folder or, if one is refused, none."""
-    if not os.path.isdir(path):
-        raise NotFoundError(f"There is no folder {path}. Check the path.")
-    listed = list(_walk(path, ""))
+    listed = list(_walk(path, "", _template_folders(path)))
     names = [name for name, why in listed if not why]
+    if not names:
+        raise InvalidInputError(nothing_in(path, listed))
     # Each file is two steps: to be read, and to be added.
     steps = 2 * len(names)
     files, unreadable, size = [], [], 0
@@ -77,7 +86,16 @@ def import_folder(storage: Storage, path: str, options: Options) -> Imported:
     return storage.write(work, allow_secrets=options.allow_secrets, dry_run=options.dry_run)
 
 
-def _walk(top: str, folder: str) -> Iterator[tuple[str, str]]:
+def _template_folders(top: str) -> set[str]:
+    """Return the folders that a vault's settings name as holding templates."""
+    found = set()
+    for name, key in _TEMPLATE_SETTINGS.items():
+        with suppress(ValueError, TypeError, LookupError, AttributeError, StorageError):
+            found.add(json.loads(read_bytes(top, name) or b"")[key].strip("/"))
+    return found
+
+
+def _walk(top: str, folder: str, templates: set[str]) -> Iterator[tuple[str, str]]:
     """Yield each path from the top, with the reason to leave it out if there is one."""
     try:
         entries = sorted(os.scandir(os.path.join(top, folder)), key=lambda entry: entry.name)
@@ -91,8 +109,10 @@ def _walk(top: str, folder: str) -> Iterator[tuple[str, str]]:
             yield name, "it is hidden"
         elif entry.is_symlink():
             yield name, "it is a symbolic link"
+        elif name in templates:
+            yield name, "it holds the vault's templates"
         elif entry.is_dir():
-            yield from _walk(top, f"{name}/")
+            yield from _walk(top, f"{name}/", templates)
         else:
             is_note = entry.is_file() and name.lower().endswith(paths.SUFFIXES)
             yield name, "" if is_note else "it is not a Markdown file"
@@ -102,14 +122,28 @@ def _read(top: str, name: str) -> _File:
     file = decode(read_bytes(top, name) or b"")
     if file.damaged_line:
         raise InvalidInputError(f"Line {file.damaged_line} is not valid UTF-8. Save it as UTF-8.")
-    return _File(paths.checked(name), *front_matter.split(file.text))
+    try:
+        front, body = front_matter.split(file.text)
+    except InvalidInputError:
+        if not _PLACEHOLDER.search(file.text[: file.text.find("\n---", 3)]):
+            raise
+        # A template's front matter is not YAML until it is filled in, so all of it is kept as text.
+        front, body = FrontMatter(), file.text
+    return _File(paths.checked(name), front, body)
 
 
 def _refuse(faults: list[str]) -> None:
     if faults:
-        more = [f"And {len(faults) - _FAULTS_SHOWN:,} more."] * (len(faults) > _FAULTS_SHOWN)
+        lines = faults[:_FAULTS_SHOWN]
+        if len(faults) > _FAULTS_SHOWN:
+            lines.append(f"And {len(faults) - _FAULTS_SHOWN:,} more.")
         closing = "Nothing was imported. Fix each file or move it out, then import again."
-        raise InvalidInputError("\n".join((*faults[:_FAULTS_SHOWN], *more, closing)))
+        raise InvalidInputError("\n".join((*lines, closing)))
 
 
-IMPORTER = Importer("a folder of Markdown notes", recognises=os.path.isdir, run=import_folder)
+IMPORTER = Importer(
+    "a folder of Basic Memory or Obsidian notes",
+    recognises=os.path.isdir,
+    run=import_folder,
+    is_fallback=True,
+)

@@ -1,82 +1,92 @@
-"""Importing ``AGENTS.md`` or ``CLAUDE.md``: a preference for each rule."""
+"""Importing files of instructions for agents: a preference for each rule."""
 
-import os
-from pathlib import Path
+import posixpath
+import re
 
-from ..git import checkout
-from ..model import ids, naming
-from ..model.draft import Draft
-from ..model.errors import InvalidInputError
-from ..model.results import Imported
-from ..search.catalog import Filter
-from ..store import location
-from ..textfile import read_text
-from ..transaction.edit import Edit
-from ..transaction.storage import Storage
-from . import rules_markdown
-from .protocol import Importer, Options
+from . import documents, markdown, rule_scope, rules_markdown, titles
+from .entry import Document, Entry, Reader, Reading, Span
+from .markdown import Page
 from .rules_markdown import Rule
 
-_TYPE = "pref"
+# Files that a client loads for a whole folder, and folders that hold one file for each subject.
+_FILE = re.compile(
+    r"(^|/)((AGENTS?|CLAUDE|GEMINI)\.md|\.(cursor|windsurf|cline|roo)rules"
+    r"|\.github/copilot-instructions\.md)$"
+)
+_IN_FOLDER = re.compile(
+    r"\.mdc$|\.instructions\.md$"
+    r"|(^|/)(\.(claude|cursor|windsurf|roo|continue)/rules|\.clinerules)/.*\.md$"
+)
+# Markdown that is written for other readers, and would give preferences such as "Donate".
+_NO_RULES = re.compile(
+    r"(?i)(readme|changelog|changes|history|news|release[-_ ]?notes|licen[cs]e|copying|notice|"
+    r"authors|contributors|code[-_]of[-_]conduct)([.-][\w-]+)?\.md"
+)
 
 
-def import_rules(storage: Storage, path: str, options: Options) -> Imported:
-    """Import a file of rules. A rule is known by its words, so it may move within the file."""
-    file = read_text(path)
-    name, found = _source_name(storage.root, path), rules_markdown.parse(path, file.text)
-
-    def work(edit: Edit) -> Imported:
-        prefix, pattern = edit.schema.types[_TYPE].prefix, edit.schema.id_pattern
-        by_text = {_words(m.body): m.id for m in edit.catalog.select(Filter(type=_TYPE))}
-        headings: dict[str, list[str]] = {}
-        added, skipped = [], list(found.skipped)
-        for done, rule in enumerate(found.rules, 1):
-            # The same words under another heading are about something else.
-            under = headings.setdefault(words := _words(rule.text), [])
-            under += [rule.heading] * (rule.heading not in under)
-            repeat = under.index(rule.heading)
-            memory_id = naming.marked_id(prefix, rule.gist, f"{repeat} {words}", pattern)
-            duplicate = (
-                memory_id if edit.is_taken(memory_id) else "" if repeat else by_text.get(words)
-            )
-            if duplicate:
-                skipped.append((rule.line, f"it is already here as {duplicate}"))
-            else:
-                try:
-                    added.append(edit.add(_draft(rule, memory_id, name)))
-                except InvalidInputError as error:
-                    skipped.append((rule.line, str(error)))
-            options.progress(done, len(found.rules))
-        return Imported(added, [(f"{name}:{line}", why) for line, why in sorted(skipped)])
-
-    return storage.write(work, allow_secrets=options.allow_secrets, dry_run=options.dry_run)
+def _is_home(path: str) -> bool:
+    is_readme = _NO_RULES.fullmatch(posixpath.basename(path)) and path.lower().endswith("readme.md")
+    return bool(_FILE.search(path) or _IN_FOLDER.search(path)) and not is_readme
 
 
-def _draft(rule: Rule, memory_id: str, name: str) -> Draft:
-    # Without its heading, a rule under "Never" would read as its opposite.
-    title = f"{rule.heading.rstrip(':')}: {rule.gist}" if rule.heading else rule.gist
-    topic = ids.slug(rule.heading).replace("_", "-") or "rules"
-    fields = {"source": f"{name}:{rule.line}"}
-    return Draft(
-        _TYPE, naming.excerpt(title), f"topic:{topic}", rule.text, memory_id, fields=fields
+def _is_named_file(path: str) -> bool:
+    """Any Markdown file that the user names is taken for rules, unless its name says otherwise."""
+    name = posixpath.basename(path)
+    return _is_home(path) or (name.lower().endswith(".md") and not _NO_RULES.fullmatch(name))
+
+
+def _read(document: Document) -> Reading:
+    page = markdown.parse(document)
+    scope = rule_scope.of(document.name, page)
+    rules = rules_markdown.parse(page)
+    # In a folder of rule files, a file's title is the subject of its rules.
+    is_title_subject = _IN_FOLDER.search(document.name) and not scope.label
+    title_line = None if is_title_subject else _title_line(page)
+    contexts = [rules_markdown.context(rule, title_line) for rule in rules]
+    label = (scope.label,) if scope.label else ()
+    named = titles.distinct(
+        [
+            titles.Parts((*label, *context), rule.lead, rule.own)
+            for rule, context in zip(rules, contexts, strict=True)
+        ]
     )
+    front = [(1, len(page.front) + 2)] if scope.label else []
+    entries = [
+        Entry(
+            type="pref",
+            title=title,
+            body=rule.text,
+            topic=context[-1] if context else "rules",
+            source=f"{document.name}:{rule.lines.start + 1}",
+            identity="\n".join((*label, *scope.applies_to, *context, rule.text)),
+            gist=rule.own,
+            path=document.name,
+            spans=(*_spans(rule), *front),
+            applies_to=scope.applies_to,
+            fields={"scope": scope.folder} if scope.folder else {},
+        )
+        for rule, context, title in zip(rules, contexts, named, strict=True)
+    ]
+    return Reading(entries, page.skipped)
 
 
-def _words(text: str) -> str:
-    return " ".join(text.split())
+def _title_line(page: Page) -> int | None:
+    """Return the line of the page's title: its first heading, if no other is as high."""
+    headings = [block for block in page.blocks if block.type == "heading"]
+    highest = [block for block in headings if block.tag == "h1"]
+    return markdown.lines_of(highest[0]).start if highest and highest == headings[:1] else None
 
 
-def _source_name(root: str, path: str) -> str:
-    """Return a name for the file that means the same in every clone."""
-    top = checkout.project_top(root)
-    folder, name = os.path.split(os.path.abspath(path))
-    if not location.contains(top, folder):
-        return name
-    return Path(os.path.realpath(folder), name).relative_to(top).as_posix()
+def _spans(rule: Rule) -> list[Span]:
+    """Return the rule's lines, and the others whose change would change its meaning."""
+    qualifying = [range(h.line, h.line + 1) for h in rule.headings if titles.qualifies(h.text)]
+    return [
+        (span.start + 1, span.stop) for span in (rule.lines, rule.lead_lines, *qualifying) if span
+    ]
 
 
-def _recognises(path: str) -> bool:
-    return path.lower().endswith(".md") and not os.path.isdir(path)
-
-
-IMPORTER = Importer("a Markdown file of rules", recognises=_recognises, run=import_rules)
+IMPORTER = documents.importer(
+    "instructions for agents: AGENTS.md, CLAUDE.md, or rules of Cursor, Claude or Copilot",
+    Reader("rule", is_home=_is_home, read=_read, weight=0.55),
+    is_named=_is_named_file,
+)._replace(is_fallback=True)

@@ -1,79 +1,106 @@
-"""Finding the rules in a Markdown file of instructions for agents."""
+"""Cutting a Markdown file of instructions into rules that can each stand alone."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
+from markdown_it.tree import SyntaxTreeNode as Block
 
-from ..model import instructions_block
-from ..textfile import markdown_lines
+from . import markdown, titles
+from .markdown import CODE, LISTS, Page, lines_of, words
 
-_LISTS = ("bullet_list", "ordered_list")
-_EXAMPLES = ("fence", "code_block", "table")
+_EXAMPLES = (*CODE, "table")
+# Text that opens like this goes on from the text before it.
+_GOES_ON = re.compile(
+    r"(?i)\(|(this (is|means|ensures|keeps|will|makes|prevents|avoids|allows|runs|applies|way)"
+    r"|that|it|they|otherwise|however|but|or|and|then|so|therefore|instead(?! of)|as such"
+    r"|in (this|that|such) cases?|in other words|for (example|instance)|e\.g"
+    r"|(the only )?exceptions?(?=:| is| are)|except|(why|reason|rationale)(?=:))\b"
+)
+_EXAMPLE_LABEL = re.compile(
+    r"(?i)\W*((good|bad|wrong|right|correct|incorrect|before|after|usage)( examples?)?"
+    r"|examples?)\W*"
+)
+_POINTS_AHEAD = re.compile(r"(?i)\b(following|below|these|as follows)\b")
+_RULE_LIST = re.compile(
+    r"(?i)\b(rules|principles|guidelines|conventions|practices|notes|reminders|constraints|"
+    r"pitfalls|gotchas|standards|tips)\b"
+)
+_SEQUENCE = re.compile(r"(?i)\b(steps?|order|then|first|next|finally|priority|workflow|process)\b")
+
+
+class Heading(NamedTuple):
+    """A heading or an XML tag that rules stand under."""
+
+    text: str
+    line: int
+    level: int = 0
 
 
 class Rule(NamedTuple):
-    """A list item with all that is nested in it, or a paragraph with the examples below it."""
+    """Lines that belong together."""
 
-    line: int
+    lines: range
     #: The Markdown as written, below the words that lead into its list, if any do.
     text: str
-    #: Its opening, without markup.
-    gist: str
-    #: The heading it stands under, unless that is the file's title.
-    heading: str
+    #: Its own words, and those that lead into it, without markup.
+    own: str
+    lead: str
+    #: Where the lead-in stands, if that is apart from the rule's own lines.
+    lead_lines: range
+    #: What it stands under, outermost first.
+    headings: tuple[Heading, ...]
 
 
-class Rules(NamedTuple):
-    """The rules of a file, and the line and reason of each other thing in it but headings."""
-
-    rules: list[Rule]
-    skipped: list[tuple[int, str]]
-
-
-def parse(name: str, text: str) -> Rules:
-    """Return the rules in a text."""
-    lines = [line.rstrip("\r\n") for line in markdown_lines(text)]
-    found = Rules([], [])
-    for span, why in (
-        (_front_matter(lines), "it is front matter"),
-        (instructions_block.find(name, lines), "it is the block that memory setup wrote"),
-    ):
-        if span:
-            found.skipped.append((span.start + 1, why))
-            lines[span.start : span.stop] = [""] * len(span)
-    tokens = MarkdownIt("commonmark").enable("table").parse("\n".join(lines))
-    blocks = SyntaxTreeNode(tokens).children
-    titles = [block for block in blocks if block.tag == "h1"]
-    heading = ""
-    for first, *rest in _groups(blocks):
-        line, gist = _span(first).start + 1, _gist(first)
-        source = "\n".join(lines[line - 1 : _span((first, *rest)[-1]).stop]).rstrip()
-        if first.type == "heading":
-            heading = "" if titles == [first] else gist
-        elif first.type == "html_block":
-            found.skipped.append((line, "it is HTML or a comment"))
-        elif re.fullmatch(r"(@\S+\s*)+", source):
-            found.skipped.append((line, "it takes in another file; import that one too"))
-        elif first.type in _LISTS:
-            _add_items(found, lines, first, heading)
-        elif rest and rest[0].type in _LISTS:
-            lead = "\n".join(lines[line - 1 : _span(first).stop])
-            _add_items(found, lines, rest[0], heading, lead, gist)
-        elif first.type != "hr":
-            _add(found, Rule(line, source, gist, heading), gist)
-    return found
+def parse(page: Page) -> list[Rule]:
+    """Return the rules of a page. What is no rule is added to the page's ``skipped``."""
+    rules = []
+    for headings, blocks in _sections(page):
+        for group in _groups(page, blocks):
+            start = lines_of(group[0]).start
+            tags = [Heading(name, span.start) for name, span in page.tags if start in span]
+            above = tuple(sorted((*headings, *tags), key=lambda heading: heading.line))
+            for rule in _rules(page, group, above):
+                if re.search(r"\w", rule.own):
+                    rules.append(rule)
+                else:
+                    page.skipped.append((rule.lines.start + 1, "it has no words"))
+    return rules
 
 
-def _groups(blocks: list[SyntaxTreeNode]) -> Iterator[list[SyntaxTreeNode]]:
-    """Yield each block; a paragraph together with its examples, or the list it leads into."""
-    group: list[SyntaxTreeNode] = []
+def _sections(page: Page) -> Iterator[tuple[tuple[Heading, ...], list[Block]]]:
+    """Yield the blocks under each heading. A heading such as "Example" starts no section."""
+    headings: tuple[Heading, ...] = ()
+    blocks: list[Block] = []
+    for block, following in zip(page.blocks, [*page.blocks[1:], None], strict=False):
+        if block.type == "heading":
+            new = Heading(words(block), lines_of(block).start, markdown.level(block))
+            is_below = bool(headings) and new.level > headings[-1].level
+            shows_code = following is not None and following.type in CODE
+            if is_below and shows_code and _EXAMPLE_LABEL.fullmatch(new.text):
+                blocks.append(block)
+                continue
+            yield headings, blocks
+            headings, blocks = (*(h for h in headings if h.level < new.level), new), []
+            # A heading with nothing under it may itself be the rule.
+            is_empty = following is None or (
+                following.type == "heading" and markdown.level(following) <= new.level
+            )
+            if is_empty and len(new.text.split()) >= 4:
+                yield headings[:-1], [block]
+        elif re.fullmatch(r"(@\S+\s*)+", page.text(lines_of(block))):
+            why = "it takes in another file; import that one too"
+            page.skipped.append((lines_of(block).start + 1, why))
+        elif block.type != "hr":
+            blocks.append(block)
+    yield headings, blocks
+
+
+def _groups(page: Page, blocks: list[Block]) -> Iterator[list[Block]]:
+    """Yield runs of blocks in which each one needs the one before it."""
+    group: list[Block] = []
     for block in blocks:
-        is_open = bool(group) and group[0].type == "paragraph" and group[-1].type not in _LISTS
-        is_led = len(group) == 1 and block.type in _LISTS and _leads_in(group[0])
-        if group and not (is_open and (block.type in _EXAMPLES or is_led)):
+        if group and not _continues(page, group, block):
             yield group
             group = []
         group.append(block)
@@ -81,61 +108,134 @@ def _groups(blocks: list[SyntaxTreeNode]) -> Iterator[list[SyntaxTreeNode]]:
         yield group
 
 
-def _leads_in(paragraph: SyntaxTreeNode) -> bool:
-    """Whether a paragraph ends in a colon, or is all bold and so serves as a heading."""
-    gist = _gist(paragraph)
-    bold = [_words(part) for part in paragraph.walk() if part.type == "strong"]
-    return gist.endswith((":", "：")) or bold == [gist]
+def _continues(page: Page, group: list[Block], block: Block) -> bool:
+    last, text = group[-1], words(block)
+    enclosing = [name for name, span in page.tags if lines_of(block).start in span]
+    if any(map(_EXAMPLE_LABEL.fullmatch, enclosing)):
+        return True
+    if block.type in (*_EXAMPLES, "heading") or _EXAMPLE_LABEL.fullmatch(text):
+        return True
+    if block.type == "ordered_list" and block.attrs.get("start", 1) != 1:
+        return True
+    if _is_label(last) or _ends_in_colon(last):
+        return True
+    if block.type in LISTS:
+        if last.type == "paragraph":
+            return _leads_in(last, block)
+        # A list that an example interrupted goes on under the same lead-in.
+        return last.type in CODE and len(group) > 1 and group[-2].type == block.type
+    if _is_label(block):
+        return False
+    is_under_label = _is_label(group[0]) and all(b.type not in LISTS for b in group)
+    return is_under_label or bool(_GOES_ON.match(text))
 
 
-def _add_items(
-    found: Rules,
-    lines: list[str],
-    items: SyntaxTreeNode,
-    heading: str,
-    lead: str = "",
-    lead_gist: str = "",
-) -> None:
-    for item in items.children:
-        span, gist = _span(item), _gist(item)
-        first, *more = lines[span.start : span.stop]
-        opening = first.partition(item.markup)[2].lstrip()
-        margin = re.compile(rf"^(?:\t| {{1,{len(first) - len(opening)}}})")
-        text = "\n".join((opening, *(margin.sub("", line) for line in more))).strip()
-        rule = Rule(
-            span.start + 1, f"{lead}\n\n{text}".strip(), f"{lead_gist} {gist}".strip(), heading
-        )
-        _add(found, rule, gist)
+def _ends_in_colon(block: Block) -> bool:
+    if block.type != "paragraph":
+        return False
+    return block.children[0].content.rstrip("*_ ").endswith((":", "："))
 
 
-def _add(found: Rules, rule: Rule, own_words: str) -> None:
-    if re.search(r"\w", own_words):
-        found.rules.append(rule)
+def _is_label(block: Block) -> bool:
+    """Whether a paragraph is all bold and no sentence, and so serves as a heading."""
+    if block.type != "paragraph":
+        return False
+    text = words(block).rstrip(":：")
+    bold = [words(part).rstrip(":：") for part in block.walk() if part.type == "strong"]
+    return bold == [text] and len(text.split()) <= 8 and not text.endswith((".", "!"))
+
+
+def _leads_in(paragraph: Block, items: Block) -> bool:
+    """Whether a paragraph that ends in no colon still introduces the list below it."""
+    text = words(paragraph)
+    is_unfinished = not text.endswith((".", "!", "。", ")"))
+    return is_unfinished or bool(_POINTS_AHEAD.search(text)) or _are_fragments(items.children)
+
+
+def _are_fragments(items: list[Block]) -> bool:
+    """Whether most items are a few words each, and so say little without the others."""
+    short = [item for item in items if len(words(item).split()) <= 5 and words(item).isascii()]
+    return len(short) * 2 > len(items)
+
+
+def _rules(page: Page, group: list[Block], headings: tuple[Heading, ...]) -> Iterator[Rule]:
+    """Yield a group as one rule or, if the items of its list can stand alone, as one for each."""
+    opening = 0
+    while opening < len(group) - 1 and group[opening].type == "paragraph":
+        opening += 1
+    before, rest = group[:opening], group[opening:]
+    lead = markdown.joined(map(words, before), ": ")
+    if rest[0].type not in LISTS:
+        span = page.span(group)
+        own = markdown.joined(map(words, group), ": ")
+        yield Rule(span, page.text(span), own, "", range(0), headings)
+    elif _stays_whole(rest, lead, headings):
+        span = page.span(group)
+        own = markdown.joined(map(words, rest))
+        yield Rule(span, page.text(span), own, lead, range(0), headings)
     else:
-        found.skipped.append((rule.line, "it has no words"))
+        lead_lines = page.span(before) if before else range(0)
+        for parts in _items(rest):
+            text = f"{page.text(lead_lines)}\n\n{_item_text(page, parts)}".strip()
+            own = markdown.joined(map(words, parts), ": ")
+            yield Rule(page.span(parts), text, own, lead, lead_lines, headings)
 
 
-def _front_matter(lines: list[str]) -> range:
-    ends = [at for at, line in enumerate(lines) if line.rstrip() == "---"]
-    is_there = len(ends) > 1 and ends[0] == 0 and re.match(r"[\w-]+:", lines[1])
-    return range(ends[1] + 1 if is_there else 0)
+def _stays_whole(blocks: list[Block], lead: str, headings: tuple[Heading, ...]) -> bool:
+    items = [item for block in blocks if block.type in LISTS for item in block.children]
+    if len(items) < 2:
+        return False
+    about = f"{headings[-1].text if headings else ''} {lead}"
+    if blocks[0].type == "ordered_list":
+        openings = " ".join(words(item).partition(" ")[0] for item in items)
+        if not _RULE_LIST.search(about) or _SEQUENCE.search(f"{about} {openings}"):
+            return True
+    # A remark below a list, such as an exception, may be about any of its items.
+    if any(block.type == "paragraph" and _GOES_ON.match(words(block)) for block in blocks):
+        return True
+    are_alternatives = re.search(r"(?i)\b(one of|either|any of these|in order)\b", lead) or any(
+        re.search(r"\b(or|and)$", words(item)) for item in items
+    )
+    return bool(are_alternatives or (lead and _are_fragments(items)))
 
 
-def _span(block: SyntaxTreeNode) -> range:
-    return range(*block.map or (0, 0))
+def _items(blocks: list[Block]) -> list[list[Block]]:
+    """Return each list item, with the items and examples that go on from it."""
+    found: list[list[Block]] = []
+    for block in blocks:
+        for part in block.children if block.type in LISTS else [block]:
+            if found and (part.type != "list_item" or _item_goes_on(found[-1][-1], part)):
+                found[-1].append(part)
+            else:
+                found.append([part])
+    return found
 
 
-def _gist(block: SyntaxTreeNode) -> str:
-    opening = (part for part in block.walk() if part.type in ("inline", *_EXAMPLES))
-    return _words(next(opening, block))
+def _item_goes_on(before: Block, item: Block) -> bool:
+    text = words(item)
+    is_example = _EXAMPLE_LABEL.fullmatch(text.partition(":")[0])
+    return bool(is_example or _GOES_ON.match(text) or _is_open_item(before))
 
 
-def _words(node: SyntaxTreeNode) -> str:
-    if node.type == "image":
-        return ""
-    if node.type in ("softbreak", "hardbreak"):
-        return " "
-    if node.type in ("text", "code_inline", "html_inline", "fence", "code_block"):
-        return node.content
-    is_inline = node.type in ("inline", "strong", "em", "link")
-    return ("" if is_inline else " ").join(map(_words, node.children)).strip()
+def _is_open_item(item: Block) -> bool:
+    """Whether an item announces something that is not nested in it."""
+    return len(item.children) == 1 and _ends_in_colon(item.children[0])
+
+
+def _item_text(page: Page, parts: list[Block]) -> str:
+    """Return an item's Markdown without its marker and margin."""
+    span = page.span(parts)
+    if any(part.type == "list_item" for part in parts[1:]):
+        return page.text(span)
+    own = page.span(parts[:1])
+    first, *more = page.lines[own.start : own.stop]
+    opening = first.partition(parts[0].markup)[2].lstrip()
+    margin = re.compile(rf"^(?:\t| {{1,{len(first) - len(opening)}}})")
+    below = page.lines[own.stop : span.stop]
+    return "\n".join((opening, *(margin.sub("", line) for line in more), *below)).strip()
+
+
+def context(rule: Rule, title_line: int | None) -> tuple[str, ...]:
+    """Return the headings that say something about a rule. The page's title seldom does."""
+    kept = [h for h in rule.headings if h.line != title_line or titles.qualifies(h.text)]
+    return tuple(filter(None, (titles.heading(heading.text) for heading in kept)))

@@ -13,16 +13,17 @@ from ..session import say, show_warnings, workspace
 
 def import_memories(
     source: Annotated[
-        str, Argument(help="A .jsonl file, a folder of notes, a memory.db or AGENTS.md.")
+        str, Argument(help="A .jsonl file, notes, rules, decision records or a memory bank.")
     ],
     dry_run: opt.DryRun = False,
     allow_secrets: opt.AllowSecrets = False,
 ) -> None:
-    """Bring memories in: all of them, or none. What is already here is skipped.
+    """Bring memories in: all of them, or none. What changed in its source is superseded.
 
     Examples:
     memory import memories.jsonl --dry-run
     memory import ~/basic-memory
+    memory import docs/adr
     """
     opened = workspace()
     with progress("Importing") as advance:
@@ -32,6 +33,9 @@ def import_memories(
     lines = [f"Skipped {where}: {why}" for where, why in skipped]
     if dry_run:
         lines = [f"Would add [{memory.id}] {memory.title}" for memory in added] + lines
+    for memory in added:
+        if old := memory.links.get("supersedes"):
+            lines.append(f"{memory.id} supersedes {', '.join(old)}")
     for line in lines:
         say(one_line(line))
     verb = "Would import" if dry_run else "Imported"

@@ -1,0 +1,96 @@
+import shutil
+
+import pytest
+
+from ai_memory_protocol import Workspace
+from support import DATA, memory, snapshot, sphinx_build
+
+RULES = "## Tools\n\n- Install packages with npm\n- Format the code with glaze before a commit\n"
+
+
+@pytest.fixture
+def bring(project, workspace):
+    def bring(text, name="AGENTS.md"):
+        (project / name).write_text(text)
+        return workspace.import_from(name)
+
+    return bring
+
+
+def current(workspace):
+    return sorted(each.title for each in workspace.list())
+
+
+def flagged(workspace):
+    return [hit.memory.id for hit in workspace.stale()]
+
+
+def test_a_changed_rule_is_flagged_and_then_superseded(project, workspace, bring):
+    old, kept = bring(RULES).added
+    (project / "AGENTS.md").write_text("Intro.\n\n" + RULES.replace("npm", "pnpm"))
+    assert flagged(workspace) == [old.id]
+    assert f"supersedes {old.id}" in memory("import", "AGENTS.md").stdout
+    assert current(workspace) == ["Intro.", kept.title, "Tools: Install packages with pnpm"]
+    assert flagged(workspace) == []
+    sphinx_build(workspace.root)
+
+
+def test_a_rule_that_is_changed_back_holds_again_and_only_once(workspace, root, bring):
+    for tool in ("npm", "pnpm", "npm", "pnpm", "npm"):
+        assert bring(RULES.replace("npm", tool)).added
+        assert current(workspace)[1:] == [f"Tools: Install packages with {tool}"]
+    before = snapshot(root)
+    assert bring(RULES).added == []
+    assert snapshot(root) == before
+
+
+def test_a_rule_that_moves_under_a_ban_is_another_rule(workspace, bring):
+    bring("## Allowed\n- Force-push\n")
+    bring("## Forbidden\n- Force-push\n")
+    assert current(workspace) == ["Forbidden: Force-push"]
+
+
+def test_a_changed_ban_flags_the_rules_under_it(project, workspace, bring):
+    (rule,) = bring("## Forbidden\n- Force-push\n").added
+    (project / "AGENTS.md").write_text("## Allowed\n- Force-push\n")
+    assert flagged(workspace) == [rule.id]
+
+
+def test_a_removed_rule_stays_flagged_and_is_reported(workspace, bring):
+    gone, _ = bring(RULES).added
+    skipped = bring(RULES.replace("- Install packages with npm\n", "") + "- Sign tags\n").skipped
+    assert any(f"no longer has {gone.id}" in why for _, why in skipped)
+    assert flagged(workspace) == [gone.id]
+
+
+def test_a_rewrapped_rule_is_cited_anew(workspace, bring):
+    bring(RULES)
+    assert bring(RULES.replace("glaze before", "glaze\n  before")).added == []
+    assert flagged(workspace) == []
+
+
+def test_a_retired_rule_does_not_come_back_and_a_copy_adds_nothing(workspace, bring):
+    first, _ = bring(RULES).added
+    workspace.deprecate(first.id)
+    assert bring(RULES).added == bring(RULES, "CLAUDE.md").added == []
+
+
+def test_files_of_other_projects_do_not_supersede_each_other(tmp_path, workspace):
+    for tool in ("npm", "yarn"):
+        (tmp_path / tool).mkdir()
+        (tmp_path / tool / "AGENTS.md").write_text(f"- Install packages with {tool}\n")
+        (added,) = workspace.import_from(tmp_path / tool / "AGENTS.md").added
+        assert added.field("source") == f".../{tool}/AGENTS.md:1"
+    assert len(current(workspace)) == 2
+
+
+@pytest.mark.parametrize("layout", ["format-1", "older"])
+def test_an_older_workspace_takes_scoped_rules_and_changes(project, layout):
+    shutil.copytree(DATA / layout, project / "old")
+    with Workspace("old") as old:
+        for tool in ("npm", "pnpm"):
+            (project / "a.mdc").write_text(f"---\nglobs: *.js\n---\n- Install with {tool}\n")
+            (added,) = old.import_from("a.mdc").added
+        assert (added.title, len(added.links["supersedes"])) == ("In *.js: Install with pnpm", 1)
+        assert ("cites" in added.fields) == (layout == "format-1")
+        assert "*" not in added.field("cites")

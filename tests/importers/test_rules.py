@@ -1,0 +1,221 @@
+import pytest
+
+from ai_memory_protocol import MemoryProtocolError
+from ai_memory_protocol.agents import instructions
+from ai_memory_protocol.model.citation import citations_of
+from functions import Options
+from functions import import_path as import_rules
+from support import memory, recalled, snapshot, sphinx_build
+
+RULES = """\
+---
+owner: platform
+---
+# Guide
+
+Answer in **plain** words.
+
+@docs/more.md
+
+## Testing
+
+- Run `pytest` before
+  each commit.
+  - Use `-x` first.
+- Connect to postgres://app:hunter2@db/app
+
+Never:
+- mock *args
+
+Build with:
+
+```sh
+# not a heading
+- not a rule
+```
+
+<!-- private -->
+
+## 設計
+
+| Layer | Folder |
+|---|---|
+| API | api_ |
+
+- mock *args
+-
+"""
+
+
+@pytest.fixture
+def bring(project, workspace):
+    def bring(text, **options):
+        (project / "AGENTS.md").write_bytes(text.encode())
+        return import_rules(workspace, "AGENTS.md", Options(**options))
+
+    return bring
+
+
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_each_rule_becomes_a_memory_with_its_source(mark, newline, bring):
+    added, skipped = bring(mark + instructions.put("", RULES.replace("\n", newline), newline))
+    assert [(m.field("source"), m.title) for m in added] == [
+        ("AGENTS.md:6", "Answer in plain words."),
+        ("AGENTS.md:12", "Testing: Run pytest before each commit. Use -x first."),
+        ("AGENTS.md:18", "Testing: Never: mock *args"),
+        ("AGENTS.md:20", "Testing: Build with: # not a heading; - not a rule"),
+        ("AGENTS.md:31", "設計: Layer | Folder; API | api_"),
+        ("AGENTS.md:35", "設計: mock *args"),
+    ]
+    assert added[1].body == "Run `pytest` before\neach commit.\n- Use `-x` first."
+    assert (added[1].type, added[1].tags) == ("pref", ("topic:testing",))
+    assert added[3].body.endswith("- not a rule\n```")
+    causes = {1: "front matter", 8: "another file", 15: "secret", 27: "HTML", 36: "no words"}
+    for (where, why), (line, cause) in zip(skipped, (causes | {38: "setup"}).items(), strict=True):
+        assert (where, cause in why) == (f"AGENTS.md:{line}", True)
+
+
+def test_nothing_is_added_twice_after_moves_rewraps_and_updates(bring, workspace):
+    first, _ = bring("## X\n- One two\n- Three\n\n## B\n- Three\n")
+    assert len(first) == 3
+    workspace.update(first[0].id, body="Reworded.")
+    added, skipped = bring("\n## B\n* Three\n* Four\n\n## X\n- Three\n- Three\n- One\n  two")
+    assert [memory.body for memory in added] == ["Four"]
+    assert len(skipped) == 4
+
+
+def test_the_command_leaves_its_source_alone_and_the_workspace_builds(project, workspace):
+    (project / "CLAUDE.md").write_bytes(RULES.encode())
+    before = snapshot(project)
+    assert "Would import 6 memories" in memory("import", "CLAUDE.md", "--dry-run").stdout
+    assert snapshot(project) == before
+    assert "Skipped CLAUDE.md:8" in memory("import", project / "CLAUDE.md").stdout
+    assert (project / "CLAUDE.md").read_bytes() == RULES.encode()
+    assert len(recalled(workspace, "pytest")) == 1
+    sphinx_build(workspace.root)
+
+
+def test_a_missing_or_damaged_file_is_refused(project, workspace):
+    with pytest.raises(MemoryProtocolError, match="There is no file"):
+        import_rules(workspace, "AGENTS.md", Options())
+    (project / "AGENTS.md").write_bytes(b"- Fine\n- \xff\n")
+    with pytest.raises(MemoryProtocolError, match=r"AGENTS\.md:2 is not valid UTF-8"):
+        import_rules(workspace, "AGENTS.md", Options())
+    assert workspace.list() == []
+
+
+MEANINGS = {
+    "a parent heading's ban": (
+        "# Shop\n## Encouraged\n### Git\n- Rebase\n## Forbidden\n### Git\n- Force-push\n",
+        ["Encouraged > Git: Rebase", "Forbidden > Git: Force-push"],
+    ),
+    "a ban in the file's title": ("# Never do this\n- Force-push", ["Never do this: Force-push"]),
+    "a ban in an XML tag": (
+        "<never_do>\n- Force-push\n</never_do>\n\nSign commits.\n\n<manual>\n",
+        ["never do: Force-push", "Sign commits."],
+    ),
+    "a lead-in without a colon": (
+        "The following are not allowed.\n\n- Pushing to the trunk without any review\n"
+        "- Editing the generated files by hand today\n",
+        [
+            "The following are not allowed. Pushing to the trunk without any review",
+            "The following are not allowed. Editing the generated files by hand today",
+        ],
+    ),
+    "a ban one sentence before the lead-in": (
+        "Never use these. They leak:\n- eval\n- exec\n",
+        ["Never use these. They leak: eval; exec"],
+    ),
+    "a long lead-in": (
+        "The settings that are checked in have the last word on style, and among other things "
+        "they ask that you:\n\n- format with glaze\n- lint with kiln\n",
+        ["…and among other things they ask that you: format with glaze; lint with kiln"],
+    ),
+    "a label over prose": (
+        "**Only on release branches:**\n\nSign every commit.\n\n**Elsewhere**\n\nSquash.\n",
+        ["Only on release branches: Sign every commit.", "Elsewhere: Squash."],
+    ),
+    "a label that ends with its list": (
+        "**Never:**\n- Force-push\n\nRun the tests.\n",
+        ["Never: Force-push", "Run the tests."],
+    ),
+    "steps, also around an example": (
+        "## Release\n1. Tag\n```\ngit tag\n```\n2. Delete the branch\n",
+        ["Release: Tag; git tag; Delete the branch"],
+    ),
+    "numbered rules that are no steps": (
+        "## Money rules\n1. Use cents\n2. Round down\n",
+        ["Money rules: Use cents", "Money rules: Round down"],
+    ),
+    "the code below an item": (
+        "- Lint\n- Start the sandbox\n```sh\nkiln up\n```\n",
+        ["Lint", "Start the sandbox: kiln up"],
+    ),
+    "a sentence that goes on": (
+        "Use the cache.\n\nOtherwise builds take an hour.\n",
+        ["Use the cache. Otherwise builds take an hour."],
+    ),
+    "a bad example under its own heading": (
+        "## Errors\nRaise ours.\n### Bad\n```\nraise Exception\n```\n",
+        ["Errors: Raise ours. Bad: raise Exception"],
+    ),
+    "a rule that is struck out": ("- ~~Use npm~~ Use pnpm\n", ["~~Use npm~~ Use pnpm"]),
+    "a heading that is the rule": ("## Never commit to the trunk\n", ["Never commit to the trunk"]),
+    "an exception that does not fit": (
+        "- Every import goes at the very top of the file, where readers look for it. "
+        "Exception: optional packages.\n",
+        [
+            "Every import goes at the very top of the file, where readers look for it."
+            " (with exceptions)"
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "titles"), MEANINGS.values(), ids=MEANINGS)
+def test_a_title_means_what_its_rule_meant(bring, text, titles):
+    assert [each.title for each in bring(text).added] == titles
+
+
+def test_rules_that_open_alike_get_different_titles(bring):
+    opening = "- Before anything is merged " + "and really in every single case " * 6
+    first, second = bring(f"{opening}run the linter\n{opening}run the tests\n").added
+    assert (first.title[-6:], second.title[-5:]) == ("linter", "tests")
+
+
+@pytest.mark.parametrize(
+    ("name", "front", "cited", "title"),
+    [
+        (".cursor/rules/a.mdc", "globs: *.rs,db/**", ["**/*.rs", "db/**"], "In *.rs, db/**: "),
+        (".cursor/rules/a.mdc", 'globs: ["*.{c,h}"]', ["**/*.{c,h}"], "In *.{c,h}: "),
+        (".cursor/rules/a.mdc", "globs: *.rs\nalwaysApply: true", [], ""),
+        (
+            ".cursor/rules/a.mdc",
+            "description: Billing\nglobs:\nalwaysApply: false",
+            [],
+            "Billing: ",
+        ),
+        ("web/.cursor/rules/a.mdc", "globs: src/*.ts", ["web/src/*.ts"], "In src/*.ts: "),
+        (
+            ".claude/rules/a.md",
+            'paths:\n  - "api/**"\n  - "*.md"',
+            ["api/**", "*.md"],
+            "In api/**, *.md: ",
+        ),
+        (
+            ".github/instructions/a.instructions.md",
+            "applyTo: '**/*.py'",
+            ["**/*.py"],
+            "In **/*.py: ",
+        ),
+        (".github/instructions/a.instructions.md", 'applyTo: "**"', [], ""),
+        ("web/AGENTS.md", "owner: web", ["web/"], ""),
+    ],
+)
+def test_a_rule_keeps_its_scope(project, workspace, name, front, cited, title):
+    (path := project / name).parent.mkdir(parents=True)
+    path.write_text(f"---\n{front}\n---\n- Prices are cents\n")
+    (added,) = workspace.import_from(path.parent if "/." in f"/{name}" else path).added
+    assert [each.path for each in citations_of(added) if each.path != name] == cited
+    assert added.title == f"{title}Prices are cents"
+    assert added.field("scope") == ("web/" if name.startswith("web") else "global")
