@@ -1,0 +1,1 @@
+"""What a repository has already written down, offered as memories."""
