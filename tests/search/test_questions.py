@@ -139,6 +139,13 @@ def test_a_path_respects_filters_and_finds_no_namesake(cited):
     assert "(cites" in memory("recall", "billing/tax.py", "--explain").stdout
 
 
+def test_a_cited_symbol_is_searched(cited):
+    add(
+        cited, "Leeway is a minute", id="SYMBOL", fields={"cites": "src/auth/jwt.py::Token.expired"}
+    )
+    assert [recalled(cited, words)[0] for words in ("expired", "Token.expired")] == ["SYMBOL"] * 2
+
+
 def test_a_renamed_file_is_found_by_its_new_name(cited):
     git("mv", "src/billing/tax.py", "src/billing/vat.py")
     commit()

@@ -2,15 +2,18 @@
 
 import json
 import os
+import random
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ai_memory_protocol import StorageError, Workspace, fetch_model
 from ai_memory_protocol.operations.semantic import load_model, model_status
-from ai_memory_protocol.search.semantic import background, installed, resident
+from ai_memory_protocol.search.semantic import background, installed, resident, vectors
 from support import add, commit, memory, recalled, run
 
 QUESTION = "login credentials"
@@ -171,6 +174,19 @@ def test_each_model_has_vectors_of_its_own(embedded, mirror, no_worker):
     assert recalled(embedded, QUESTION) == []
     embedded.embed()
     assert recalled(embedded, QUESTION) == ["HASHED"]
+
+
+@given(
+    st.lists(st.binary(min_size=384, max_size=384), max_size=5), st.integers().map(random.Random)
+)
+@settings(max_examples=20)
+def test_counting_signs_in_bulk_equals_counting_them_one_by_one(others, chance):
+    vector = [chance.choice((-1, 1)) * size for size in chance.sample(range(100, 999), 384)]
+    large = sorted(range(384), key=lambda at: abs(vector[at]))[192:]
+    expected = [sum((vector[at] > 0) != (other[at] >= 128) for at in large) for other in others]
+    distances = vectors.sign_distances(vector, b"".join(map(vectors.signs, others)))
+    assert list(distances) == expected
+    assert [expected[at] for at in vectors.in_rising_order(distances)] == sorted(expected)
 
 
 def test_the_status_gives_the_size_and_the_remedy(mirror, monkeypatch):

@@ -8,7 +8,7 @@ from . import tokens
 from .sql import AMONG, array
 
 #: Raise this when the tables or the tokens change: FTS5 deletes a row only by its exact text.
-VERSION = 2
+VERSION = 3
 #: A word in the title counts as this many in the body.
 TITLE_WEIGHT = 4.0
 _COLUMNS = ", ".join(tokens.Searchable._fields)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..model.results import Problem
 from . import periods
 from .catalog import Catalog, Filter
-from .relevance import cited, evidence, keywords, question, ranking
+from .relevance import cited, evidence, keywords, question, ranking, times
 from .relevance.evidence import Scored
 from .relevance.keywords import Scope
 from .relevance.ranking import Ranked
@@ -14,8 +14,6 @@ from .semantic import installed
 
 #: How many memories are offered when none is a strong match.
 NEAREST_FEW = 5
-#: What a memory gains for lying in the time asked about, where a word weighs 1.
-PERIOD = 1.5
 _MOST_IDS = 20
 
 
@@ -62,12 +60,12 @@ def retrieve(
     warnings: list[Problem] = []
     if asked.terms:
         match = keywords.match(asked, catalog, scope, depth)
-        scored = evidence.by_keywords(match)
+        fused = None
         if semantic and installed.is_chosen():
             from .semantic.fusion import with_meaning
 
-            scored = with_meaning(root, catalog, asked.subject, match, scope, warnings.append)
-        _lift_periods(scored, asked.spans, catalog, match.specificity)
+            fused = with_meaning(root, catalog, asked.subject, match, scope, warnings.append)
+        scored = fused or evidence.by_keywords(match)
     else:
         scored = _in_periods(asked.spans, catalog, scope)
     is_named = _lift_citations(scored, words, citing, catalog, scope)
@@ -86,20 +84,11 @@ def retrieve(
     )
 
 
-def _rows_in(span: periods.Span, catalog: Catalog) -> dict[int, float]:
-    """Return the rows that were created in a span or name a day in it, each with its worth."""
-    rows: dict[int, float] = {}
-    for worth in sorted(set(span.tokens.values())):
-        names = " OR ".join(token for token, its in span.tokens.items() if its == worth)
-        rows |= dict.fromkeys(catalog.text.rows(f"dates: ({names})"), worth)
-    return rows
-
-
 def _in_periods(spans: list[periods.Span], catalog: Catalog, scope: Scope) -> Scored:
     """Answer a question that has no subject with the memories of its time, the newest first."""
     scored = Scored({}, {}, is_strong=True)
     for span in spans:
-        worths = {row: worth for row, worth in _rows_in(span, catalog).items() if scope.has(row)}
+        worths = {r: worth for r, worth in times.rows_in(span, catalog).items() if scope.has(r)}
         best = max(worths.values(), default=0)
         rows = catalog.rows(Filter(rows=[r for r in worths if worths[r] == best]), "newest")
         scored.credit(span.label, {row: 1 - at / (2 * len(rows)) for at, row in enumerate(rows)})
@@ -110,18 +99,6 @@ def _in_periods(spans: list[periods.Span], catalog: Catalog, scope: Scope) -> Sc
             rows = catalog.text.rows(f'"{span.label}"')
             scored.credit(span.label, dict.fromkeys(filter(scope.has, rows), 1.0))
     return scored
-
-
-def _lift_periods(
-    scored: Scored, spans: list[periods.Span], catalog: Catalog, specificity: float
-) -> None:
-    """Lift the hits that lie in a time asked about, as one more word of the question would."""
-    for span in spans if scored.scores else ():
-        worths = _rows_in(span, catalog)
-        rarity = keywords.rarity(len(worths), catalog.count) / keywords.rarity(1, catalog.count)
-        gain = PERIOD * rarity / specificity
-        hits = worths.keys() & scored.scores.keys()
-        scored.credit(span.label, {row: gain * worths[row] for row in hits})
 
 
 def _lift_citations(

@@ -6,6 +6,7 @@ import zlib
 from typing import NamedTuple
 
 from ..model import ids
+from ..model.citation import citations_of
 from ..model.memory import Memory
 from ..model.schema import TYPES
 from . import periods
@@ -33,7 +34,7 @@ class Searchable(NamedTuple):
     tags: str
     id: str
     dates: str
-    #: The values in a note's front matter.
+    #: The symbols that it cites, and the values in a note's front matter.
     properties: str
 
 
@@ -112,6 +113,10 @@ def _subjects(memory: Memory) -> str:
     return " ".join([tag.partition(":")[2] or tag for tag in memory.tags])
 
 
+def _symbols(memory: Memory) -> str:
+    return " ".join(dict.fromkeys(cited.symbol for cited in citations_of(memory)))
+
+
 def _properties(memory: Memory) -> str:
     """Return the values of a note's front matter, without those that other columns hold."""
     text = memory.field("front_matter")
@@ -126,7 +131,7 @@ def searchable(memory: Memory) -> tuple[Searchable, list[str]]:
     """Return what to index for a memory, and the words in it."""
     title, body = spaced(memory.title), spaced(memory.body)
     tags = spaced(_subjects(memory))
-    properties = spaced(_properties(memory))
+    properties = spaced(f"{_symbols(memory)} {_properties(memory)}")
     found = words(f"{title} {body} {tags} {properties}")
     text = f"{memory.title}\n{memory.body}"
     named = periods.extract(normal(text))[0] if periods.may_name_one(found, text) else []

@@ -21,26 +21,23 @@ class Scored(NamedTuple):
 
     def credit(self, label: str, gains: dict[int, float]) -> None:
         """Add to the scores of some rows, which become hits if they were not."""
-        self.shares.setdefault(label, {}).update(gains)
+        share = self.shares.setdefault(label, {})
         for row, gain in gains.items():
+            share[row] = share.get(row, 0) + gain
             self.scores[row] = self.scores.get(row, 0) + gain
 
 
-def strength(match: Match, row: int) -> float:
-    """Return how unlikely a memory's words are to match by chance.
+def strength(match: Match, score: float) -> float:
+    """Return how unlikely a keyword score is to come about by chance.
 
     Half of a long question is better evidence than half of a short one.
     """
-    return float(match.scores.get(row, 0) * match.specificity**_SPECIFICITY_POWER)
+    return float(score * match.specificity**_SPECIFICITY_POWER)
 
 
 def is_strong_by_keywords(match: Match) -> bool:
     """Whether words alone show that some memory is about the question."""
-    hits = match.hits()
-    if not hits:
-        return False
-    best = max(hits, key=hits.__getitem__)
-    return strength(match, best) >= STRONG or any(map(match.has_every_term, hits))
+    return strength(match, match.best) >= STRONG or match.has_full_match()
 
 
 def by_keywords(match: Match) -> Scored:

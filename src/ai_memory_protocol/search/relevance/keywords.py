@@ -10,7 +10,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ..catalog import Catalog
-from . import context
+from . import context, times
 from .question import Question, Term
 
 #: A memory that scores less than this share of the best one is not a hit.
@@ -62,9 +62,12 @@ class Match(NamedTuple):
         least = FLOOR * self.best
         return {row: score for row, score in self.scores.items() if score >= least}
 
-    def has_every_term(self, row: int) -> bool:
-        """Whether a memory has all that was asked for."""
-        return bool(self.required) and all(row in self.shares[label] for label in self.required)
+    def has_full_match(self) -> bool:
+        """Whether some memory has every term that was asked for."""
+        if not self.required:
+            return False
+        rarest, *others = sorted((self.shares[label] for label in self.required), key=len)
+        return bool(set(rarest).intersection(*others))
 
 
 class _Phrase(NamedTuple):
@@ -94,8 +97,11 @@ def match(question: Question, catalog: Catalog, scope: Scope, depth: int = 0) ->
     is_complete = True
     for term in sorted(question.terms, key=lambda term: (term.is_bonus, -worths[term.label])):
         among: Collection[int] | None = scope.allowed
-        if term.is_bonus or remaining < FLOOR * max(scores.values(), default=0):
+        if term.is_bonus:
             among = scores
+        elif remaining < FLOOR * max(scores.values(), default=0):
+            # No further memory can become a hit, unless by what it borrows.
+            among = scores.keys() | {row for _, row in context.neighbours(scores) if scope.has(row)}
         if depth and len(scores) > _MANY and not term.is_bonus:
             needed = min(heapq.nlargest(depth, scores.values())) - remaining
             if needed > 0:
@@ -104,15 +110,23 @@ def match(question: Question, catalog: Catalog, scope: Scope, depth: int = 0) ->
         share = shares[term.label] = _share(phrases[term.label], catalog, among, whole)
         for row in share.keys() & scope.hidden:
             del share[row]
-        for row, score in share.items():
-            scores[row] = scores.get(row, 0) + score
+        _add(share, scores)
         if not term.is_bonus:
             remaining -= _EXPECTED_GAIN * worths[term.label] / whole
+    for span in question.spans:
+        rows = times.rows_in(span, catalog)
+        worth = times.WEIGHT * rarity(len(rows), catalog.count) / whole
+        shares[span.label] = {row: worth * rows[row] for row in rows.keys() & scores.keys()}
+        _add(shares[span.label], scores)
     labels = tuple(term.label for term in required)
     shares[context.LABEL] = context.lent(scores, [shares[label] for label in labels], catalog)
-    for row, score in shares[context.LABEL].items():
-        scores[row] += score
+    _add(shares[context.LABEL], scores)
     return Match(scores, shares, labels, specificity=whole / rarest, is_complete=is_complete)
+
+
+def _add(share: dict[int, float], scores: dict[int, float]) -> None:
+    for row, score in share.items():
+        scores[row] = scores.get(row, 0) + score
 
 
 def _phrases(term: Term, catalog: Catalog) -> list[_Phrase]:

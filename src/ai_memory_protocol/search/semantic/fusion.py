@@ -1,151 +1,94 @@
 """One ranking from keywords and meaning: a weighted sum of the two scores."""
 
 import heapq
-from collections.abc import Callable
 
-from ...model.results import Problem
 from ..catalog import Catalog
-from ..relevance import evidence
+from ..relevance import context, evidence
 from ..relevance.evidence import Scored
 from ..relevance.keywords import Match, Scope
-from . import installed, resident, vectors, word_table
-from .installed import Model, UnusableModelError
-from .presets import Thresholds
-from .store import Sketch, Store
+from . import installed, similarity, vectors
+from .installed import UnusableModelError
+from .similarity import Embedded, Warn
+from .store import Store
 
 LABEL = "(meaning)"
 #: What a similarity of 1 is worth, where having every word of the question is worth about 1.
-MEANING = 3.0
+MEANING = 2.75
 #: How far a vector from the word table is moved towards the best few hits.
 FEEDBACK = 0.4
 _FEEDBACK_HITS = 3
-# How many memories are compared exactly: the nearest by their signs, and the best by keywords.
-_NEAREST, _BEST_BY_KEYWORDS = 150, 50
+_BEST_BY_KEYWORDS = 50
 # A memory that only its meaning finds is a hit if it scores this share of the best one.
-_FLOOR = 0.6
-_MOST_BY_MEANING = 20
+_FLOOR = 0.4
+_MOST_BY_MEANING = 10
 # What keyword strength adds to a similarity, when judging whether a match is strong.
 _STRENGTH = 0.2
-# The user is told when more memories than this are still waiting for their vectors.
-_NOTABLE_BACKLOG = 50
-
-Warn = Callable[[Problem], None]
 
 
 def with_meaning(
     root: str, catalog: Catalog, question: str, match: Match, scope: Scope, warn: Warn
-) -> Scored:
-    """Return the hits by keywords and meaning, or by keywords alone where the model cannot help."""
+) -> Scored | None:
+    """Return the hits by keywords and meaning, or ``None`` if meaning has nothing to add."""
     try:
-        model = installed.active()
-        if model and (model.preset.knows_other_scripts or _is_latin(question)):
-            with Store(model) as store:
-                sketch = _sketch(root, catalog, store, warn)
-                if sketch.rows and (asked := _question_vector(model, store, catalog, question)):
-                    vector, thresholds = asked
-                    if candidates := _candidates(vector, sketch, store, match, scope):
-                        is_rough = thresholds is model.preset.word_table
-                        return _fuse(vector, candidates, match, thresholds, is_rough=is_rough)
+        if not (model := installed.active()):
+            return None
+        with Store(model) as store:
+            sketch = similarity.sketch_of(root, catalog, store, warn)
+            asked = similarity.embed(model, store, catalog, question) if sketch.rows else None
+            if not asked:
+                return None
+            by_keywords = _best(match.scores, _BEST_BY_KEYWORDS)
+            packed = similarity.candidates(asked.vector, sketch, store, scope, also=by_keywords)
     except UnusableModelError as error:
         warn(error.problem)
-    return evidence.by_keywords(match)
-
-
-def _is_latin(text: str) -> bool:
-    return sum(character < "\u0250" for character in text) > 0.8 * len(text)
-
-
-def _sketch(root: str, catalog: Catalog, store: Store, warn: Warn) -> Sketch:
-    """Return the signs of the memories that are embedded, and have the rest embedded meanwhile."""
-    if saved := store.saved_sketch(root, catalog.text.checksum()):
-        return saved
-    from . import background
-
-    sketch = store.sketch(catalog.text_digests())
-    if root:
-        background.start(root)
-    if root and (waiting := catalog.count - len(sketch.rows)) > _NOTABLE_BACKLOG:
-        message = f"{waiting:,} memories are found by keywords alone until they have been embedded"
-        warn(Problem("embedding_notice", message))
-    return sketch
-
-
-def _question_vector(
-    model: Model, store: Store, catalog: Catalog, question: str
-) -> tuple[list[float], Thresholds] | None:
-    if model.preset.word_table and not resident.loaded(model):
-        vector = word_table.question_vector(model, store, catalog, question)
-        return (vector, model.preset.word_table) if vector else None
-    return resident.load(model).text(question), model.preset.encoder
-
-
-def _candidates(
-    vector: list[float], sketch: Sketch, store: Store, match: Match, scope: Scope
-) -> dict[int, bytes]:
-    """Return the packed vectors of the rows that are worth an exact comparison."""
-    rows, size = sketch.rows, vectors.SIGN_BYTES
-    places = [at for at, row in enumerate(rows) if row not in scope.hidden]
-    if scope.allowed is not None:
-        places = [at for at in places if rows[at] in scope.allowed]
-    by_keywords = set(heapq.nlargest(_BEST_BY_KEYWORDS, match.scores, key=match.scores.__getitem__))
-    chosen = [at for at in places if rows[at] in by_keywords]
-    signs = [int.from_bytes(sketch.signs[at * size : (at + 1) * size]) for at in places]
-    distances = vectors.sign_distances(vector, signs)
-    nearest = heapq.nsmallest(_NEAREST, range(len(places)), key=distances.__getitem__)
-    chosen += [places[at] for at in nearest]
-    digests = {rows[at]: sketch.digests[at] for at in chosen}
-    packed = store.vectors(digests.values())
-    return {row: packed[digest] for row, digest in digests.items() if digest in packed}
+        return None
+    unembedded = [row for row in by_keywords if row not in packed]
+    return _fuse(asked, packed, unembedded, match, catalog)
 
 
 def _fuse(
-    vector: list[float],
-    candidates: dict[int, bytes],
-    match: Match,
-    thresholds: Thresholds,
-    *,
-    is_rough: bool,
-) -> Scored:
-    by_keywords = evidence.by_keywords(match)
-    similarities = vectors.similarities(vector, candidates)
-    if max(similarities.values()) < thresholds.near:
-        return by_keywords
-    totals = _totals(similarities, match)
-    leaders = heapq.nlargest(_FEEDBACK_HITS, totals, key=totals.__getitem__)
-    support = similarities[leaders[0]] + _STRENGTH * evidence.strength(match, leaders[0])
-    # The best words of all may be those of a memory that is not embedded yet.
-    waiting = [
-        row
-        for row in heapq.nlargest(_BEST_BY_KEYWORDS, match.scores, key=match.scores.__getitem__)
-        if row not in candidates
-    ]
-    is_strong = support >= thresholds.strong or any(map(match.has_every_term, by_keywords.scores))
-    if waiting and match.scores[waiting[0]] == match.best:
-        is_strong = is_strong or by_keywords.is_strong
-    if is_rough:
+    asked: Embedded, packed: dict[int, bytes], unembedded: list[int], match: Match, catalog: Catalog
+) -> Scored | None:
+    similarities = vectors.similarities(asked.vector, packed)
+    if max(similarities.values(), default=0) < asked.thresholds.near:
+        return None
+    leaders = _best(_totals(similarities, match), _FEEDBACK_HITS)
+    strength = evidence.strength(match, match.scores.get(leaders[0], 0))
+    is_strong = similarities[leaders[0]] + _STRENGTH * strength >= asked.thresholds.strong
+    if asked.is_approximate:
         # A sum of words lacks the sense that they have together, and the best hits supply some.
-        pulls = [(FEEDBACK / len(leaders), vectors.unpack(candidates[row])) for row in leaders]
-        moved = vectors.weighted_sum([(1.0, vector), *pulls])
-        similarities = vectors.similarities(moved, candidates)
-    # Such a memory is taken to be as near in meaning as it is in words.
-    highest = max(similarities.values())
-    similarities |= {row: highest * match.scores[row] / match.best for row in waiting}
+        pulls = [(FEEDBACK / len(leaders), vectors.unpack(packed[row])) for row in leaders]
+        moved = vectors.weighted_sum([(1.0, asked.vector), *pulls])
+        similarities = vectors.similarities(moved, packed)
+    if unembedded:
+        # A memory with no vector yet is taken to be as near in meaning as it is in words.
+        scale = max(similarities.values()) / match.best
+        similarities |= {row: scale * match.scores[row] for row in unembedded}
+        is_strong |= evidence.strength(match, match.scores[unembedded[0]]) >= evidence.STRONG
+    scored = _scored(similarities, match, catalog)
+    return scored._replace(is_strong=is_strong or match.has_full_match())
+
+
+def _scored(similarities: dict[int, float], match: Match, catalog: Catalog) -> Scored:
+    """Return the keyword hits and the best by meaning, with both parts of their scores."""
     totals = _totals(similarities, match)
-    best = heapq.nlargest(_MOST_BY_MEANING, totals, key=totals.__getitem__)
-    hits = [*by_keywords.scores, *(row for row in best if totals[row] >= _FLOOR * totals[best[0]])]
-    scored = Scored(
-        {row: match.scores.get(row, 0.0) for row in hits},
-        match.shares,
-        is_strong=is_strong,
-        is_complete=match.is_complete,
-    )
-    near = [row for row in scored.scores if similarities.get(row, 0) > 0]
-    scored.credit(LABEL, {row: MEANING * similarities[row] for row in near})
+    meanings = {row: MEANING * max(value, 0) for row, value in similarities.items()}
+    borrowed = context.lent_meaning(_best(totals, 1)[0], meanings, catalog)
+    for row, gain in borrowed.items():
+        totals[row] += gain
+    least = _FLOOR * max(totals.values())
+    scored = evidence.by_keywords(match)
+    for row in _best(totals, _MOST_BY_MEANING):
+        if totals[row] >= least:
+            scored.scores[row] = match.scores.get(row, 0.0)
+    for label, gains in ((LABEL, meanings), (context.LABEL, borrowed)):
+        scored.credit(label, {row: gain for row, gain in gains.items() if row in scored.scores})
     return scored
 
 
 def _totals(similarities: dict[int, float], match: Match) -> dict[int, float]:
-    return {
-        row: MEANING * similarity + match.scores.get(row, 0)
-        for row, similarity in similarities.items()
-    }
+    return {row: MEANING * value + match.scores.get(row, 0) for row, value in similarities.items()}
+
+
+def _best(scores: dict[int, float], count: int) -> list[int]:
+    return heapq.nlargest(count, scores, key=scores.__getitem__)

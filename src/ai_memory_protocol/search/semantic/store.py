@@ -7,6 +7,7 @@ what cannot be read counts as missing, and a corrupt file is deleted.
 import os
 import sqlite3
 from array import array as numbers
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
@@ -29,12 +30,17 @@ _READER_WAITS_SECONDS, _WRITER_WAITS_SECONDS = 1, 60
 
 
 class Sketch(NamedTuple):
-    """The embedded memories of one workspace, in three parallel sequences."""
+    """The embedded memories of one workspace, in three parallel sequences ordered by row."""
 
     rows: Sequence[int]
     digests: Sequence[int]
     #: The :func:`vectors.signs` of each, end to end.
     signs: bytes
+
+    def digest_of(self, row: int) -> int | None:
+        """Return the digest of a row's text, if it is embedded."""
+        at = bisect_left(self.rows, row)
+        return self.digests[at] if at < len(self.rows) and self.rows[at] == row else None
 
 
 class Store:
@@ -64,7 +70,7 @@ class Store:
         """Return the sketch of those rows that are embedded, given each row's digest."""
         sql = f"SELECT digest, signs FROM signs WHERE digest {AMONG} AND length(signs) = ?"
         signs = dict(self._read(sql, array(digests.values()), vectors.SIGN_BYTES))
-        found = {row: digest for row, digest in digests.items() if digest in signs}
+        found = {row: digest for row, digest in sorted(digests.items()) if digest in signs}
         joined = b"".join([signs[digest] for digest in found.values()])
         return Sketch(list(found), list(found.values()), joined)
 

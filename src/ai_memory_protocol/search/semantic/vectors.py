@@ -1,7 +1,7 @@
 """Vectors as bytes, and arithmetic on them without NumPy, which takes too long to import."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 DIMENSIONS = 384
 #: The length of a vector's signs, at one bit for each dimension.
@@ -49,12 +49,26 @@ def similarities(vector: Vector, others: dict[int, bytes]) -> dict[int, float]:
     return {key: 1 - (math.dist(point, packed) / _SCALE) ** 2 / 2 for key, packed in others.items()}
 
 
-def sign_distances(vector: Vector, all_signs: Iterable[int]) -> list[int]:
-    """Return how many signs each other vector has differently. Fewer means more similar.
+def sign_distances(vector: Vector, all_signs: bytes) -> bytes:
+    """Return, for each vector whose signs are given, how many differ from this vector's.
 
-    Only the larger half of the vector's parts is compared: the sign of a small part is noise.
+    Only the larger half of its parts is compared: the sign of a small part is noise.
     """
-    median = sorted(map(abs, vector))[DIMENSIONS // 2]
-    own = int("".join(["1" if part >= 0 else "0" for part in vector]), 2)
-    large = int("".join(["1" if abs(part) >= median else "0" for part in vector]), 2)
-    return [((own ^ other) & large).bit_count() for other in all_signs]
+    largest = sorted(range(DIMENSIONS), key=lambda at: -abs(vector[at]))[: DIMENSIONS // 2]
+    compared = sum(1 << (DIMENSIONS - 1 - at) for at in largest).to_bytes(SIGN_BYTES)
+    own = signs(pack(vector))
+    # One large number serves as a row of counters, a byte for each vector. None can pass 192.
+    counters = 0
+    for at in range(SIGN_BYTES):
+        differences = bytes([((own[at] ^ byte) & compared[at]).bit_count() for byte in range(256)])
+        counters += int.from_bytes(all_signs[at::SIGN_BYTES].translate(differences))
+    return counters.to_bytes(len(all_signs) // SIGN_BYTES)
+
+
+def in_rising_order(distances: bytes) -> Iterator[int]:
+    """Yield the positions of the distances, the smallest first, without sorting them all."""
+    for distance in range(256):
+        at = distances.find(distance)
+        while at >= 0:
+            yield at
+            at = distances.find(distance, at + 1)
