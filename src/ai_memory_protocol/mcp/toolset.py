@@ -1,67 +1,84 @@
 """Turning plain functions into MCP tools with small, flat schemas."""
 
-import inspect
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
-
-from mcp import types
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple
 
 from ..model.errors import InvalidInputError
+from ..model.results import Problem
+from ..render.text import one_line
+from . import arguments
+from .arguments import INTEGER, REQUIRED, Arg, Parameter
 
 Effect = Literal["reads", "adds", "changes"]
 #: What a tool returns: one text, or several.
 Reply = str | list[str]
+Budget = Annotated[int | None, Arg(INTEGER, "Max tokens; 0 for all", "max_tokens")]
+
+# A hint that is left out has the protocol's default. Clients ask for approval before a tool that
+# is destructive or open to the world, and both are the default for one that is not read-only.
+_HINTS: dict[Effect, dict[str, bool]] = {
+    "reads": {"readOnlyHint": True},
+    "adds": {"destructiveHint": False, "openWorldHint": False},
+    "changes": {"destructiveHint": True, "openWorldHint": False},
+}
+_WARNINGS_SHOWN = 2
 
 
 class Tool(NamedTuple):
-    """A function, and the model that checks its arguments. Its docstring is its description."""
+    """A function and its arguments. Its docstring is its description."""
 
     function: Callable[..., Reply]
     effect: Effect
-    arguments: type[BaseModel]
+    parameters: list[Parameter]
+    #: A right call, to show beside a refusal.
+    example: Mapping[str, Any]
 
-    def describe(self, name: str) -> types.Tool:
-        """Return the listing. Each word of it is paid for on every request an agent makes."""
-        full = self.arguments.model_json_schema()
-        schema = {
-            "type": "object",
-            "properties": {key: _flat(rule) for key, rule in full["properties"].items()},
-        } | ({"required": full["required"]} if "required" in full else {})
-        hints = types.ToolAnnotations(
-            read_only_hint=self.effect == "reads",
-            destructive_hint=None if self.effect == "reads" else self.effect == "changes",
-        )
-        description = " ".join((self.function.__doc__ or "").split())
-        return types.Tool(
-            name=name, description=description, input_schema=schema, annotations=hints
-        )
+    def describe(self, name: str) -> dict[str, Any]:
+        """Return the listing, as JSON values. An agent pays for each word on every request."""
+        listed = [parameter for parameter in self.parameters if parameter.arg.description]
+        schema = {"type": "object", "properties": {p.name: _schema(p) for p in listed}}
+        required = [parameter.name for parameter in listed if parameter.default is REQUIRED]
+        return {
+            "name": name,
+            "description": " ".join((self.function.__doc__ or "").split()),
+            "inputSchema": {**schema, "required": required} if required else schema,
+            "annotations": dict(_HINTS[self.effect]),
+        }
 
     def call(self, given: Mapping[str, Any]) -> Reply:
-        """Check the arguments and run the function. A null stands for an argument left out."""
-        try:
-            checked = self.arguments(**{k: v for k, v in given.items() if v is not None})
-        except ValidationError as error:
-            faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
-            known = ", ".join(self.arguments.model_fields)
-            raise InvalidInputError(f"{faults}. The arguments are: {known}.") from None
-        return self.function(**dict(checked))
+        """Read the arguments and run the function."""
+        found, faults = arguments.read(self.parameters, given)
+        if faults:
+            known = ", ".join(p.name for p in self.parameters if p.arg.description) or "none"
+            raise InvalidInputError(
+                f"{'; '.join(faults[:10])}. The arguments are: {known}. "
+                f"For example: {json.dumps(self.example)}"
+            )
+        return self.function(**found)
 
 
-def tool(function: Callable[..., Reply], effect: Effect) -> tuple[str, Tool]:
-    """Return a function as a tool, under the function's own name."""
-    fields: dict[str, Any] = {
-        name: (p.annotation, ... if p.default is p.empty else p.default)
-        for name, p in inspect.signature(function).parameters.items()
-    }
-    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-    return function.__name__, Tool(
-        function, effect, create_model("Arguments", __config__=config, **fields)
-    )
+def tool(function: Callable[..., Reply], effect: Effect, /, **example: Any) -> tuple[str, Tool]:
+    """Return a function as a tool, under the function's own name. Its arguments are keywords."""
+    defaults = function.__kwdefaults__ or {}
+    parameters = [
+        Parameter(name, hint.__metadata__[0], defaults.get(name, REQUIRED))
+        for name, hint in function.__annotations__.items()
+        if name != "return"
+    ]
+    return function.__name__, Tool(function, effect, parameters, example)
 
 
-def _flat(rule: dict[str, Any]) -> dict[str, Any]:
-    """Keep the first of several types, and drop titles and empty defaults."""
-    flat = {**rule.get("anyOf", [{}])[0], **rule}
-    dropped = ("title", "anyOf", "additionalProperties", *["default"] * (not flat.get("default")))
-    return {key: value for key, value in flat.items() if key not in dropped}
+def with_warnings(reply: Reply, warnings: Sequence[Problem]) -> list[str]:
+    """Return a reply with the first warnings as further texts, so that JSON stays JSON."""
+    texts = [reply] if isinstance(reply, str) else reply
+    return [*texts, *(one_line(f"warning: {p}")[:300] for p in warnings[:_WARNINGS_SHOWN])]
+
+
+def _schema(parameter: Parameter) -> dict[str, Any]:
+    schema = {**parameter.arg.kind.schema, "description": parameter.arg.description}
+    if parameter.arg.choices:
+        schema["enum"] = list(parameter.arg.choices)
+    if parameter.default and parameter.default is not REQUIRED:
+        schema["default"] = parameter.default
+    return schema

@@ -26,6 +26,8 @@ class Memory(NamedTuple):
     backlinks: Mapping[str, tuple[str, ...]] = {}
     #: The layer that it comes from, such as ``personal``; empty for the workspace's own.
     origin: str = ""
+    #: Whether its successors lead only back to itself, in which case none of them replaces it.
+    in_cycle: bool = False
 
     @property
     def confidence(self) -> str:
@@ -53,7 +55,7 @@ class Memory(NamedTuple):
         """Return current, or why it no longer is: deprecated, resolved, superseded or expired."""
         if self.status in CLOSED_STATUSES:
             return self.status
-        if self.backlinks.get("supersedes"):
+        if self.backlinks.get("supersedes") and not self.in_cycle:
             return "superseded"
         return "expired" if self.is_expired(today) else "current"
 

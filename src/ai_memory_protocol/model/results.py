@@ -83,6 +83,8 @@ class Written(NamedTuple):
     similar: tuple[Memory, ...] = ()
     #: The entry as it stands in the file.
     rst: str = ""
+    #: False when the memory already was as asked, and nothing was written.
+    changed: bool = True
 
 
 class Listing(list[Item]):

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from .errors import InvalidInputError
+from .errors import InvalidInputError, one_of
 
 FORMAT_VERSION = 2
 STATUSES = ("draft", "active", "promoted", "deprecated", "review")
@@ -87,6 +87,15 @@ class Schema(NamedTuple):
     #: Settings that could not be evaluated without running ``conf.py``, with their lines.
     unread: tuple[tuple[int, str], ...] = ()
     project: str = ""
+
+    def type_named(self, word: str) -> MemoryType:
+        """Return the type that has this name, or else this label, singular or plural."""
+        wanted = word.strip().lower().replace("_", " ")
+        for kind in () if wanted in self.types else self.types.values():
+            label = kind.label.lower()
+            if {wanted, plural(wanted)} & {label, plural(label), kind.stem, plural(kind.name)}:
+                return kind
+        return self.types[one_of("type", word, self.types)]
 
     def require_format(self, version: int, feature: str) -> None:
         """Refuse a feature that this workspace's format does not have."""

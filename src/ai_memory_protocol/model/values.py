@@ -75,6 +75,13 @@ def tags(value: Items) -> tuple[str, ...]:
     return tuple(found.values())
 
 
+def tags_meant(given: str, known: Iterable[str]) -> list[str]:
+    """Return the known tags that one stands for: itself or, if it has no prefix, it with any."""
+    wanted, tags = ids.key(given.lstrip("#")), list(known)
+    exact = [tag for tag in tags if ids.key(tag) in (wanted, ids.key(given))]
+    return exact or [tag for tag in tags if ids.key(tag).partition(":")[2] == wanted]
+
+
 def field(schema: Schema, name: str, value: str) -> str:
     """Return a field's value as it should be stored. An empty value clears the field."""
     rule = schema.fields[one_of("field", name, schema.fields)]

@@ -1,19 +1,23 @@
 """A memory's changes, commit by commit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..git import checkout, command, revisions
 from ..model import ids
+from ..model.errors import MemoryProtocolError
 from ..model.memory import Memory, own_values
 from ..model.results import Problem
 from ..model.schema import Schema
+from ..search.catalog import Filter
 from ..store import reader, scan
 from ..textfile import decode
 from ..transaction.reading import Transaction
 
 #: The value before and after, by field.
 Changes = dict[str, tuple[str, str]]
+#: What each memory says, by the key of its ID.
+_Values = dict[str, dict[str, str]]
 
 
 class Event(NamedTuple):
@@ -29,43 +33,74 @@ class Event(NamedTuple):
 
 def history(transaction: Transaction, memory_id: str) -> list[Event]:
     """Return who changed which field when, oldest first. A move between files is no change."""
-    root, catalog, key = transaction.root, transaction.catalog, ids.key(memory_id)
+    root, catalog = transaction.root, transaction.catalog
     checkout.require_history(root, "History")
-    schema, now = catalog.schema, catalog.load(catalog.rows_with_id(memory_id))
-    commits = list(revisions.commits(root))
-    blobs = {
-        blob
-        for commit in commits
-        for change in commit.files
-        for blob in change[1:]
-        if blob and scan.is_source(change.name, schema.excluded)
-    }
-    versions = _versions(root, sorted(blobs), key, schema)
-
-    def version(candidates: Iterable[str]) -> dict[str, str]:
-        return next((versions[blob] for blob in candidates if blob in versions), {})
-
-    events: list[Event] = []
-    seen: set[tuple[str, str]] = set()
-    for commit in commits:
-        before = version(change.before for change in commit.files)
-        after = version(change.after for change in commit.files)
-        changes = changes_between(before, after)
-        if len(commit.parents) > 1:
-            # A merge is credited only with values that no commit before it had set.
-            changes = {name: pair for name, pair in changes.items() if (name, pair[1]) not in seen}
-        seen.update((name, pair[1]) for name, pair in changes.items())
-        if changes:
-            events.append(Event(_action(before, after), changes, *commit[:4]))
-    committed = [m for m in memories_at(root, "HEAD", schema, key) if ids.key(m.id) == key]
-    before, after = (own_values(side[0]) if side else {} for side in (committed, now))
-    if changes := changes_between(before, after):
-        events.append(Event(_action(before, after), changes))
+    now = catalog.load(catalog.rows_with_id(memory_id))
+    key = ids.key(now[0].id if now else memory_id)
+    events = _events(transaction, now[:1], only=key).get(key, [])
     if not events:
-        catalog.require(memory_id)
+        memory = catalog.load(catalog.require(memory_id))[0]
+        return history(transaction, memory.id) if ids.key(memory.id) != key else []
     if note := revisions.shallow_note(root).strip():
         transaction.warn(Problem("history_notice", note.rstrip(".")))
     return events
+
+
+def histories(transaction: Transaction) -> dict[str, list[Event]]:
+    """Return the history of every memory by ID, in one pass; none where git cannot tell."""
+    try:
+        checkout.require_history(transaction.root, "History")
+    except MemoryProtocolError:
+        return {}
+    memories = transaction.catalog.select(Filter())
+    events = _events(transaction, memories)
+    return {memory.id: events.get(ids.key(memory.id), []) for memory in memories}
+
+
+def _events(transaction: Transaction, now: list[Memory], only: str = "") -> dict[str, list[Event]]:
+    """Return the events by the key of the ID: of all memories, or of ``only`` that key."""
+    root, schema = transaction.root, transaction.schema
+    commits = list(revisions.commits(root))
+    changed = (change for commit in commits for change in commit.files)
+    sources = (change for change in changed if scan.is_source(change.name, schema.excluded))
+    blobs = {blob for change in sources for blob in (change.before, change.after) if blob}
+    versions = _versions(root, sorted(blobs), only, schema)
+
+    def values_in(listed: Iterable[str]) -> _Values:
+        return {key: values for blob in listed for key, values in versions.get(blob, {}).items()}
+
+    events: dict[str, list[Event]] = {}
+    seen: set[tuple[str, str, str]] = set()
+    for commit in commits:
+        before = values_in(change.before for change in reversed(commit.files))
+        after = values_in(change.after for change in reversed(commit.files))
+        for key, action, changes in _differences(before, after):
+            # A merge is credited only with values that no commit before it had set.
+            own = {
+                name: pair
+                for name, pair in changes.items()
+                if len(commit.parents) < 2 or (key, name, pair[1]) not in seen
+            }
+            seen.update((key, name, pair[1]) for name, pair in own.items())
+            if own:
+                event = Event(action, own, commit.id, commit.author, commit.date, commit.subject)
+                events.setdefault(key, []).append(event)
+    committed = _by_key(memories_at(root, "HEAD", schema, only), only)
+    for key, action, changes in _differences(committed, _by_key(now, only)):
+        events.setdefault(key, []).append(Event(action, changes))
+    return events
+
+
+def _by_key(memories: Sequence[Memory], only: str) -> _Values:
+    keyed = {ids.key(memory.id): memory for memory in reversed(memories)}
+    return {key: own_values(memory) for key, memory in keyed.items() if only in ("", key)}
+
+
+def _differences(before: _Values, after: _Values) -> Iterator[tuple[str, str, Changes]]:
+    for key in before | after:
+        old, new = before.get(key, {}), after.get(key, {})
+        if old != new and (changes := changes_between(old, new)):
+            yield key, _action(old, new), changes
 
 
 def memories_at(root: str, commit: str, schema: Schema, mention: str = "") -> list[Memory]:
@@ -78,21 +113,21 @@ def memories_at(root: str, commit: str, schema: Schema, mention: str = "") -> li
     ]
 
 
-def _versions(root: str, blobs: list[str], key: str, schema: Schema) -> dict[str, dict[str, str]]:
-    """Return the memory's values in each blob that has it."""
+def _versions(root: str, blobs: list[str], only: str, schema: Schema) -> dict[str, _Values]:
+    """Return the memories in each blob."""
     versions = {}
     for start in range(0, len(blobs), 500):
         batch = blobs[start : start + 500]
         for blob, data in zip(batch, command.blobs(root, batch), strict=True):
-            if data and key in ids.key(decode(data).text):
-                for memory in reader.read("", data, schema).memories:
-                    if ids.key(memory.id) == key:
-                        versions[blob] = own_values(memory)
+            if data and only in ids.key(decode(data).text):
+                versions[blob] = _by_key(reader.read("", data, schema).memories, only)
     return versions
 
 
 def _action(before: dict[str, str], after: dict[str, str]) -> str:
-    return "changed" if before and after else "added" if after else "removed"
+    if not before:
+        return "added"
+    return "changed" if after else "removed"
 
 
 def changes_between(before: dict[str, str], after: dict[str, str]) -> Changes:

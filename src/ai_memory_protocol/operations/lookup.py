@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..model import limits
+from ..model import limits, values
 from ..model.errors import one_of
 from ..model.memory import Memory
 from ..model.results import Counts, Hit, Listing
@@ -40,6 +40,9 @@ def tag_counts(transaction: Transaction, prefix: str) -> Counts:
     start = prefix.casefold().removesuffix(":") + ":" if prefix else ""
     counts = transaction.catalog.tag_counts(transaction.today)
     wanted = {tag: count for tag, count in counts.items() if tag.startswith(start)}
+    if prefix and not wanted:
+        prefixes = {tag.partition(":")[0] for tag in counts}
+        transaction.warn_of_no_match("tag prefix", prefix, sorted(prefixes))
     return Counts(wanted, transaction.warnings)
 
 
@@ -49,10 +52,22 @@ def filter_for(
     """Return the filter that a caller's arguments mean, or refuse one that is not known."""
     schema = transaction.schema
     return Filter(
-        type=one_of("type", type, schema.types) if type else "",
+        type=schema.type_named(type).name if type else "",
         status=one_of("status", status, schema.statuses) if status else "",
-        tags=tuple(tags),
+        tags=tuple(_tag_meant(transaction, tag) for tag in tags),
     )
+
+
+def _tag_meant(transaction: Transaction, tag: str) -> str:
+    """Return a tag as the filter takes it, and warn if no memory has it."""
+    catalog = transaction.catalog
+    if catalog.has_tag(tag):
+        return tag
+    known = catalog.tags()
+    if meant := values.tags_meant(tag, known):
+        return ",".join(meant)
+    transaction.warn_of_no_match("tag", tag, known)
+    return tag
 
 
 def with_drift(transaction: Transaction, hits: list[Hit]) -> list[Hit]:

@@ -11,6 +11,8 @@ from .text import counted, one_line
 
 def outcome(verb: str, written: Written) -> str:
     """Return the line that acknowledges a write."""
+    if not written.changed and verb == "Updated":
+        return f"Unchanged {written.memory.id}: it already was as asked, so nothing was written."
     return f"{verb} {written.memory.id} → {written.memory.file}"
 
 

@@ -10,7 +10,7 @@ from ..model import ids
 from ..model.errors import NotFoundError, shown
 from ..model.memory import Memory, own_values
 from ..model.results import Problem
-from ..model.schema import Schema
+from ..model.schema import CLOSED_STATUSES, Schema
 from . import tables
 from .fulltext import FullText
 from .sql import AMONG, array
@@ -21,8 +21,15 @@ ORDERS = {
     "confidence": "confidence DESC, updated DESC",
     "updated": "updated DESC, line DESC",
 }
-_IS_CURRENT = "status != 'deprecated' AND coalesce(expires, '9') > ?"
-_IS_STALE = "status != 'deprecated' AND min(coalesce(expires, '9'), coalesce(review, '9')) <= ?"
+# These are Memory.standing in SQL, and a test holds the two equal.
+_SUPERSEDED_KEYS = "SELECT target FROM links INDEXED BY links_supersedes WHERE kind = 'supersedes'"
+_IS_OPEN = (
+    f"status NOT IN {CLOSED_STATUSES} AND (row IN (SELECT row FROM cycles) "
+    f"OR NOT EXISTS ({_SUPERSEDED_KEYS} AND target = key))"
+)
+_IS_CURRENT = f"{_IS_OPEN} AND coalesce(expires, '9') > ?"
+_IS_STALE = f"min(coalesce(expires, '9'), coalesce(review, '9')) <= ? AND {_IS_OPEN}"
+_HAS_TAG = f"row IN (SELECT row FROM tags WHERE tag {AMONG})"
 
 
 class Filter(NamedTuple):
@@ -30,10 +37,11 @@ class Filter(NamedTuple):
 
     type: str = ""
     status: str = ""
+    #: Each must be on the memory. One item may give alternatives, separated by commas.
     tags: Sequence[str] = ()
-    #: Leave out what is deprecated, or has expired by this date.
+    #: Keep what is current on this date: not deprecated, resolved, superseded or expired.
     current_on: str = ""
-    #: Keep what is not deprecated, and has expired or is due for review by this date.
+    #: Keep what has expired or is due for review by this date, and has not otherwise ended.
     stale_on: str = ""
     rows: Collection[int] | None = None
 
@@ -60,7 +68,7 @@ class Catalog:
         conditions: list[tuple[str, object]] = [
             ("type = ?", where.type),
             ("status = ?", where.status),
-            *(("row IN (SELECT row FROM tags WHERE tag = ?)", ids.key(tag)) for tag in where.tags),
+            *((_HAS_TAG, array(ids.key(tag).split(","))) for tag in where.tags),
             (_IS_CURRENT, where.current_on),
             (_IS_STALE, where.stale_on),
             (f"row {AMONG}", "" if where.rows is None else array(where.rows)),
@@ -85,7 +93,8 @@ class Catalog:
             back.setdefault(row, {}).setdefault(kind, {})[source] = None
         for row, kinds in back.items():
             backlinks = {kind: tuple(sources) for kind, sources in kinds.items()}
-            memories[row] = memories[row]._replace(backlinks=backlinks)
+            in_cycle = "supersedes" in kinds and row in self._cycles
+            memories[row] = memories[row]._replace(backlinks=backlinks, in_cycle=in_cycle)
         if any(row not in memories for row in rows):
             raise sqlite3.DatabaseError("a row of the index is missing")
         return [memories[row] for row in rows]
@@ -99,6 +108,13 @@ class Catalog:
         sql = "SELECT row FROM memories WHERE key = ? ORDER BY id != ?, length(file), file, line"
         memory_id = memory_id.strip().encode("utf-8", "replace").decode()
         return [row for (row,) in self._db.execute(sql, (ids.key(memory_id), memory_id))]
+
+    def with_ids(self, memory_ids: Iterable[str]) -> dict[str, Memory]:
+        """Return the memories that have exactly these IDs, by ID."""
+        keys = array(map(ids.key, memory_ids))
+        sql = f"SELECT row FROM memories WHERE key {AMONG} ORDER BY length(file), file, line"
+        found = self.load([row for (row,) in self._db.execute(sql, (keys,))])
+        return {memory.id: memory for memory in reversed(found)}
 
     def require(self, memory_id: str) -> list[int]:
         """Like :meth:`rows_with_id`, but an unknown ID is an error that names the nearest ones."""
@@ -122,6 +138,15 @@ class Catalog:
         """Return the paths of the RST files that begin so."""
         sql = "SELECT name FROM files WHERE substr(name, 1, ?) = ? AND name LIKE '%.rst'"
         return [name for (name,) in self._db.execute(sql, (len(prefix), prefix))]
+
+    def has_tag(self, tag: str) -> bool:
+        """Whether any memory has this tag, in any letter case."""
+        sql = f"SELECT 1 FROM tags WHERE tag {AMONG}"
+        return bool(self._db.execute(sql, (array([ids.key(tag)]),)).fetchone())
+
+    def tags(self) -> list[str]:
+        """Return every tag, whatever the standing of the memories that have it."""
+        return [tag for (tag,) in self._db.execute("SELECT DISTINCT tag FROM tags")]
 
     def tag_counts(self, today: str) -> dict[str, int]:
         """Return how many current memories carry each tag."""
@@ -168,23 +193,22 @@ class Catalog:
         return [row for (row,) in self._db.execute(sql, (array(rows),))]
 
     def retired(self, today: str) -> set[int]:
-        """Return the rows that are deprecated or have expired."""
+        """Return the rows that are not current: deprecated, resolved, superseded or expired."""
         sql = (
             "SELECT row FROM memories INDEXED BY memories_retiring "
             f"WHERE ({tables.MAY_RETIRE}) AND NOT ({_IS_CURRENT})"
         )
-        return {row for (row,) in self._db.execute(sql, (today,))}
+        return {row for (row,) in self._db.execute(sql, (today,))} | self.successors.keys()
+
+    @cached_property
+    def _cycles(self) -> set[int]:
+        return {row for (row,) in self._db.execute("SELECT row FROM cycles")}
 
     @cached_property
     def successors(self) -> dict[int, list[int]]:
         """For each superseded row, the rows that supersede it."""
-        successors: dict[int, list[int]] = {}
-        for old, new in self._db.execute(
-            "SELECT t.row, l.row FROM links l INDEXED BY links_supersedes "
-            "CROSS JOIN memories t ON t.key = l.target WHERE l.kind = 'supersedes'"
-        ):
-            successors.setdefault(old, []).append(new)
-        return successors
+        found = tables.successors(self._db)
+        return {row: newer for row, newer in found.items() if row not in self._cycles}
 
     def links_from(self, rows: Iterable[int]) -> list[tuple[int, str, int]]:
         """Return the source row, link type and target row of each link that leaves these rows."""

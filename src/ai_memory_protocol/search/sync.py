@@ -63,7 +63,7 @@ def overlay(db: sqlite3.Connection, root: str, schema: Schema, built: Sequence[M
             ours = {memory.id: memory for _, memory in writer.rows_of(name)}
             writer.replace(name, list((ours | memories).values()))
     writer.flush()
-    writer.count()
+    writer.summarise()
 
 
 def _schema(root: str, meta: Mapping[str, str], touched: bool) -> tuple[Schema, bool]:
@@ -157,11 +157,12 @@ class _Writer:
     def finish(self) -> None:
         """Insert what waits, and record the totals."""
         self.flush()
-        self.count()
+        self.summarise()
         tables.set_meta(self._db, duplicates=array(sorted(self._repeated(self._duplicates))))
 
-    def count(self) -> None:
-        """Record how many memories there are, which every ranking needs."""
+    def summarise(self) -> None:
+        """Record what depends on all the memories: their number, and cycles of successors."""
+        tables.find_cycles(self._db)
         total = self._db.execute("SELECT count(*) FROM memories").fetchone()[0]
         tables.set_meta(self._db, count=str(total))
 

@@ -10,15 +10,15 @@ from typing import Any
 from ..model import ids
 from ..model.citation import citations_of
 from ..model.memory import Memory
-from ..model.schema import CONFIDENCES
+from ..model.schema import CLOSED_STATUSES, CONFIDENCES
 from ..version import __version__
 from . import fulltext, tokens
 from .sql import AMONG, array
 
 # An index with another signature is discarded. Raise the first number whenever these tables or the
 # reader change.
-SIGNATURE = f"3 {fulltext.VERSION} {__version__} {unicodedata.unidata_version}"
-MAY_RETIRE = "status = 'deprecated' OR expires IS NOT NULL"
+SIGNATURE = f"4 {fulltext.VERSION} {__version__} {unicodedata.unidata_version}"
+MAY_RETIRE = f"status IN {CLOSED_STATUSES} OR expires IS NOT NULL"
 _TABLES = f"""
     CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
     CREATE TABLE files (name TEXT PRIMARY KEY, stamp TEXT, digest TEXT, built INT) WITHOUT ROWID;
@@ -37,6 +37,7 @@ _TABLES = f"""
         WITHOUT ROWID;
     CREATE INDEX links_target ON links (target);
     CREATE INDEX links_supersedes ON links (target) WHERE kind = 'supersedes';
+    CREATE TABLE cycles (row INTEGER PRIMARY KEY);
     CREATE TABLE cites (row INT, path TEXT, PRIMARY KEY (row, path)) WITHOUT ROWID;
     {fulltext.TABLES}
 """
@@ -117,6 +118,31 @@ def delete(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
     db.executemany("DELETE FROM tags WHERE tag = ? AND row = ?", _tags(rows))
     for table in ("memories", "contents", "links", "cites"):
         db.execute(f"DELETE FROM {table} WHERE row {AMONG}", (array(row for row, _ in rows),))
+
+
+def successors(db: sqlite3.Connection) -> dict[int, list[int]]:
+    """Return, for each row that a ``supersedes`` link points to, the rows that have that link."""
+    found: dict[int, list[int]] = {}
+    for old, new in db.execute(
+        "SELECT t.row, l.row FROM links l INDEXED BY links_supersedes "
+        "CROSS JOIN memories t ON t.key = l.target WHERE l.kind = 'supersedes'"
+    ):
+        found.setdefault(old, []).append(new)
+    return found
+
+
+def find_cycles(db: sqlite3.Connection) -> None:
+    """Record the rows whose chain of successors has no end, so that they are not all hidden."""
+    endless = successors(db)
+    older: dict[int, list[int]] = {}
+    for old, newer in endless.items():
+        for new in newer:
+            older.setdefault(new, []).append(old)
+    reached = [row for row in older if row not in endless]
+    while reached:
+        reached += [old for old in older.get(reached.pop(), ()) if endless.pop(old, None)]
+    db.execute("DELETE FROM cycles")
+    db.execute("INSERT INTO cycles SELECT value FROM json_each(?)", (array(endless),))
 
 
 def _tags(rows: Sequence[tuple[int, Memory]]) -> list[tuple[str, int]]:

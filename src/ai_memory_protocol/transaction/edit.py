@@ -8,6 +8,7 @@ from ..model import dates, ids, limits, secrets, values
 from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError, NotFoundError, StorageError, one_of, shown
 from ..model.memory import Memory
+from ..model.results import Problem
 from ..search.catalog import Catalog
 from ..store.changeset import Changeset
 from ..store.directives import Directive
@@ -25,6 +26,8 @@ class Edit(Transaction):
         self.files = Changeset(root, self.schema, catalog.files)
         #: Each memory that was added or changed, by ID, as it now stands.
         self.written: dict[str, Memory] = {}
+        #: The IDs of those that were asked to change, and already were as asked.
+        self.unchanged: set[str] = set()
         self._allow_secrets = allow_secrets
         self._added: dict[str, Memory] = {}
         self._expected: dict[str, str] = {}
@@ -41,7 +44,7 @@ class Edit(Transaction):
 
     def add(self, draft: Draft, shard: str = "") -> Memory:
         """Add a memory to the file that this branch writes to, or to that of the given shard."""
-        kind = self.schema.types[one_of("type", draft.type, self.schema.types)]
+        kind = self.schema.type_named(draft.type)
         title, body = values.title(draft.title), values.text("The body", draft.body, limits.BODY)
         self.refuse_secrets(
             {"title": title, "body": body, "ID": draft.id, **draft.fields}, draft.tags
@@ -142,6 +145,9 @@ class Edit(Transaction):
                 title=None if title == old.title else title,
                 body=None if body == old.body else body,
             )
+            self.unchanged.discard(old.id)
+        elif old.id not in self.written:
+            self.unchanged.add(old.id)
         self.written[old.id] = self.get(old.id)
         return self.written[old.id]
 
@@ -192,9 +198,16 @@ class Edit(Transaction):
             return self._added[key].id
         return self._expected.get(key) or self.catalog.load(self.catalog.require(memory_id))[0].id
 
-    @staticmethod
-    def _changed_tags(old: Memory, change: Change) -> tuple[str, ...]:
-        removed = set(map(ids.key, values.items(change.remove_tags)))
+    def _changed_tags(self, old: Memory, change: Change) -> tuple[str, ...]:
+        removed = set()
+        for tag in values.items(change.remove_tags):
+            meant = values.tags_meant(tag, old.tags)
+            if len(meant) > 1:
+                raise InvalidInputError(f"{shown(tag)} could be {' or '.join(meant)}. Give one.")
+            if not meant:
+                message = f"it has no tag {shown(tag)} to remove; it has {', '.join(old.tags)}"
+                self.warn(Problem("tag_notice", message, id=old.id))
+            removed.update(map(ids.key, meant))
         tags = {ids.key(tag): tag for tag in old.tags if ids.key(tag) not in removed}
         added = [tag for tag in values.tags(change.add_tags) if ids.key(tag) not in tags]
         if not (removed or added):

@@ -1,8 +1,10 @@
 """One consistent view of a workspace, which every operation reads from."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from ..model import dates
+from ..model.errors import shown
 from ..model.memory import Memory
 from ..model.results import Problem
 from ..search.catalog import Catalog
@@ -27,7 +29,8 @@ class Transaction:
         #: Whether the memories come from an earlier revision, and so do not describe today's code.
         self.is_past = bool(past_day)
         self.today = past_day or dates.today()
-        self._warnings: list[Problem] = []
+        #: What was passed to :meth:`warn`.
+        self.notices: list[Problem] = []
 
     @cached_property
     def top(self) -> str:
@@ -42,11 +45,22 @@ class Transaction:
 
     def warn(self, problem: Problem) -> None:
         """Add a warning to the result of this transaction."""
-        if problem not in self._warnings:
-            self._warnings.append(problem)
+        if problem not in self.notices:
+            self.notices.append(problem)
+
+    def warn_of_no_match(self, what: str, given: str, known: Sequence[str]) -> None:
+        """Warn that a filter's value is on no memory, and name the nearest that are in use."""
+        from ..search.nearest import nearest_ids
+
+        message = f"no memory has the {what} {shown(given)}"
+        if nearest := nearest_ids(given, known):
+            message += f"; the nearest: {', '.join(nearest)}"
+        elif known:
+            message += f"; some in use: {', '.join(known[:5])}"
+        self.warn(Problem("filter_notice", message))
 
     @property
     def warnings(self) -> tuple[Problem, ...]:
         """What was passed to :meth:`warn`, and then what could not be read as meant."""
         faults = [problem for problem in self.catalog.problems() if problem.is_fault]
-        return (*self._warnings, *faults)
+        return (*self.notices, *faults)

@@ -75,7 +75,11 @@ class Storage:
         """Like :meth:`write`, and return the memories as stored, with the gates that they fail."""
         from .report import report
 
-        return self.write_then(work, report, allow_secrets=allow_secrets)
+        def finish(done: tuple[list[Memory], Edit], catalog: Catalog) -> list[Written]:
+            memories, edit = done
+            return report(memories, catalog, notices=edit.notices, unchanged=edit.unchanged)
+
+        return self.write_then(lambda edit: (work(edit), edit), finish, allow_secrets=allow_secrets)
 
     def write_then(
         self,
