@@ -56,6 +56,7 @@ needs_fields = {
     "front_matter": TEXT,
     "bank_row": TEXT,
     "resolved_reason": TEXT,
+    "layer_links": TEXT,
     "edit_stamp": TEXT,
 }
 
@@ -101,6 +102,9 @@ needs_build_json = True
 needs_json_remove_defaults = True
 default_role = "literal"
 smartquotes = False
+
+# False leaves quoted code and diffs out of the site, for when more people see it than the code.
+memory_site_code = True
 
 # Where Furo is not installed, the site takes Sphinx's own theme.
 html_theme = "furo"

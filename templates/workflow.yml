@@ -15,10 +15,11 @@ jobs:
       # Where pip finds the memory command: a git+https URL. The repository variable wins.
       MEMORY_SOURCE: ${{ vars.MEMORY_SOURCE || '@SOURCE@' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+          submodules: recursive
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install

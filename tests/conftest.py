@@ -28,6 +28,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("MEMORY_MODELS", str(tmp_path / "models"))
+    monkeypatch.setenv("MEMORY_HOME", str(tmp_path / "home"))
     (project := tmp_path / "project").mkdir()
     monkeypatch.chdir(project)
     return project

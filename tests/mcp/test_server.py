@@ -98,7 +98,7 @@ async def test_an_agent_reaches_links_citations_history_and_the_briefing(workspa
         await call(client, "memory_update", id="FACT_port", verify=True)
         assert await call(client, "memory_stale") == "Nothing is stale."
         resource = (await client.read_resource("memory://briefing")).contents[0].text
-        assert choice in resource
+        assert "Use one port" in resource
         assert (await client.get_prompt("prime")).messages[0].content.text == resource
 
 

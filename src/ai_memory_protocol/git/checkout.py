@@ -8,6 +8,15 @@ from ..model import ids
 from ..model.errors import NotFoundError
 from ..store.location import FOLDER
 
+#: The files by which git marks an operation that it has stopped in the middle of.
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "sequencer": "cherry-pick",
+}
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 
 
@@ -26,6 +35,17 @@ class Checkout(NamedTuple):
             head = head or _text(self.git_dir, state, "head-name")
         return head.removeprefix("refs/heads/") if head.startswith("refs/heads/") else ""
 
+    def head(self) -> str:
+        """Return what is checked out: a branch's ref, or else a commit."""
+        return self._symbolic(self.git_dir, "HEAD") or _text(self.git_dir, "HEAD")
+
+    def operation(self) -> str:
+        """Return the operation that is waiting to be continued or aborted, if there is one."""
+        for marker, name in _OPERATIONS.items():
+            if os.path.exists(os.path.join(self.git_dir, marker)):
+                return name
+        return ""
+
     def default_branch(self) -> str:
         """Return the branch that others merge into, or an empty string if none stands out."""
         if remote := self._symbolic(self.common_dir, "refs/remotes/origin/HEAD"):
@@ -40,14 +60,16 @@ class Checkout(NamedTuple):
     def shard(self) -> str:
         """Return the name that this checkout's new files carry; empty on the default branch."""
         branch = self.branch()
+        if self.operation():
+            # A file that no commit has: continuing cannot collide with it, nor aborting reset it.
+            return f"{_words(branch)}-{os.urandom(3).hex()}"
         if not branch:
             mark = ids.fingerprint(self.top + _text(self.git_dir, "HEAD"))
             return f"detached-{mark[:6]}"
         if branch == self.default_branch():
             return ""
         # The digest keeps a/b, a-b and A-B apart, also where file names ignore case.
-        words = "-".join(re.findall(r"[a-z0-9]+", branch.lower()))[:40].strip("-")
-        return f"{words or 'branch'}-{ids.fingerprint(branch)[:6]}"
+        return f"{_words(branch)}-{ids.fingerprint(branch)[:6]}"
 
     @property
     def _has_reftable(self) -> bool:
@@ -98,11 +120,17 @@ def project_top(root: str) -> str:
 
 def require_history(folder: str, what: str) -> None:
     """Refuse to go on outside git, or before the first commit."""
-    from .command import attempt
+    from . import command
 
     require_repository(folder, what)
-    if not attempt(folder, "rev-parse", "-q", "--verify", "HEAD"):
-        raise NotFoundError(f"{what} needs a commit, and there is none yet. Commit the workspace.")
+    try:
+        command.run(folder, "rev-parse", "-q", "--verify", "HEAD")
+    except command.GitError as error:
+        if error.status == command.FATAL:
+            raise  # Git will not work here, as with safe.directory, and says why.
+        raise NotFoundError(
+            f"{what} needs a commit, and there is none yet. Commit the workspace."
+        ) from None
 
 
 def require_repository(folder: str, what: str) -> None:
@@ -111,6 +139,10 @@ def require_repository(folder: str, what: str) -> None:
         raise NotFoundError(
             f"{what} needs git, and {folder} is in no repository. Run git init in the project."
         )
+
+
+def _words(branch: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", branch.lower()))[:40].strip("-") or "branch"
 
 
 def _text(*path: str) -> str:

@@ -1,26 +1,38 @@
 """Running git."""
 
 import os
-import subprocess
+from collections.abc import Callable
 
 from ..model.errors import MemoryProtocolError
 
+# Paths are never patterns, and a user's settings change nothing that is read here.
+_GIT = (
+    *("git", "--literal-pathspecs", "--no-optional-locks"),
+    *("-c", "i18n.logOutputEncoding=UTF-8", "-c", "color.ui=false", "-c", "core.quotePath=false"),
+)
+#: Git's exit status for a fatal error, as opposed to an answer of "no".
+FATAL = 128
+
 
 class GitError(MemoryProtocolError):
-    """Git refused a command."""
+    """Git could not be started, or refused a command."""
+
+    def __init__(self, message: str, status: int = FATAL) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 def run(folder: str, *arguments: str, given: bytes = b"") -> bytes:
-    """Return what a git command prints. Paths are never taken as patterns."""
-    # A hook's own GIT_DIR may be relative, and would then be wrong from this folder.
-    inherited = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
+    """Return what a git command prints."""
+    import subprocess
+
     try:
         done = subprocess.run(
-            ["git", "--literal-pathspecs", "--no-optional-locks", *arguments],
+            [*_GIT, *arguments],
             cwd=folder,
             input=given,
             capture_output=True,
-            env=inherited,
+            env=_environment(),
             check=False,
         )
     except (OSError, ValueError) as error:
@@ -29,8 +41,44 @@ def run(folder: str, *arguments: str, given: bytes = b"") -> bytes:
         ) from error
     if done.returncode:
         cause = done.stderr.decode("utf-8", "replace").strip()
-        raise GitError(f"git {arguments[0]} failed: {cause}")
+        raise GitError(f"git {arguments[0]} failed: {cause}", done.returncode)
     return done.stdout
+
+
+def start(folder: str, *arguments: str) -> Callable[[], str]:
+    """Start a git command, and return a function that waits for what it prints.
+
+    As with :func:`attempt`, that is empty if git fails. This avoids importing ``subprocess``.
+    """
+    if not hasattr(os, "posix_spawnp"):
+        return lambda: _attempt_portably(folder, *arguments)
+    reading, writing = os.pipe()
+    streams = [
+        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+        (os.POSIX_SPAWN_DUP2, writing, 1),
+        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+    ]
+    words = [*_GIT, "-C", folder, *arguments]
+    try:
+        process = os.posix_spawnp("git", words, _environment(), file_actions=streams)
+    except (OSError, ValueError):
+        os.close(reading)
+        return lambda: ""
+    finally:
+        os.close(writing)
+
+    def wait() -> str:
+        with open(reading, "rb") as pipe:
+            output = pipe.read()
+        _, status = os.waitpid(process, 0)
+        return output.decode("utf-8", "replace") if status == 0 else ""
+
+    return wait
+
+
+def _environment() -> dict[str, str]:
+    # A hook's own GIT_DIR may be relative, and would then be wrong from another folder.
+    return {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
 
 
 def text(folder: str, *arguments: str) -> str:
@@ -40,6 +88,10 @@ def text(folder: str, *arguments: str) -> str:
 
 def attempt(folder: str, *arguments: str) -> str:
     """Return what a git command prints, or an empty string if it fails."""
+    return start(folder, *arguments)()
+
+
+def _attempt_portably(folder: str, *arguments: str) -> str:
     try:
         return text(folder, *arguments)
     except GitError:

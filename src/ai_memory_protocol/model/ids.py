@@ -8,6 +8,8 @@ from . import limits
 from .errors import InvalidInputError, shown
 
 _SLUG_LENGTH = 50
+HANDLE_LENGTH = 6
+_HANDLE_DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
 
 
 def key(text: str) -> str:
@@ -24,6 +26,12 @@ def slug(text: str) -> str:
 def fingerprint(text: str) -> str:
     """Return eight hex digits that tell texts apart where their slugs cannot."""
     return f"{zlib.crc32(text.encode('utf-8', 'replace')):08x}"
+
+
+def handle(memory_id: str) -> str:
+    """Return the short stand-in for an ID that the briefing shows. Every clone has the same."""
+    number = zlib.crc32(key(memory_id).encode("utf-8", "replace"))
+    return "".join(_HANDLE_DIGITS[(number >> 5 * place) & 31] for place in range(HANDLE_LENGTH))
 
 
 def from_title(prefix: str, title: str, pattern: str) -> str:

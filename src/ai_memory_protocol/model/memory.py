@@ -90,3 +90,23 @@ def own_values(memory: Memory) -> dict[str, str]:
         **{name: ", ".join(targets) for name, targets in memory.links.items()},
         "body": memory.body,
     }
+
+
+def layer_links(memory: Memory) -> list[tuple[str, str]]:
+    """Return the type and target of each link to a memory of another layer.
+
+    They are kept in a field, because Sphinx would take a link to an unknown ID for a broken one.
+    """
+    items = (item.strip().partition(":") for item in memory.field("layer_links").split(","))
+    return [(kind, target) for kind, _, target in items if target]
+
+
+def with_layer_links(memory: Memory) -> Memory:
+    """Return a memory with its links to other layers among its ordinary links."""
+    if "layer_links" not in memory.fields:
+        return memory
+    links = dict(memory.links)
+    for kind, target in layer_links(memory):
+        links[kind] = (*links.get(kind, ()), target)
+    fields = {name: value for name, value in memory.fields.items() if name != "layer_links"}
+    return memory._replace(links=links, fields=fields)

@@ -72,7 +72,8 @@ class Outline(NamedTuple):
     headings: tuple[Heading, ...]
 
 
-def _wikilink(state: StateInline, silent: bool) -> bool:
+def read_wikilink(state: StateInline, silent: bool) -> bool:
+    """The inline rule for ``[[Target]]``. The site uses it too, and so sees the same links."""
     if not (found := _WIKILINK.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
@@ -83,7 +84,7 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
 
 _BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).disable("inline")
 _SPANS = MarkdownIt("zero").enable(["escape", "backticks"])
-_SPANS.inline.ruler.push("wikilink", _wikilink)
+_SPANS.inline.ruler.push("wikilink", read_wikilink)
 
 
 # A server reads the same notes for one call after another.

@@ -122,8 +122,10 @@ def _git(storage: Storage) -> Iterator[Finding | _Fixable]:
         message = "The workspace is in no git repository, so it has no history and is not shared."
         yield Finding("git", ADVICE, message, "git init")
         return
-    if not command.attempt(root, "rev-parse", "--git-dir"):
-        yield Finding("git", FAULT, "git does not run here.", "run git status to see why")
+    try:
+        command.run(root, "rev-parse", "--git-dir")
+    except command.GitError as error:
+        yield Finding("git", FAULT, " ".join(str(error).split()), "do as git says")
         return
     if command.attempt(root, "ls-files", "--others", "--ignored", "--exclude-standard", "conf.py"):
         yield Finding("git", FAULT, "git ignores the workspace.", "take it out of .gitignore")

@@ -4,15 +4,28 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..store.lock import PATIENCE_SECONDS
 from ..transaction.storage import Storage
 
 if TYPE_CHECKING:
     from ..transaction.edit import Edit
 
 
-def open_storage(root: str, working_directory: str | None = None) -> Storage:
-    """Return the storage of the workspace at a real path."""
-    return Storage(root, before_commit=_update_note_links, working_directory=working_directory)
+def open_storage(
+    root: str,
+    working_directory: str | None = None,
+    patience: float = PATIENCE_SECONDS,
+    *,
+    project_root: str = "",
+) -> Storage:
+    """Return the storage of the workspace at a real path. See :class:`Storage`."""
+    return Storage(
+        root,
+        before_commit=_update_note_links,
+        working_directory=working_directory,
+        patience=patience,
+        project_root=project_root,
+    )
 
 
 def _update_note_links(edit: Edit) -> None:

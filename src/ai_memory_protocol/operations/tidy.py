@@ -21,6 +21,8 @@ class Fold(NamedTuple):
 def tidy(edit: Edit) -> list[Fold]:
     """Move the memories of merged branches into the numbered files, as they are written."""
     here = checkout.find(edit.root)
+    if here and (operation := here.operation()):
+        raise InvalidInputError(f"A {operation} is in progress. Finish or abort it, then tidy.")
     if here and here.shard():
         default = (
             here.default_branch() or "the default branch (git remote set-head origin NAME sets it)"

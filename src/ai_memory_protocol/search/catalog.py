@@ -11,8 +11,9 @@ from ..model.errors import NotFoundError, shown
 from ..model.memory import Memory, own_values
 from ..model.results import Problem
 from ..model.schema import CLOSED_STATUSES, Schema
-from . import tables
+from . import projections, tables
 from .fulltext import FullText
+from .projections import Projection
 from .sql import AMONG, array
 
 ORDERS = {
@@ -52,6 +53,7 @@ class Catalog:
     def __init__(self, db: sqlite3.Connection, meta: Mapping[str, str]) -> None:
         self._db = db
         self._meta = meta
+        self._projected: set[str] = set()
         self.text = FullText(db)
         self.count = int(meta["count"])
 
@@ -116,15 +118,36 @@ class Catalog:
         found = self.load([row for (row,) in self._db.execute(sql, (keys,))])
         return {memory.id: memory for memory in reversed(found)}
 
+    def rows_named(self, name: str) -> list[int]:
+        """Like :meth:`rows_with_id`, for an ID or for the handle that stands in for one."""
+        rows, handle = self.rows_with_id(name), name.strip().lower()
+        if rows or len(handle) != ids.HANDLE_LENGTH:
+            return rows
+        named = {ids.key(each): each for each in self.ids() if ids.handle(each) == handle}
+        if len(named) > 1:
+            raise NotFoundError(f"{handle} could be {' or '.join(named.values())}. Give the ID.")
+        return self.rows_with_id(next(iter(named))) if named else []
+
     def require(self, memory_id: str) -> list[int]:
-        """Like :meth:`rows_with_id`, but an unknown ID is an error that names the nearest ones."""
-        if rows := self.rows_with_id(memory_id):
+        """Like :meth:`rows_named`, but an unknown ID is an error that names the nearest ones."""
+        if rows := self.rows_named(memory_id):
             return rows
         from .nearest import nearest_ids
 
         nearest = nearest_ids(memory_id, self.ids())
         hint = f"Did you mean {', '.join(nearest)}?" if nearest else "Find it with: memory recall"
         raise NotFoundError(f"No memory has the ID {shown(memory_id)}. {hint}")
+
+    def projected(self, projection: Projection) -> sqlite3.Connection:
+        """Return the connection, for queries on a projection's tables, which are then up to date."""
+        if projection.name not in self._projected:
+            projections.require(self._db, projection)
+            self._projected.add(projection.name)
+        return self._db
+
+    def has_type(self, type: str) -> bool:
+        """Whether any memory is of this type."""
+        return bool(self._db.execute("SELECT 1 FROM memories WHERE type = ?", (type,)).fetchone())
 
     def ids(self) -> list[str]:
         """Return every ID."""

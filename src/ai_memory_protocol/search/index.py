@@ -4,57 +4,80 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TypeVar
 
 from ..model.errors import NotFoundError, StorageError
 from ..model.memory import Memory
 from ..store import location, scan
-from ..store.lock import is_pending, locked
-from . import tables
+from ..store.location import Layer
+from ..store.lock import PATIENCE_SECONDS, BusyError, is_pending, locked
+from . import projections, tables
 from .catalog import Catalog
+from .projections import OutOfDateError, Projection
 
 BUILD = "_build"
 FILE = f"{BUILD}/index.sqlite3"
 Result = TypeVar("Result")
+#: The stamps of each layer's files.
+_Stamps = list[dict[str, str]]
+_WAIT_FOR_READERS_MS = 100
 
 
 class Index:
-    """A cache of one workspace's files. Where it cannot be stored, it lives in memory."""
+    """A cache of a workspace's files. Where it cannot be stored, it lives in memory."""
 
-    def __init__(self, root: str, *, stored: bool = True) -> None:
+    def __init__(
+        self,
+        root: str,
+        *,
+        stored: bool = True,
+        layers: Sequence[Layer] = (),
+        path: str = "",
+        patience: float = PATIENCE_SECONDS,
+    ) -> None:
+        """With ``layers``, nearest first, it covers them all and is kept at ``path``."""
         self.root = root
+        self.layers = tuple(layers) or (Layer("", root),)
         self._stored = stored
-        self._path = os.path.join(root, FILE)
+        self._path = path or os.path.join(root, FILE)
+        self._patience = patience
         self._db: sqlite3.Connection | None = None
         self._inode = 0
 
     def read(self, ask: Callable[[Catalog], Result], *, holding_lock: bool = False) -> Result:
-        """Run ``ask`` on one consistent view that takes in every change made so far."""
-        for remedy in (self.discard, self._keep_in_memory):
+        """Run ``ask`` on one consistent view that includes every change made so far."""
+        remedies = [self.discard, self._keep_in_memory]
+        needed: list[Projection] = []
+        while True:
             try:
-                return self._read(ask, holding_lock)
+                with self._view(needed, holding_lock) as catalog:
+                    return ask(catalog)
+            except OutOfDateError as error:
+                needed.append(error.projection)
             except sqlite3.ProgrammingError:
                 raise
-            except sqlite3.DatabaseError:
-                remedy()
-        try:
-            return self._read(ask, holding_lock)
-        except sqlite3.DatabaseError as error:
-            raise StorageError(
-                f"The search index cannot be built: {error}. "
-                "It needs a Python whose SQLite has FTS5, and free memory."
-            ) from error
+            except sqlite3.DatabaseError as error:
+                if _is_busy(error):
+                    raise BusyError(self.root, self._patience) from error
+                if not remedies:
+                    raise StorageError(
+                        f"The search index cannot be built: {error}. "
+                        "It needs a Python whose SQLite has FTS5, and free memory."
+                    ) from error
+                remedies.pop(0)()
 
     def overlay(self, built: Sequence[Memory], summary: str) -> None:
-        """Take in what only a build can know, if the files are still those it was built from."""
-        from .sync import overlay
+        """Add what only a build can know, if the files are still those it was built from."""
+        from .indexing.overlay import overlay
 
         with suppress(sqlite3.DatabaseError), locked(self.root):
             schema = self.read(lambda catalog: catalog.schema, holding_lock=True)
-            if scan.summary(scan.scan(self.root)) == summary:
-                with self._transaction("IMMEDIATE") as db:
-                    overlay(db, self.root, schema, built)
+            stamps = scan.scan(self.root)
+            if scan.summary(stamps) == summary:
+                with self._connect() as db:
+                    db.execute("BEGIN IMMEDIATE")
+                    overlay(db, self.layers, schema, stamps, built)
 
     def is_sound(self) -> bool:
         """Whether the stored index, if there is one, passes SQLite's own check."""
@@ -64,15 +87,15 @@ class Index:
             return False
 
     def discard(self) -> None:
-        """Throw the index away; the next read makes it again."""
+        """Delete the index; the next read makes it again."""
         self.close()
-        if self._stored and location.contains(self.root, os.path.dirname(self._path)):
+        if self._stored and self._prepare_folder():
             for suffix in ("-journal", ""):
                 with suppress(OSError):
                     os.remove(self._path + suffix)
 
     def close(self) -> None:
-        """Let go of the index file."""
+        """Close the index file."""
         if self._db:
             self._db.close()
         self._db = None
@@ -81,83 +104,128 @@ class Index:
         self.close()
         self._stored = False
 
-    def _read(self, ask: Callable[[Catalog], Result], holding_lock: bool) -> Result:
-        summary = "" if holding_lock else scan.summary(self._scan())
-        if summary and not is_pending(self.root):
-            with self._transaction() as db:
-                if (meta := _meta(db)).get("state") == summary:
-                    return ask(Catalog(db, meta))
-        self._refresh(holding_lock)
-        with self._transaction() as db:
-            if "state" not in (meta := _meta(db)):
-                raise sqlite3.DatabaseError("the index was deleted just now")
-            return ask(Catalog(db, meta))
+    @contextmanager
+    def _view(self, needed: Sequence[Projection], holding_lock: bool) -> Iterator[Catalog]:
+        """Yield a catalog that is up to date. No lock of the workspace is taken for its use."""
+        if not (needed or is_pending(self.root)):
+            state = _state(self._scan())
+            with self._connect() as db:
+                db.execute("BEGIN")
+                if (meta := _meta(db)).get("state") == state:
+                    yield Catalog(db, meta)
+                    return
+        with ExitStack() as reading:
+            with ExitStack() as updating:
+                if not holding_lock:
+                    self._lock(updating)
+                db = self._connection_for_update(reading)
+                with db:
+                    self._update(db, needed)
+                # The read begins before the lock ends, so it sees just this update.
+                reading.enter_context(db).execute("BEGIN")
+                meta = _meta(db)
+            yield Catalog(db, meta)
 
-    def _refresh(self, holding_lock: bool) -> None:
-        from ..store import journal
-        from .sync import sync
+    def _lock(self, stack: ExitStack) -> None:
+        """Take the write lock, under which no write that spans files is half done."""
+        from ..git import journaling
 
-        with ExitStack() as stack:
-            # Under the lock, no write that spans files is half done. A read-only checkout has
-            # no lock to take, and no writer either.
-            with suppress(StorageError):
-                if not holding_lock and (self._stored or is_pending(self.root)):
-                    stack.enter_context(locked(self.root))
-                    journal.recover(self.root)
-            db = stack.enter_context(self._transaction("IMMEDIATE"))
-            stamps = self._scan()
-            if not (meta := _meta(db)):
-                tables.create(db)
-            if meta.get("state") != scan.summary(stamps):
-                try:
-                    sync(db, self.root, stamps, meta)
-                except json.JSONDecodeError as error:
-                    raise sqlite3.DatabaseError("the index is damaged") from error
-
-    def _scan(self) -> dict[str, str]:
         try:
-            stamps = scan.scan(self.root)
+            if self._stored or is_pending(self.root):
+                stack.enter_context(locked(self.root, patience=self._patience))
+                journaling.recover(self.root)
+        except BusyError:
+            raise
+        except StorageError:
+            return  # A read-only checkout has no lock to take, and no writer either.
+
+    def _connection_for_update(self, stack: ExitStack) -> sqlite3.Connection:
+        """Begin a write transaction. Rather than wait for a slow reader, work on a copy."""
+        db = self._connect()
+        db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
+        try:
+            db.execute("BEGIN EXCLUSIVE")
+            return db
+        except sqlite3.OperationalError as error:
+            if not _is_busy(error):
+                raise
+        finally:
+            db.execute(f"PRAGMA busy_timeout = {int(self._patience * 1000)}")
+        copy = stack.enter_context(closing(sqlite3.connect(":memory:", isolation_level=None)))
+        with db:
+            db.execute("BEGIN")
+            _meta(db)  # Waits for a writer of the index, within our patience; a backup has none.
+            db.backup(copy)
+        copy.execute("BEGIN")
+        return copy
+
+    def _update(self, db: sqlite3.Connection, needed: Sequence[Projection]) -> None:
+        from .indexing.sync import sync
+
+        stamps = self._scan()
+        if not (meta := _meta(db)):
+            tables.create(db)
+        try:
+            if meta.get("state") != _state(stamps):
+                is_settled = sync(db, self.layers, stamps, meta)
+                tables.set_meta(db, state=_state(stamps) if is_settled else "")
+        except json.JSONDecodeError as error:
+            raise sqlite3.DatabaseError("the index is damaged") from error
+        for projection in needed:
+            projections.update(db, projection)
+
+    def _scan(self) -> _Stamps:
+        try:
+            stamps = [scan.scan(layer.root) for layer in self.layers]
         except OSError as error:
             raise StorageError(
                 f"Cannot read {error.filename}: {error.strerror}. Check the folder, then try again."
             ) from error
-        if location.CONF not in stamps:
-            raise NotFoundError(f"{self.root} has no conf.py any more. Restore it from git.")
+        for layer, files in zip(self.layers, stamps, strict=True):
+            if location.CONF not in files:
+                raise NotFoundError(f"{layer.root} has no conf.py any more. Restore it from git.")
         return stamps
-
-    @contextmanager
-    def _transaction(self, mode: str = "") -> Iterator[sqlite3.Connection]:
-        db = self._connect()
-        db.execute(f"BEGIN {mode}")
-        with db:
-            yield db
 
     def _connect(self) -> sqlite3.Connection:
         if self._db and self._stored and self._inode != self._current_inode():
             self.close()
         if not self._db:
-            try:
-                if self._stored:
-                    location.private_folder(self.root, BUILD)
-                    location.inside(self.root, FILE)
-            except (OSError, StorageError):
-                self._stored = False
+            self._stored = self._stored and self._prepare_folder()
             self._db = sqlite3.connect(
                 self._path if self._stored else ":memory:",
-                timeout=300,
+                timeout=self._patience,
                 isolation_level=None,
                 check_same_thread=False,
             )
-            # A power cut may damage the file, which then heals; a killed process cannot.
+            # A power cut may damage the file, which is then rebuilt; a killed process cannot.
             self._db.execute("PRAGMA synchronous = OFF")
             self._inode = self._current_inode()
         return self._db
+
+    def _prepare_folder(self) -> bool:
+        """Make the index's folder. Return False if that fails, or if a symlink leads elsewhere."""
+        folder, name = os.path.split(self._path)
+        owner, private = os.path.split(folder)
+        try:
+            location.private_folder(owner, private)
+            location.inside(owner, f"{private}/{name}")
+        except (OSError, StorageError):
+            return False
+        return True
 
     def _current_inode(self) -> int:
         try:
             return os.stat(self._path).st_ino
         except OSError:
             return 0
+
+
+def _state(stamps: _Stamps) -> str:
+    return " ".join(map(scan.summary, stamps))
+
+
+def _is_busy(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
 
 
 def _meta(db: sqlite3.Connection) -> dict[str, str]:

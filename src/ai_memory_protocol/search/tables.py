@@ -15,8 +15,8 @@ from ..version import __version__
 from . import fulltext, tokens
 from .sql import AMONG, array
 
-# An index with another signature is discarded. Raise the first number whenever these tables or the
-# reader change.
+# An index with another signature is discarded. Raise the first number whenever these tables, those
+# of a projection or the reader change.
 SIGNATURE = f"4 {fulltext.VERSION} {__version__} {unicodedata.unidata_version}"
 MAY_RETIRE = f"status IN {CLOSED_STATUSES} OR expires IS NOT NULL"
 _TABLES = f"""
@@ -37,10 +37,18 @@ _TABLES = f"""
         WITHOUT ROWID;
     CREATE INDEX links_target ON links (target);
     CREATE INDEX links_supersedes ON links (target) WHERE kind = 'supersedes';
-    CREATE TABLE cycles (row INTEGER PRIMARY KEY);
     CREATE TABLE cites (row INT, path TEXT, PRIMARY KEY (row, path)) WITHOUT ROWID;
+    CREATE INDEX cites_path ON cites (path);
+    CREATE TABLE projections (name TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE pending (name TEXT, row INT, PRIMARY KEY (name, row)) WITHOUT ROWID;
+    CREATE TABLE claims (key TEXT, layer INT, file TEXT, is_link INT);
+    CREATE INDEX claims_key ON claims (key);
+    CREATE INDEX claims_file ON claims (file);
+    CREATE TABLE cycles (row INTEGER PRIMARY KEY);
     {fulltext.TABLES}
 """
+#: Stands between a layer's name and a file's path. No path has it.
+SEPARATOR = "//"
 SELECT_MEMORIES = (
     "SELECT row, id, type, status, file, line, data FROM memories JOIN contents USING (row)"
 )
@@ -71,7 +79,10 @@ def to_memory(found: Sequence[Any]) -> Memory:
         links = {name: tuple(targets) for name, targets in links.items()}
     except (ValueError, TypeError, AttributeError) as error:
         raise sqlite3.DatabaseError("a row of the index is damaged") from error
-    return Memory(memory_id, kind, title, body, status, tuple(tags), fields, links, file, line)
+    origin, _, file = file.rpartition(SEPARATOR)
+    return Memory(
+        memory_id, kind, title, body, status, tuple(tags), fields, links, file, line, origin=origin
+    )
 
 
 def numbered(slot: int, memories: Sequence[Memory]) -> list[tuple[int, Memory]]:
@@ -90,6 +101,7 @@ def numbered(slot: int, memories: Sequence[Memory]) -> list[tuple[int, Memory]]:
 def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
     """Add memories."""
     fulltext.insert(db, rows)
+    _mark_pending(db, rows)
     many = db.executemany
     many(f"INSERT INTO memories VALUES (?{', ?' * 12})", [_columns(*pair) for pair in rows])
     many(
@@ -115,6 +127,7 @@ def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
 def delete(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
     """Remove memories."""
     fulltext.delete(db, rows)
+    _mark_pending(db, rows)
     db.executemany("DELETE FROM tags WHERE tag = ? AND row = ?", _tags(rows))
     for table in ("memories", "contents", "links", "cites"):
         db.execute(f"DELETE FROM {table} WHERE row {AMONG}", (array(row for row, _ in rows),))
@@ -145,15 +158,22 @@ def find_cycles(db: sqlite3.Connection) -> None:
     db.execute("INSERT INTO cycles SELECT value FROM json_each(?)", (array(endless),))
 
 
+def _mark_pending(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
+    """Note the rows for each projection, which takes them in when it is next used."""
+    sql = "INSERT OR IGNORE INTO pending SELECT name, value FROM projections, json_each(?)"
+    db.execute(sql, (array(row for row, _ in rows),))
+
+
 def _tags(rows: Sequence[tuple[int, Memory]]) -> list[tuple[str, int]]:
     return [(ids.key(tag), row) for row, memory in rows for tag in memory.tags]
 
 
 def _columns(row: int, memory: Memory) -> tuple[object, ...]:
     field = memory.fields.get
+    file = f"{memory.origin}{SEPARATOR}{memory.file}" if memory.origin else memory.file
     created, text = field("created_at", ""), tokens.text_of(memory).encode()
     return (
-        *(row, ids.key(memory.id), memory.id, memory.type, memory.status, memory.file, memory.line),
+        *(row, ids.key(memory.id), memory.id, memory.type, memory.status, file, memory.line),
         *(_RANKS.get(field("confidence", ""), 1), created, field("updated_at", created)),
         *(field("review_after", "")[:10] or None, field("expires_at", "")[:10] or None),
         zlib.crc32(text) << 31 ^ zlib.adler32(text),

@@ -4,10 +4,11 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from ..model.errors import BuildError
+from ..model.errors import BuildError, StorageError
 from ..model.results import Problem
 from ..store import settings
 from ..store.location import CONF, inside
@@ -60,7 +61,10 @@ def run(root: str, *, html: bool, fresh: bool, is_older: bool) -> Outcome:
     )
     arguments += _stand_ins(root) if is_older else ()
     folders = ("-d", inside(root, "_build/doctrees"), root, inside(root, OUTPUT))
-    done = _python(*arguments, *["-E"] * fresh, *folders)
+    done = _python(*arguments, *(["-E"] if fresh else []), *folders)
+    if not fresh and "[needs.create_need]" in done.stderr:
+        # Without the shim, an entry that moved to another file is taken for a duplicate.
+        done = _python(*arguments, "-E", *folders)
     if done.returncode and not fresh:
         # A build that was killed can leave saved state that the next one trips over.
         done = _python(*arguments, "-E", *folders)
@@ -68,10 +72,21 @@ def run(root: str, *, html: bool, fresh: bool, is_older: bool) -> Outcome:
         remedy = "Run: memory upgrade" if is_older else "Correct that, or run: memory doctor"
         raise BuildError(f"Sphinx stopped: {_cause(done.stderr)}\n{remedy}")
     failed = re.findall(_GATE, done.stderr)
+    warnings = _warnings(re.sub(_GATE, "", done.stderr), root)
+    _read_again_next_time(root, warnings)
     return Outcome(
-        [(gate, memory_id) for gate, listed in failed for memory_id in listed.split(", ")],
-        _warnings(re.sub(_GATE, "", done.stderr), root),
+        [(gate, memory_id) for gate, listed in failed for memory_id in listed.split(", ")], warnings
     )
+
+
+def _read_again_next_time(root: str, warnings: list[Problem]) -> None:
+    """Sphinx warns about a file only when it reads it, and reads it if its saved tree is gone."""
+    for name in {warning.file for warning in warnings if warning.file}:
+        tree = f"_build/doctrees/{name.removesuffix('.rst')}.doctree"
+        if not os.path.exists(os.path.join(root, tree)) or os.path.isabs(name):
+            tree = "_build/doctrees/environment.pickle"  # It is some included file, so read all.
+        with suppress(OSError, StorageError):
+            os.remove(inside(root, tree))
 
 
 def _stand_ins(root: str) -> tuple[str, ...]:

@@ -1,15 +1,11 @@
-"""Memories as a build saw them.
-
-Our reader and Sphinx agree on what an entry says. They differ where only a build can know: values
-set by ``needextend``, and needs that ``needimport`` or an extension brings in.
-"""
+"""Memories as a build saw them."""
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..model import dates, ids
+from ..model import dates
 from ..model.errors import BuildError, InvalidInputError
 from ..model.memory import Memory
 from ..model.schema import DATE_FIELDS, Schema
@@ -29,35 +25,15 @@ def load(root: str, schema: Schema) -> list[Memory]:
         raise BuildError(
             f"The build left no usable {FILE} ({error}). Set needs_build_json = True in conf.py."
         ) from error
+    return memories_of(needs, schema)
+
+
+def memories_of(needs: Iterable[Mapping[str, Any]], schema: Schema) -> list[Memory]:
+    """Return the needs that belong to a file of the workspace, as memories."""
     return [_memory(need, schema) for need in needs if need.get("docname")]
 
 
-def differences(built: Sequence[Memory], ours: Sequence[Memory]) -> list[Memory]:
-    """Return the built memories that say something our reading does not."""
-    by_place = {(memory.file, memory.line): memory for memory in ours}
-    by_id = {ids.key(memory.id): memory for memory in ours}
-    found = []
-    for memory in built:
-        if mine := by_id.get(ids.key(memory.id)):
-            merged = mine._replace(
-                status=memory.status,
-                tags=mine.tags if set(mine.tags) == set(memory.tags) else memory.tags,
-                fields={**mine.fields, **memory.fields},
-                links=mine.links if _sets(mine.links) == _sets(memory.links) else memory.links,
-            )
-            if merged != mine and mine.file == memory.file:
-                found.append(merged._replace(backlinks={}))
-        # An entry with no ID has one from Sphinx and another from us, and is still one memory.
-        elif (memory.file, memory.line) not in by_place:
-            found.append(memory)
-    return found
-
-
-def _sets(links: Mapping[str, Sequence[str]]) -> dict[str, set[str]]:
-    return {name: set(targets) for name, targets in links.items()}
-
-
-def _memory(need: dict[str, Any], schema: Schema) -> Memory:
+def _memory(need: Mapping[str, Any], schema: Schema) -> Memory:
     fields = {}
     for name in schema.fields:
         if isinstance(value := need.get(name), str) and value:
@@ -77,7 +53,7 @@ def _memory(need: dict[str, Any], schema: Schema) -> Memory:
         status if status in schema.statuses else status.lower(),
         tuple(map(verbatim.unwrap_value, need.get("tags", ()))),
         fields,
-        {name: tuple(need[name]) for name in schema.links if need.get(name)},
+        {name: tuple(map(str, need[name])) for name in schema.links if need.get(name)},
         need["docname"] + ".rst",
         need.get("lineno") or 0,
     )

@@ -29,7 +29,7 @@ def upgraded(source: str, template: str, all_rst: str, folders: set[str]) -> str
     """Return the new ``conf.py``, given the text of all RST files and the folders that exist."""
     old, unread = settings.assignments(source)
     for line, name in unread:
-        if name != "needs_warnings":
+        if name in ("needs_types", "needs_fields", "needs_links", *_RETIRED):
             raise StorageError(
                 f"conf.py:{line} works out {name} in a way that only running it would show. "
                 "Write it as plain values, then upgrade again."

@@ -1,10 +1,11 @@
 """Running the build, and taking in what it found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from ..model import gates
 from ..model.results import Problem
-from ..search.catalog import Catalog, Filter
+from ..search.catalog import Catalog
 from ..store import scan
 from ..store.location import CONF
 from ..store.lock import locked
@@ -20,11 +21,15 @@ def rebuild(storage: Storage, *, html: bool, fresh: bool) -> list[Problem]:
         before = scan.summary(scan.scan(root))
         outcome = build.run(root, html=html, fresh=fresh, is_older=schema.version == 0)
         built = needs_json.load(root, schema)
-    ours = storage.read(lambda transaction: transaction.catalog.select(Filter()))
-    if differing := needs_json.differences(built, ours):
-        with storage.mutex:
-            storage.index.overlay(differing, before)
+    storage.overlay(built, before)
     return storage.read(lambda transaction: list(_problems(outcome, transaction.catalog)))
+
+
+def take_in(storage: Storage, needs: Iterable[Mapping[str, Any]]) -> None:
+    """Give the index what a build that is under way knows beyond our reader."""
+    summary = scan.summary(scan.scan(storage.root))
+    schema = storage.read(lambda transaction: transaction.schema)
+    storage.overlay(needs_json.memories_of(needs, schema), summary)
 
 
 def _problems(outcome: build.Outcome, catalog: Catalog) -> Iterator[Problem]:

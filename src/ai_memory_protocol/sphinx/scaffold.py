@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from ..git import checkout
+from ..git import checkout, journaling
 from ..model import limits, values
 from ..model.errors import InvalidInputError
 from ..model.schema import TYPES
@@ -63,9 +63,9 @@ def create(path: str, *, name: str = "", author: str = "") -> str:
     except OSError as error:
         raise unwritable(path, error) from error
     with locked(root):
-        journal.recover(root)
+        journaling.recover(root)
         missing = {name: data for name, data in files.items() if not (folder / name).exists()}
-        journal.commit(root, {name: journal.Replacement(None, d) for name, d in missing.items()})
+        journaling.commit(root, {name: journal.Replacement(None, d) for name, d in missing.items()})
     return root
 
 

@@ -1,14 +1,15 @@
 """Writing several files as one step. The caller holds the write lock.
 
 Each file's old and new bytes are staged first. Then a plan appears by rename, and from that moment
-the write counts: whoever next holds the lock finishes it. Each file is itself replaced by rename.
+whoever next holds the lock finishes the write, unless git or a person has changed its files since.
+Each file is itself replaced by rename.
 """
 
 import json
 import os
 import time
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -30,8 +31,8 @@ class ChangedMeanwhileError(Exception):
     """Someone saved a file after it was read. Nothing was written; read it again."""
 
 
-def commit(root: str, changes: Mapping[str, Replacement]) -> None:
-    """Make all the changes or none."""
+def commit(root: str, changes: Mapping[str, Replacement], *, head: str = "") -> None:
+    """Make all the changes or none. ``head`` names what git has checked out."""
     if not changes:
         return
     names = list(changes)
@@ -40,12 +41,12 @@ def commit(root: str, changes: Mapping[str, Replacement]) -> None:
         limits.at_most(name, len(change.after or b""), limits.FILE_BYTES, "bytes")
     try:
         try:
-            _stage(root, changes)
+            _stage(root, changes, head)
             for number, name in enumerate(names):
                 _apply(root, number, name)
         except (OSError, ChangedMeanwhileError):
             if is_pending(root):
-                _undo(root, changes)
+                _undo(root, {name: _digest(change.after) for name, change in changes.items()})
             _clear(root)
             raise
         _flush_folders(root, names)
@@ -59,10 +60,35 @@ def commit(root: str, changes: Mapping[str, Replacement]) -> None:
         raise unwritable(root, error) from error
 
 
-def recover(root: str) -> None:
-    """Settle a write that was cut short, and put back text that a write displaced."""
-    if is_pending(root):
-        _finish(root)
+def settle(root: str, *, head: str, committed: Callable[[Sequence[str]], set[str]]) -> None:
+    """Finish a write that was cut short, but only on the files and the branch it was made for.
+
+    Otherwise undo it, sparing what has been committed since: ``committed`` picks those files out.
+    """
+    try:
+        digests, planned_head = _planned(root)
+        waiting = {
+            name: number
+            for number, (name, digest) in enumerate(digests.items())
+            if _digest(read_bytes(root, name)) != digest
+        }
+        is_untouched = all(
+            _is_waiting(root, number)
+            and read_bytes(root, name) == read_bytes("", _staged(root, number, "old"))
+            for name, number in waiting.items()
+        )
+        if is_untouched and planned_head in (head, ""):
+            for name, number in waiting.items():
+                _apply(root, number, name)
+        else:
+            _undo(root, digests, spared=committed(list(digests)))
+        _clear(root)
+    except (OSError, ChangedMeanwhileError) as error:
+        raise unwritable(root, error) from error
+
+
+def restore_late_appends(root: str) -> None:
+    """Put back text that was appended to a file just as a write replaced it."""
     for name, data, holder in late.appends(root):
         now = read_bytes(root, name)
         with suppress(ChangedMeanwhileError):  # Then the next holder of the lock tries again.
@@ -70,26 +96,12 @@ def recover(root: str) -> None:
             os.remove(holder)
 
 
-def _finish(root: str) -> None:
-    """Finish the write, or undo it if a person has since saved a file that was still to come."""
-    try:
-        changes = _planned(root)
-        waiting = [(n, name) for n, name in enumerate(changes) if _is_waiting(root, n)]
-        if all(read_bytes(root, name) == changes[name].before for _, name in waiting):
-            for number, name in waiting:
-                _apply(root, number, name)
-        else:
-            _undo(root, changes)
-        _clear(root)
-    except (OSError, ChangedMeanwhileError) as error:
-        raise unwritable(root, error) from error
-
-
 def _staged(root: str, number: int, role: str) -> str:
     return os.path.join(root, STATE, f"{number}.{role}")
 
 
 def _is_waiting(root: str, number: int) -> bool:
+    """Whether a file has yet to be replaced or deleted."""
     waits, drops, dropped = (
         os.path.exists(_staged(root, number, role)) for role in ("next", "drop", "gone")
     )
@@ -101,7 +113,7 @@ def _identity(root: str) -> int:
     return os.stat(os.path.join(root, STATE)).st_ino
 
 
-def _stage(root: str, changes: Mapping[str, Replacement]) -> None:
+def _stage(root: str, changes: Mapping[str, Replacement], head: str) -> None:
     _clear(root)
     for number, (name, (before, after)) in enumerate(changes.items()):
         if before is not None:
@@ -113,24 +125,18 @@ def _stage(root: str, changes: Mapping[str, Replacement]) -> None:
         with suppress(FileNotFoundError):
             os.chmod(_staged(root, number, "next"), os.stat(os.path.join(root, name)).st_mode)
     digests = {name: _digest(change.after) for name, change in changes.items()}
-    _write(_staged(root, 0, "plan"), json.dumps([_identity(root), digests]).encode())
+    _write(_staged(root, 0, "plan"), json.dumps([_identity(root), digests, head]).encode())
     os.replace(_staged(root, 0, "plan"), os.path.join(root, PLAN))
     _flush_folders(root, [PLAN])
 
 
-def _planned(root: str) -> dict[str, Replacement]:
+def _planned(root: str) -> tuple[dict[str, str], str]:
+    """Return the digest that each file is to have, and what git had checked out."""
     try:
-        identity, digests = json.loads(read_bytes(root, PLAN) or b"")
-        planned: dict[str, str] = dict(digests) if identity == _identity(root) else {}
+        identity, digests, *head = json.loads(read_bytes(root, PLAN) or b"")
+        return dict(digests) if identity == _identity(root) else {}, "".join(head)
     except (ValueError, TypeError):
-        return {}
-    changes = {}
-    for number, (name, digest) in enumerate(planned.items()):
-        now = read_bytes(root, name)
-        # Only the digest of the new bytes is kept. A file that no longer has them is not ours.
-        after = now if _digest(now) == digest else b"\0"
-        changes[name] = Replacement(read_bytes("", _staged(root, number, "old")), after)
-    return changes
+        return {}, ""
 
 
 def _digest(data: bytes | None) -> str:
@@ -155,13 +161,20 @@ def _apply(root: str, number: int, name: str) -> None:
         raise ChangedMeanwhileError(name)
 
 
-def _undo(root: str, changes: Mapping[str, Replacement]) -> None:
-    for number, (name, (before, after)) in enumerate(changes.items()):
-        if not _is_waiting(root, number) and read_bytes(root, name) == after:
-            if before is None:
-                os.remove(inside(root, name))
-            else:
-                os.replace(_staged(root, number, "old"), inside(root, name))
+def _undo(root: str, digests: Mapping[str, str], spared: Container[str] = ()) -> None:
+    """Restore the files that we replaced and that nobody has changed since.
+
+    Deleted files come back first, so that a memory that was being moved is never in no file.
+    """
+    for number, (name, digest) in reversed(list(enumerate(digests.items()))):
+        is_ours = not _is_waiting(root, number) and _digest(read_bytes(root, name)) == digest
+        if not is_ours or name in spared:
+            continue
+        if os.path.exists(old := _staged(root, number, "old")):
+            os.makedirs(os.path.dirname(inside(root, name)), exist_ok=True)
+            os.replace(old, inside(root, name))
+        elif digest:
+            os.remove(inside(root, name))
 
 
 def _rename(source: str, target: str) -> None:

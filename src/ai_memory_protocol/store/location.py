@@ -1,16 +1,39 @@
 """Finding a workspace, and keeping paths inside it."""
 
 import os
+from typing import NamedTuple
 
 from ..model.errors import NotFoundError, StorageError
+from ..textfile import decode, read_bytes
 
 FOLDER = ".memories"
 CONF = "conf.py"
 
 
+class Layer(NamedTuple):
+    """One of the workspaces that recall reads together."""
+
+    #: The name that its memories are shown with; empty for the workspace that was opened.
+    origin: str
+    root: str
+    is_personal: bool = False
+
+
 def is_workspace(path: str) -> bool:
     """Whether a directory holds a workspace, rather than some other Sphinx project."""
-    return os.path.isfile(os.path.join(path, CONF)) and os.path.isdir(os.path.join(path, "memory"))
+    conf = os.path.join(path, CONF)
+    if not (os.path.isfile(conf) and os.path.isdir(os.path.join(path, "memory"))):
+        return False
+    if os.path.basename(os.path.normpath(path)) == FOLDER:
+        return True
+    # A project's documentation can have a conf.py and a folder on memory, too.
+    text = decode(read_bytes("", conf) or b"").text
+    if "memory_format" in text:
+        return True
+    # Version 0.4 recorded no format. It is known by its types, or by the file for facts.
+    has_our_types = any(mark in text for mark in ('"fact"', "'fact'", "FACT_"))
+    has_our_files = os.path.isfile(os.path.join(path, "memory", "facts.rst"))
+    return "needs" in text and (has_our_types or has_our_files)
 
 
 def workspace_at(path: str) -> str | None:

@@ -15,11 +15,21 @@ from .location import inside, private_folder
 
 STATE = ".state"
 PLAN = f"{STATE}/plan.json"
-_PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 300.0
+
+
+class BusyError(StorageError):
+    """Another process held a lock for longer than the caller would wait."""
+
+    def __init__(self, root: str, seconds: float) -> None:
+        super().__init__(
+            f"Another process has been writing to {root} for {seconds:g} seconds. "
+            "Wait for it or stop it, then try again."
+        )
 
 
 @contextmanager
-def locked(root: str, name: str = "write") -> Iterator[None]:
+def locked(root: str, name: str = "write", *, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
     """Hold the named lock of a workspace. It is not re-entrant."""
     try:
         private_folder(root, STATE)
@@ -30,7 +40,7 @@ def locked(root: str, name: str = "write") -> Iterator[None]:
     except (OSError, sqlite3.Error) as error:
         raise unwritable(root, error) from error
     with closing(connection):
-        _acquire(connection, root)
+        _acquire(connection, root, patience)
         yield
 
 
@@ -48,8 +58,8 @@ def unwritable(root: str, error: Exception) -> StorageError:
     )
 
 
-def _acquire(connection: sqlite3.Connection, root: str) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+def _acquire(connection: sqlite3.Connection, root: str, patience: float) -> None:
+    deadline = time.monotonic() + patience
     # SQLite's own wait backs off to long sleeps, which lets newcomers starve an early waiter.
     while time.monotonic() < deadline:
         try:
@@ -61,7 +71,4 @@ def _acquire(connection: sqlite3.Connection, root: str) -> None:
             time.sleep(0.01)
         else:
             return
-    raise StorageError(
-        f"Another process has been writing to {root} for {_PATIENCE_SECONDS} seconds. "
-        "Wait for it or stop it, then try again."
-    )
+    raise BusyError(root, patience)

@@ -1,14 +1,19 @@
 """Listing a workspace's files, with a stamp that changes whenever a file does."""
 
 import os
+import re
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from .location import CONF, contains
 
 #: The stamp of a symlink that leads out of the workspace, which is never followed.
 OUTSIDE = "outside"
-_NEVER = frozenset(("_build", "__pycache__", "node_modules", "venv"))
+#: The stamp of a file whose name is not UTF-8. It is listed with that name made printable.
+BAD_NAME = "bad name"
+# Below memory/, we read whatever Sphinx does. Elsewhere these belong to tools, and can be huge.
+_TOOL_FOLDERS = frozenset(("_build", "__pycache__", "node_modules", "venv"))
 
 
 def stamp(status: os.stat_result) -> str:
@@ -21,7 +26,7 @@ def is_settled(file_stamp: str, now_ns: int) -> bool:
 
     File times move in ticks, so a file written twice in one tick can keep its stamp.
     """
-    if file_stamp == OUTSIDE:
+    if file_stamp in (OUTSIDE, BAD_NAME):
         return True
     changed = int(file_stamp.split()[1])
     tick = 2_000_000_000 if changed % 1_000_000_000 == 0 else 20_000_000
@@ -31,14 +36,33 @@ def is_settled(file_stamp: str, now_ns: int) -> bool:
 def is_source(name: str, excluded: Sequence[str]) -> bool:
     """Whether Sphinx would read the file at this path from the workspace."""
     parts = name.split("/")
-    if not name.endswith(".rst") or any(part[0] == "." or part in _NEVER for part in parts):
+    if not name.endswith(".rst") or any(_is_skipped(parts[0] == "memory", part) for part in parts):
         return False
-    if not excluded:
-        return True
-    from fnmatch import fnmatchcase
+    paths = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)] if excluded else []
+    return not any(_compiled(pattern).fullmatch(path) for path in paths for pattern in excluded)
 
-    paths = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
-    return not any(fnmatchcase(path, pattern) for path in paths for pattern in excluded)
+
+def _is_skipped(is_in_memory_folder: bool, name: str) -> bool:
+    if is_in_memory_folder:
+        return name.startswith(".#") or name in ("_sources", ".git")
+    return name.startswith(".") or name in _TOOL_FOLDERS
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """Translate one of ``exclude_patterns``, in which only ``**`` crosses a slash."""
+    wildcards = {"**": ".*", "*": "[^/]*", "?": "[^/]"}
+    translated = ""
+    for piece in re.findall(r"\*\*|\[!?\]?[^\]]*\]|.", pattern, re.S):
+        if len(piece) > 2:
+            members = re.escape(piece[1:-1].removeprefix("!")).replace("\\-", "-")
+            translated += f"[^/{members}]" if piece[1] == "!" else f"[{members}]"
+        else:
+            translated += wildcards.get(piece) or re.escape(piece)
+    try:
+        return re.compile(translated)
+    except re.error:
+        return re.compile(re.escape(pattern))
 
 
 def scan(root: str) -> dict[str, str]:
@@ -47,14 +71,18 @@ def scan(root: str) -> dict[str, str]:
     pending = [""]
     while pending:
         folder = pending.pop()
+        is_in_memory_folder = folder.startswith("memory/")
         with os.scandir(os.path.join(root, folder)) as entries:
             for entry in entries:
                 name = entry.name
-                if name[0] == "." or name in _NEVER:
+                if _is_skipped(is_in_memory_folder, name):
                     continue
                 wanted = name.endswith((".rst", ".toml")) or folder + name == CONF
                 try:
-                    if entry.is_symlink() and not contains(root, entry.path):
+                    if not name.isascii() and (printable := _printable(name)) != name:
+                        if wanted or entry.is_dir():
+                            stamps[folder + printable] = BAD_NAME
+                    elif entry.is_symlink() and not contains(root, entry.path):
                         if wanted or entry.is_dir():
                             stamps[folder + name] = OUTSIDE
                     elif entry.is_dir(follow_symlinks=False):
@@ -64,6 +92,10 @@ def scan(root: str) -> dict[str, str]:
                 except FileNotFoundError:
                     continue  # An editor or git replaced it just now; the next scan sees it.
     return stamps
+
+
+def _printable(name: str) -> str:
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def summary(stamps: Mapping[str, str]) -> str:

@@ -13,6 +13,7 @@ from ..model.schema import (
     FORMAT_VERSION,
     LINKS,
     NEEDS_OPTIONS,
+    STAMP,
     STATUSES,
     TYPES,
     Field,
@@ -26,6 +27,12 @@ from .location import CONF, contains
 _VOCABULARY = (
     *("needs_types", "needs_fields", "needs_links", "needs_warnings"),
     *("needs_extra_options", "needs_extra_links", "needs_statuses"),
+    *("exclude_patterns", "needs_id_regex"),
+)
+# Settings that change a build's verdict in ways that we do not follow.
+_BEYOND_US = (
+    *("include_patterns", "source_suffix", "suppress_warnings", "rst_prolog", "rst_epilog"),
+    *("needs_constraints", "needs_schema_definitions", "needs_schema_definitions_from_json"),
 )
 _MUTATORS = ("append", "extend", "insert", "update", "setdefault", "pop", "remove")
 
@@ -50,7 +57,7 @@ def read_schema(root: str) -> Schema:
 
 
 def assignments(source: str) -> tuple[dict[str, Any], list[tuple[int, str]]]:
-    """Return the top-level values, and the lines where one that we need is beyond us."""
+    """Return the top-level values, and the lines where only Sphinx can evaluate one that matters."""
     try:
         statements = ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -61,10 +68,11 @@ def assignments(source: str) -> tuple[dict[str, Any], list[tuple[int, str]]]:
     values: dict[str, Any] = {}
     unread: list[tuple[int, str]] = []
     for statement in statements:
+        names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+        unread += [(statement.lineno, name) for name in _BEYOND_US if name in names]
         try:
             _apply(statement, values, evaluator)
         except (UnreadableError, AttributeError, LookupError, TypeError, ValueError):
-            names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
             unread += [(statement.lineno, name) for name in _VOCABULARY if name in names]
     return values, unread
 
@@ -136,7 +144,7 @@ def _schema(values: dict[str, Any]) -> Schema:
     own = {
         name: _field(rule)
         for name, rule in fields.items()
-        if name not in NEEDS_OPTIONS and name != "title"
+        if name not in NEEDS_OPTIONS and name not in ("title", STAMP)
     }
     title_runs = fields.get("title", {}).get("parse_dynamic_functions", True)
     return Schema(
@@ -155,7 +163,7 @@ def _schema(values: dict[str, Any]) -> Schema:
         excluded=tuple(
             str(pattern)
             for pattern in values.get("exclude_patterns", ())
-            if pattern != "_build" and not pattern.startswith(".")
+            if pattern not in ("_build", "venv") and not pattern.startswith(".")
         ),
     )
 

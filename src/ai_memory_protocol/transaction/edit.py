@@ -20,9 +20,17 @@ class Edit(Transaction):
     """A write transaction: changes held in memory until they are all known to be valid."""
 
     def __init__(
-        self, root: str, catalog: Catalog, *, working_directory: str | None, allow_secrets: bool
+        self,
+        root: str,
+        catalog: Catalog,
+        *,
+        working_directory: str | None,
+        allow_secrets: bool,
+        project_root: str,
     ) -> None:
-        super().__init__(root, catalog, working_directory=working_directory)
+        super().__init__(
+            root, catalog, working_directory=working_directory, project_root=project_root
+        )
         self.files = Changeset(root, self.schema, catalog.files)
         #: Each memory that was added or changed, by ID, as it now stands.
         self.written: dict[str, Memory] = {}
@@ -199,7 +207,7 @@ class Edit(Transaction):
         return self._expected.get(key) or self.catalog.load(self.catalog.require(memory_id))[0].id
 
     def _changed_tags(self, old: Memory, change: Change) -> tuple[str, ...]:
-        removed = set()
+        removed: set[str] = set()
         for tag in values.items(change.remove_tags):
             meant = values.tags_meant(tag, old.tags)
             if len(meant) > 1:

@@ -8,6 +8,7 @@ from ..model.errors import shown
 from ..model.memory import Memory
 from ..model.results import Problem
 from ..search.catalog import Catalog
+from ..store.location import Layer
 
 
 class Transaction:
@@ -20,7 +21,14 @@ class Transaction:
         *,
         working_directory: str | None = None,
         past_day: str = "",
+        layers: Sequence[Layer] = (),
+        project_root: str = "",
     ) -> None:
+        """``project_root`` is the project's own workspace, where ``root`` is a personal one."""
+        #: The workspaces that the catalog covers, nearest first; empty if only this one.
+        self.layers = layers
+        self._project_root = project_root or root
+        self._tops: dict[str, str] = {}
         self.root = root
         self.catalog = catalog
         self.schema = catalog.schema
@@ -37,11 +45,17 @@ class Transaction:
         """The folder that this workspace's citations start from."""
         from ..git.checkout import project_top
 
-        return project_top(self.root)
+        return project_top(self._project_root)
 
     def top_of(self, memory: Memory) -> str:
-        """Return the folder that a memory's citations start from."""
-        return self.top
+        """Return the folder that a memory's citations start from: its own repository's top."""
+        if memory.origin not in self._tops:
+            from ..git.checkout import project_top
+
+            included = (layer for layer in self.layers if layer.origin and not layer.is_personal)
+            root = next((layer.root for layer in included if layer.origin == memory.origin), None)
+            self._tops[memory.origin] = project_top(root) if root else self.top
+        return self._tops[memory.origin]
 
     def warn(self, problem: Problem) -> None:
         """Add a warning to the result of this transaction."""

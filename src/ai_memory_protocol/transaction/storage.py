@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from _thread import RLock
-from collections.abc import Callable
+from _thread import allocate_lock
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from ..model.errors import StorageError
@@ -11,7 +12,9 @@ from ..model.memory import Memory
 from ..model.results import Written
 from ..search.catalog import Catalog
 from ..search.index import Index
-from ..store.lock import locked
+from ..store.location import Layer
+from ..store.lock import PATIENCE_SECONDS, locked
+from . import layers
 from .reading import Transaction
 
 if TYPE_CHECKING:
@@ -26,20 +29,34 @@ class Storage:
     """A workspace's files and their index. One object can be shared by threads."""
 
     def __init__(
-        self, root: str, *, before_commit: Callable[[Edit], None], working_directory: str | None
+        self,
+        root: str,
+        *,
+        before_commit: Callable[[Edit], None],
+        working_directory: str | None,
+        patience: float = PATIENCE_SECONDS,
+        project_root: str = "",
     ) -> None:
-        """``before_commit`` ends every write, to keep what is derived from memories in step."""
+        """``before_commit`` ends every write, to keep what is derived from memories in step.
+
+        ``patience`` is how many seconds to wait for a lock. ``project_root`` is the project's own
+        workspace, where ``root`` is a personal one.
+        """
         self.root = root
         self.working_directory = working_directory
-        self.index = Index(root)
-        #: Held while the index is in use.
-        self.mutex = RLock()
+        self.project_root = project_root
+        self.index = Index(root, patience=patience)
+        self._layered_index: Index | None = None
+        self._patience = patience
+        self._mutex = allocate_lock()
         self._before_commit = before_commit
 
     def close(self) -> None:
-        """Close the index file. A later transaction opens it again."""
-        with self.mutex:
+        """Close the index files. A later transaction opens them again."""
+        with self._mutex:
             self.index.close()
+            if self._layered_index:
+                self._layered_index.close()
 
     def read(
         self, ask: Callable[[Transaction], Result], *, as_of: str = "", layered: bool = False
@@ -48,25 +65,47 @@ class Storage:
 
         ``layered`` adds the personal and included workspaces. Never use it for shared output.
         """
+        found, notices = self.find_layers() if layered and not as_of else ((), ())
 
         def run(catalog: Catalog, past_day: str = "") -> Result:
-            folder = self.working_directory
-            return ask(Transaction(self.root, catalog, working_directory=folder, past_day=past_day))
+            transaction = Transaction(
+                self.root,
+                catalog,
+                working_directory=self.working_directory,
+                past_day=past_day,
+                layers=found,
+                project_root=self.project_root,
+            )
+            transaction.notices += notices
+            return ask(transaction)
 
         if as_of:
             from .past import read_as_of
 
             return read_as_of(self.root, as_of, run)
-        with self.mutex:
-            return self.index.read(run)
+        with self._borrow_index(found) as index:
+            return index.read(run)
+
+    def find_layers(self) -> layers.Layers:
+        """Return the workspaces that a layered read covers; none if there is only this one."""
+        if self.project_root:
+            return layers.Layers((), ())
+        found = layers.find(self.root)
+        return found if len(found.layers) > 1 else found._replace(layers=())
+
+    def overlay(self, built: Sequence[Memory], summary: str) -> None:
+        """Give the index what a build found, if the files still have this summary."""
+        for found in dict.fromkeys(((), self.find_layers().layers)):
+            with self._borrow_index(found) as index:
+                index.overlay(built, summary)
 
     def write(
         self, work: Callable[[Edit], Result], *, allow_secrets: bool = False, dry_run: bool = False
     ) -> Result:
         """Run ``work`` and store all that it did, or nothing. It may be run more than once."""
         if dry_run:
-            with self.mutex:
-                return self.index.read(lambda catalog: work(self._edit(catalog, allow_secrets)))
+            with self._borrow_index() as index:
+                return index.read(lambda catalog: work(self._edit(catalog, allow_secrets)))
         return self.write_then(work, lambda result, _: result, allow_secrets=allow_secrets)
 
     def write_memories(
@@ -89,7 +128,8 @@ class Storage:
         allow_secrets: bool = False,
     ) -> Report:
         """Like :meth:`write`. ``finish`` sees the stored result before another write can begin."""
-        from ..store import journal
+        from ..git import journaling
+        from ..store.journal import ChangedMeanwhileError
 
         def attempt(catalog: Catalog) -> tuple[Result, Edit]:
             edit = self._edit(catalog, allow_secrets)
@@ -97,20 +137,38 @@ class Storage:
             self._before_commit(edit)
             return result, edit
 
-        with self.mutex, locked(self.root):
-            journal.recover(self.root)
+        with self._borrow_index() as index, locked(self.root, patience=self._patience):
+            journaling.recover(self.root)
             for _ in range(_ATTEMPTS):
-                result, edit = self.index.read(attempt, holding_lock=True)
+                result, edit = index.read(attempt, holding_lock=True)
                 try:
-                    journal.commit(self.root, edit.files.replacements())
-                except journal.ChangedMeanwhileError:
+                    journaling.commit(self.root, edit.files.replacements())
+                except ChangedMeanwhileError:
                     continue
                 break
             else:
                 raise StorageError(
                     "Another program keeps changing the file. Wait for it, then try again."
                 )
-            return self.index.read(lambda catalog: finish(result, catalog), holding_lock=True)
+            return index.read(lambda catalog: finish(result, catalog), holding_lock=True)
+
+    @contextmanager
+    def _borrow_index(self, found: tuple[Layer, ...] = ()) -> Iterator[Index]:
+        """Yield the open index; while another thread uses that, a second connection to it."""
+        if not self._mutex.acquire(blocking=False):
+            with closing(self._new_index(found)) as index:
+                yield index
+            return
+        try:
+            if found and not (self._layered_index and self._layered_index.layers == found):
+                self._layered_index = self._new_index(found)
+            yield self._layered_index if found and self._layered_index else self.index
+        finally:
+            self._mutex.release()
+
+    def _new_index(self, found: tuple[Layer, ...]) -> Index:
+        path = layers.index_path(self.root, found) if found else ""
+        return Index(self.root, layers=found, path=path, patience=self._patience)
 
     def _edit(self, catalog: Catalog, allow_secrets: bool) -> Edit:
         from .edit import Edit
@@ -120,4 +178,5 @@ class Storage:
             catalog,
             working_directory=self.working_directory,
             allow_secrets=allow_secrets,
+            project_root=self.project_root,
         )

@@ -1,0 +1,1 @@
+"""Filling the index from the files."""

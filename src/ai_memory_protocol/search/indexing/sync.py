@@ -1,0 +1,72 @@
+"""Bringing the index in line with the files."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Mapping, Sequence
+
+from ...model.errors import StorageError
+from ...model.schema import Schema
+from ...store import scan
+from ...store.location import Layer
+from .. import tables
+from .writer import READ, STEERS_BUILD, Writer
+
+
+def sync(
+    db: sqlite3.Connection,
+    layers: Sequence[Layer],
+    stamps: Sequence[Mapping[str, str]],
+    meta: Mapping[str, str],
+) -> bool:
+    """Read again each file whose stamp is not the recorded one. The caller holds a transaction.
+
+    Return whether a further change to any of those files is sure to give it another stamp.
+    """
+    now, is_settled = time.time_ns(), True
+    writer = Writer(db, layers, json.loads(meta.get("duplicates", "[]")))
+    schemas = []
+    for number, (layer, files) in enumerate(zip(layers, stamps, strict=True)):
+        known = writer.files_of(layer)
+        changed = [name for name in files if name not in known or known[name].stamp != files[name]]
+        changed += [name for name in known if name not in files]
+        settings_changed = any(not name.endswith(".rst") for name in changed)
+        stored = meta.get(f"schema {number}")
+        old = Schema.unpack(json.loads(stored)) if stored else None
+        schema = old if old and not settings_changed else _read_schema(layer)
+        schemas.append(schema)
+        forced = {*files, *known} if schema != old else writer.files_shadowed_anew(layer)
+        is_steered = False
+        for name in sorted({*changed, *forced}):
+            before = None if name in forced else known.get(name)
+            if writer.reread(layer, schema, name, files.get(name), before):
+                is_steered |= name in known and known[name].built == STEERS_BUILD
+        if is_steered:
+            writer.flush()
+            for name, file in writer.files_of(layer).items():
+                if file.built != READ:
+                    writer.reread(layer, schema, name, files.get(name), None)
+        is_settled &= all(scan.is_settled(files[name], now) for name in changed if name in files)
+    writer.finish()
+    packed = {f"schema {n}": json.dumps(schema.pack()) for n, schema in enumerate(schemas)}
+    tables.set_meta(db, schema=json.dumps(_combined(layers, schemas).pack()), **packed)
+    return is_settled
+
+
+def _read_schema(layer: Layer) -> Schema:
+    from ...store.settings import BUILT_IN, read_schema
+
+    try:
+        return read_schema(layer.root)
+    except StorageError as error:
+        if not layer.origin:
+            raise
+        # Another workspace's settings must not stop this one from being read.
+        return BUILT_IN._replace(excluded=("**",), unread=((0, str(error).rstrip(".")),))
+
+
+def _combined(layers: Sequence[Layer], schemas: Sequence[Schema]) -> Schema:
+    """Return the workspace's own schema, with the types that only other layers have."""
+    own = next(schema for layer, schema in zip(layers, schemas, strict=True) if not layer.origin)
+    others = {name: kind for schema in schemas for name, kind in schema.types.items()}
+    return own._replace(types=own.types | (others | own.types))
