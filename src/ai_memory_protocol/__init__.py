@@ -40,7 +40,13 @@ if TYPE_CHECKING:
     from .operations.history import Event
     from .operations.inspect import Inspection
     from .operations.merge import merge_files
-    from .operations.semantic import disable_model, fetch_model
+    from .operations.semantic import (
+        ModelStatus,
+        disable_model,
+        fetch_model,
+        load_model,
+        model_status,
+    )
     from .operations.stats import Stats
     from .site.live import LiveSite
     from .sphinx.build import install_build_requirements
@@ -56,6 +62,7 @@ _LAZY = {
     "Event": "operations.history",
     "Inspection": "operations.inspect",
     "LiveSite": "site.live",
+    "ModelStatus": "operations.semantic",
     "Note": "notes.note",
     "Notes": "notes.api",
     "Operation": "notes.edits",
@@ -65,7 +72,9 @@ _LAZY = {
     "disable_model": "operations.semantic",
     "fetch_model": "operations.semantic",
     "install_build_requirements": "sphinx.build",
+    "load_model": "operations.semantic",
     "merge_files": "operations.merge",
+    "model_status": "operations.semantic",
 }
 
 __all__ = [
@@ -87,6 +96,7 @@ __all__ = [
     "LiveSite",
     "Memory",
     "MemoryProtocolError",
+    "ModelStatus",
     "NotFoundError",
     "Note",
     "Notes",
@@ -103,7 +113,9 @@ __all__ = [
     "disable_model",
     "fetch_model",
     "install_build_requirements",
+    "load_model",
     "merge_files",
+    "model_status",
 ]
 
 

@@ -55,6 +55,7 @@ needs_fields = {
     "note_path": TEXT,
     "front_matter": TEXT,
     "bank_row": TEXT,
+    "named_paths": TEXT,
     "resolved_reason": TEXT,
     "layer_links": TEXT,
     "edit_stamp": TEXT,

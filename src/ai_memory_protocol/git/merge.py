@@ -165,7 +165,7 @@ def _options(document: Document, memory: Memory) -> dict[str, str]:
 def _merge_option(
     name: str, old: str, mine: str, yours: str, *, schema: Schema
 ) -> str | tuple[str, ...]:
-    is_set = name in ("tags", "cites") or name in schema.links
+    is_set = name in ("tags", "cites", "named_paths", "layer_links") or name in schema.links
     if is_set and yours != old:
         before, ours, theirs = (values.items(" ".join(side.split())) for side in (old, mine, yours))
         removed = set(before) - (set(ours) & set(theirs))

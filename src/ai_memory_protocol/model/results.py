@@ -57,6 +57,8 @@ class Hit(NamedTuple):
     drifted: tuple[str, ...] = ()
     #: True when this is only the nearest memory, and may not answer the question.
     weak: bool = False
+    #: The current memories that this one contradicts, or that contradict it.
+    contradicts: tuple[str, ...] = ()
 
 
 class Recall(NamedTuple):

@@ -12,12 +12,12 @@ CONFIDENCES = ("low", "medium", "high")
 DATE_FIELDS = ("created_at", "updated_at", "review_after", "expires_at", "valid_from")
 CONTRACT_FIELDS = ("confidence", "scope", "source", "owner", *DATE_FIELDS[:4])
 # Stored as one option each, so they may be far longer than a field that a person types.
-PACKED_FIELDS = ("cites", "front_matter", "layer_links")
+PACKED_FIELDS = ("cites", "named_paths", "front_matter", "layer_links")
 #: Changes with every edit of an entry, so that git sees two edits of it collide. It is no field.
 STAMP = "edit_stamp"
 FIELDS = (
     *CONTRACT_FIELDS,
-    *("valid_from", "verified_at", "cites", "resolved_reason", "layer_links"),
+    *("valid_from", "verified_at", "cites", "named_paths", "resolved_reason", "layer_links"),
     *("permalink", "note_path", "front_matter", "bank_row"),
 )
 CONTRACT_LINKS = ("relates", "supports", "depends", "supersedes", "contradicts", "example_of")

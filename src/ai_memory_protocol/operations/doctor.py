@@ -14,6 +14,7 @@ from ..textfile import decode, read_bytes
 from ..transaction.edit import Edit
 from ..transaction.storage import Storage
 from .check import check
+from .semantic import model_status
 
 
 class _Fixable(NamedTuple):
@@ -25,7 +26,7 @@ class _Fixable(NamedTuple):
 def examine(storage: Storage, fix: bool) -> list[Finding]:
     """Return the findings; with ``fix``, apply the remedies that are safe."""
     findings = []
-    for examination in (_index, _files, _memories, _dependencies, _git):
+    for examination in (_index, _files, _memories, _dependencies, _model, _git):
         for found in examination(storage):
             findings.append(found if isinstance(found, Finding) else _fix_if_asked(found, fix))
     return findings
@@ -113,6 +114,12 @@ def _dependencies(storage: Storage) -> Iterator[Finding]:
         yield Finding("dependencies", FAULT, f"The build lacks {', '.join(missing)}.", remedy)
     else:
         yield Finding("dependencies", OK, "Sphinx and Sphinx-Needs are installed.")
+
+
+def _model(_: Storage) -> Iterator[Finding]:
+    status = model_status()
+    level = {"ready": OK, "off": OK, "unusable": FAULT}.get(status.state, ADVICE)
+    yield Finding("model", level, status.message, status.remedy)
 
 
 def _git(storage: Storage) -> Iterator[Finding | _Fixable]:

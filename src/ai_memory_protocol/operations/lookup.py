@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..model import limits, values
+from ..model.citation import has_references
 from ..model.errors import one_of
 from ..model.memory import Memory
 from ..model.results import Counts, Hit, Listing
@@ -71,8 +72,12 @@ def _tag_meant(transaction: Transaction, tag: str) -> str:
 
 
 def with_drift(transaction: Transaction, hits: list[Hit]) -> list[Hit]:
-    """Return the hits, marked where their cited code has changed. Past ones are not marked."""
-    if transaction.is_past or not any("cites" in hit.memory.fields for hit in hits):
+    """Return the hits, marked where their cited code has changed or they are contradicted."""
+    memories = (hit.memory for hit in hits)
+    if transaction.is_past or not any(
+        has_references(m) or "contradicts" in m.links or "contradicts" in m.backlinks
+        for m in memories
+    ):
         return hits
     from ..citations.standing import mark_drift
 

@@ -50,7 +50,9 @@ class Filter(NamedTuple):
 class Catalog:
     """Queries on the index. A row number means something only within one catalog."""
 
-    def __init__(self, db: sqlite3.Connection, meta: Mapping[str, str]) -> None:
+    def __init__(self, db: sqlite3.Connection, meta: Mapping[str, str], path: str = "") -> None:
+        #: The index's file; empty if it is only in memory.
+        self.path = path
         self._db = db
         self._meta = meta
         self._projected: set[str] = set()
@@ -139,7 +141,7 @@ class Catalog:
         raise NotFoundError(f"No memory has the ID {shown(memory_id)}. {hint}")
 
     def projected(self, projection: Projection) -> sqlite3.Connection:
-        """Return the connection, for queries on a projection's tables, which are then up to date."""
+        """Return the connection, for queries on a projection's tables, brought up to date."""
         if projection.name not in self._projected:
             projections.require(self._db, projection)
             self._projected.add(projection.name)
@@ -184,9 +186,39 @@ class Catalog:
     def cited_paths(self) -> dict[str, list[int]]:
         """Return the rows that cite each path."""
         paths: dict[str, list[int]] = {}
-        for row, path in self._db.execute("SELECT row, path FROM cites"):
+        for row, path in self._db.execute(
+            "SELECT DISTINCT row, path FROM cites WHERE citation != ''"
+        ):
             paths.setdefault(path, []).append(row)
         return paths
+
+    def references(
+        self, *, current_on: str = "", paths: Iterable[str] | None = None
+    ) -> list[tuple[int, str, str]]:
+        """Return the row, path and packed form of each citation.
+
+        A path that a memory only names in its text has no packed form.
+        """
+        sql, parameters = "SELECT row, path, citation FROM cites", []
+        if current_on:
+            sql += f" CROSS JOIN memories USING (row) WHERE {_IS_CURRENT}"
+            parameters.append(current_on)
+        if paths is not None:
+            sql += f" {'AND' if current_on else 'WHERE'} path {AMONG}"
+            parameters.append(array(paths))
+        return self._db.execute(sql, parameters).fetchall()
+
+    def scopes(self) -> dict[str, list[int]]:
+        """Return the rows that have each scope other than ``global``."""
+        scopes: dict[str, list[int]] = {}
+        for scope, row in self._db.execute("SELECT scope, row FROM memories WHERE scope NOTNULL"):
+            scopes.setdefault(scope, []).append(row)
+        return scopes
+
+    def rows_scoped_to(self, folders: Iterable[str]) -> list[int]:
+        """Return the rows whose scope is one of these folders, the deepest folder first."""
+        sql = f"SELECT row FROM memories WHERE scope {AMONG} ORDER BY length(scope) DESC, row"
+        return [row for (row,) in self._db.execute(sql, (array(folders),))]
 
     def problems(self) -> list[Problem]:
         """Return what could not be read as meant, and the IDs that two memories share."""

@@ -112,7 +112,7 @@ class Index:
             with self._connect() as db:
                 db.execute("BEGIN")
                 if (meta := _meta(db)).get("state") == state:
-                    yield Catalog(db, meta)
+                    yield Catalog(db, meta, self._path if self._stored else "")
                     return
         with ExitStack() as reading:
             with ExitStack() as updating:
@@ -124,7 +124,7 @@ class Index:
                 # The read begins before the lock ends, so it sees just this update.
                 reading.enter_context(db).execute("BEGIN")
                 meta = _meta(db)
-            yield Catalog(db, meta)
+            yield Catalog(db, meta, self._path if self._stored else "")
 
     def _lock(self, stack: ExitStack) -> None:
         """Take the write lock, under which no write that spans files is half done."""

@@ -3,12 +3,11 @@
 import json
 import sqlite3
 import unicodedata
-import zlib
 from collections.abc import Sequence
 from typing import Any
 
 from ..model import ids
-from ..model.citation import citations_of
+from ..model.citation import references
 from ..model.memory import Memory
 from ..model.schema import CLOSED_STATUSES, CONFIDENCES
 from ..version import __version__
@@ -25,8 +24,10 @@ _TABLES = f"""
     CREATE TABLE problems (file TEXT, problem TEXT);
     CREATE TABLE memories (
         row INTEGER PRIMARY KEY, key TEXT, id TEXT, type TEXT, status TEXT, file TEXT, line INT,
-        confidence INT, created TEXT, updated TEXT, review TEXT, expires TEXT, digest INT
+        confidence INT, created TEXT, updated TEXT, review TEXT, expires TEXT, digest INT,
+        scope TEXT
     );
+    CREATE INDEX memories_scope ON memories (scope) WHERE scope NOTNULL;
     CREATE INDEX memories_key ON memories (key);
     CREATE INDEX memories_type ON memories (type);
     CREATE INDEX memories_file ON memories (file);
@@ -37,7 +38,8 @@ _TABLES = f"""
         WITHOUT ROWID;
     CREATE INDEX links_target ON links (target);
     CREATE INDEX links_supersedes ON links (target) WHERE kind = 'supersedes';
-    CREATE TABLE cites (row INT, path TEXT, PRIMARY KEY (row, path)) WITHOUT ROWID;
+    CREATE TABLE cites (row INT, path TEXT, citation TEXT, PRIMARY KEY (row, path, citation))
+        WITHOUT ROWID;
     CREATE INDEX cites_path ON cites (path);
     CREATE TABLE projections (name TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE pending (name TEXT, row INT, PRIMARY KEY (name, row)) WITHOUT ROWID;
@@ -52,7 +54,6 @@ SEPARATOR = "//"
 SELECT_MEMORIES = (
     "SELECT row, id, type, status, file, line, data FROM memories JOIN contents USING (row)"
 )
-NEIGHBOURHOOD = 2
 # Room for the rows of a file of the largest size that holds nothing but the shortest entries.
 SLOT_BITS = 23
 _RANKS = {name: rank for rank, name in enumerate(CONFIDENCES)}
@@ -86,16 +87,8 @@ def to_memory(found: Sequence[Any]) -> Memory:
 
 
 def numbered(slot: int, memories: Sequence[Memory]) -> list[tuple[int, Memory]]:
-    """Give the memories of one file their rows, within the range of that file's slot.
-
-    Rows no more than :data:`NEIGHBOURHOOD` apart were written one after another on the same day,
-    so ranking can tell that from the numbers alone.
-    """
-    rows, row, day = [], slot << SLOT_BITS, None
-    for memory in memories:
-        row += 1 if day == (day := memory.field("created_at")[:10]) else NEIGHBOURHOOD + 1
-        rows.append((row, memory))
-    return rows
+    """Give the memories of one file consecutive rows, within the range of that file's slot."""
+    return list(enumerate(memories, (slot << SLOT_BITS) + 1))
 
 
 def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
@@ -103,7 +96,7 @@ def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
     fulltext.insert(db, rows)
     _mark_pending(db, rows)
     many = db.executemany
-    many(f"INSERT INTO memories VALUES (?{', ?' * 12})", [_columns(*pair) for pair in rows])
+    many(f"INSERT INTO memories VALUES (?{', ?' * 13})", [_columns(*pair) for pair in rows])
     many(
         "INSERT INTO contents VALUES (?, ?)",
         [(row, _encode([m.title, m.body, m.tags, m.fields, m.links])) for row, m in rows],
@@ -119,8 +112,8 @@ def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
         ],
     )
     many(
-        "INSERT OR IGNORE INTO cites VALUES (?, ?)",
-        [(row, cited.path) for row, memory in rows for cited in citations_of(memory)],
+        "INSERT OR IGNORE INTO cites VALUES (?, ?, ?)",
+        [(row, path, packed) for row, memory in rows for path, packed in references(memory)],
     )
 
 
@@ -169,12 +162,21 @@ def _tags(rows: Sequence[tuple[int, Memory]]) -> list[tuple[str, int]]:
 
 
 def _columns(row: int, memory: Memory) -> tuple[object, ...]:
-    field = memory.fields.get
-    file = f"{memory.origin}{SEPARATOR}{memory.file}" if memory.origin else memory.file
-    created, text = field("created_at", ""), tokens.text_of(memory).encode()
+    field, created = memory.field, memory.field("created_at")
+    scope = field("scope").strip().replace("\\", "/").removeprefix("./").rstrip("/")
     return (
-        *(row, ids.key(memory.id), memory.id, memory.type, memory.status, file, memory.line),
-        *(_RANKS.get(field("confidence", ""), 1), created, field("updated_at", created)),
-        *(field("review_after", "")[:10] or None, field("expires_at", "")[:10] or None),
-        zlib.crc32(text) << 31 ^ zlib.adler32(text),
+        row,
+        ids.key(memory.id),
+        memory.id,
+        memory.type,
+        memory.status,
+        f"{memory.origin}{SEPARATOR}{memory.file}" if memory.origin else memory.file,
+        memory.line,
+        _RANKS.get(field("confidence"), 1),
+        created,
+        field("updated_at") or created,
+        field("review_after")[:10] or None,
+        field("expires_at")[:10] or None,
+        tokens.digest(memory),
+        None if scope in ("", "global") else scope,
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..store import settings
 
-_NEW_FIELDS = ("resolved_reason", "layer_links", "edit_stamp")
+_NEW_FIELDS = ("named_paths", "resolved_reason", "layer_links", "edit_stamp")
 _NEW_STATUS = "resolved"
 _TEXT = {"schema": {"type": "string"}, "default": ""}
 

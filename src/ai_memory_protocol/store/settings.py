@@ -57,7 +57,7 @@ def read_schema(root: str) -> Schema:
 
 
 def assignments(source: str) -> tuple[dict[str, Any], list[tuple[int, str]]]:
-    """Return the top-level values, and the lines where only Sphinx can evaluate one that matters."""
+    """Return the top-level values, and the lines of those that matter and only Sphinx can read."""
     try:
         statements = ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:

@@ -174,7 +174,7 @@ class Edit(Transaction):
         if self._allow_secrets:
             return
         for name, text in {**texts, "tags": " ".join(values.items(tags))}.items():
-            if name != "cites" and (kind := secrets.find(text[: limits.BODY])):
+            if name not in ("cites", "named_paths") and (kind := secrets.find(text[: limits.BODY])):
                 raise InvalidInputError(
                     f"The {name} holds a secret ({kind}), and memories get committed. Say where it "
                     "is kept instead. If it is no secret, pass --allow-secrets to the command."

@@ -150,7 +150,9 @@ class Storage:
                 raise StorageError(
                     "Another program keeps changing the file. Wait for it, then try again."
                 )
-            return index.read(lambda catalog: finish(result, catalog), holding_lock=True)
+            report = index.read(lambda catalog: finish(result, catalog), holding_lock=True)
+        _embed_in_background(self.root)
+        return report
 
     @contextmanager
     def _borrow_index(self, found: tuple[Layer, ...] = ()) -> Iterator[Index]:
@@ -180,3 +182,12 @@ class Storage:
             allow_secrets=allow_secrets,
             project_root=self.project_root,
         )
+
+
+def _embed_in_background(root: str) -> None:
+    from ..search.semantic import installed
+
+    if installed.is_chosen():
+        from ..search.semantic import background
+
+        background.start(root)
