@@ -18,9 +18,7 @@ _HOME = re.compile(
 _NOT_A_RECORD = re.compile(r"(?i)(readme|index|((adr|\d+)[-_])*template([-_](bare|minimal))*)\.md")
 _DECISION = re.compile(r"(?im)^#{1,3} +[\W\d]*(decisions?( outcome)?|proposal)\W*$")
 _BACKGROUND = re.compile(r"(?im)^#{1,3} +[\W\d]*(context|status|considered options|consequences)\b")
-_NUMBER = re.compile(
-    r"(?i)^\[?(adr[-_ ]?#?\d+\]?\s*[-.:–—]?|\d+\s*[.:]|\d+ [-–—]|0\d{2,3})\s+"
-)
+_NUMBER = re.compile(r"(?i)^\[?(adr[-_ ]?#?\d+\]?\s*[-.:–—]?|\d+\s*[.:]|\d+ [-–—]|0\d{2,3})\s+")
 _PROPERTY = re.compile(r"(?i)[-*\s]*(status|date)\**\s*:\**\s*(.*)")
 _REFERENCE = re.compile(
     r"(?i)\]\(<?([^)#>]+\.md)[^)]*\)|\b(?:adr[-_ ]?#?|by #?)(\d+)\b(?![^\[]*\]\()"

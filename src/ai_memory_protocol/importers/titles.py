@@ -96,7 +96,9 @@ def _short_lead(lead: str) -> str:
             last = " … ".join((*filter(qualifies, clauses), closing))
     # A sentence such as "They break the build:" leans on the one before it.
     leans = len(last) < 20 or re.match(r"(They|These|Those|This|It|Such|For example)\b", last)
-    kept = [s for s in earlier[-2:] if bans(s)] if leans else []
+    kept = [sentence for sentence in earlier[-2:] if bans(sentence)] if leans else []
+    if earlier and not kept and re.search(r"(?i)\b(this|that) means\b", last):
+        kept = [_cut(earlier[-1], _LEAD)]
     short = " ".join((*kept, last))
     if len(short) > 250:
         short = f"{_cut(short, 150)} {short[-90:].partition(' ')[2]}"

@@ -30,12 +30,21 @@ _REASON = re.compile(
     r"(?i)\b(because|since|so that|so it|so the|otherwise|or else|to avoid|to prevent|breaks?"
     r"|fails?|generated|instead of|rather than)\b"
 )
+# General advice comes with a hedge.
+_HEDGE = re.compile(
+    r"(?i)\b(consider|sparingly|judiciously|best practices|"
+    r"(when|where|as|if) (appropriate|possible|needed|necessary|applicable))\b"
+)
 _SPECIFIC = re.compile(r"`[^`\n]+`|\w/\w+[/.]\w|\b\w+_\w+|(?<!\w)--\w")
 _OVERVIEW = re.compile(
     r"(?i)\b(overview|structure|layout|introduction|about|directories|further reading|resources"
     r"|references|links|stack|features|examples?|quickstart|progress|status)\b[^:]*:"
 )
-_POINTER = re.compile(r"(?i)\W*(see|read|refer to|welcome|this (file|document|guide|repo\w*))\b")
+# An entry that only sends its reader elsewhere.
+_POINTER = re.compile(
+    r"(?is)\W*(see|read|refer to|welcome|this (file|document|guide|repo\w*))\b"
+    r"|.{0,120}\b(read|see|follow|refer to|consult)\b.{0,100}(\.md\b|mem:).{0,120}$"
+)
 _BOILERPLATE = re.compile(r"(?i)record architecture decisions|use markdown \w+ decision records")
 
 
@@ -43,15 +52,17 @@ def candidates(transaction: Transaction) -> Iterator[Candidate]:
     """Yield what still holds in each document that stands in a reader's usual place."""
     top = transaction.top
     readers = [importer.reader for importer in importers() if importer.reader]
+    files = _files(top)
+    names = {part for file in files for part in file.split("/") if len(part) > 3}
     # Of two copies of a rule, the one nearest the top is the one to keep.
-    for name in sorted(_files(top), key=lambda name: (name.count("/"), name)):
+    for name in sorted(files, key=lambda name: (name.count("/"), name)):
         for reader in readers:
             if reader.is_home(name) and not _FOREIGN.search(name):
                 entries = tuple(_read(transaction, reader, name))
                 for entry in entries:
                     if not entry.closed and entry.type in transaction.schema.types:
                         suggestion_id = PREFIX + ids.fingerprint(entry.key)
-                        score = _score(entry, reader)
+                        score = _score(entry, reader, names)
                         yield Candidate(suggestion_id, reader.noun, entry, score, entries)
                 if entries:
                     break
@@ -84,7 +95,7 @@ def _read(transaction: Transaction, reader: Reader, name: str) -> list[Entry]:
         return []
 
 
-def _score(entry: Entry, reader: Reader) -> float:
+def _score(entry: Entry, reader: Reader, file_names: set[str]) -> float:
     """Favour what is particular to the project and says what to do, or why."""
     body = entry.body
     if entry.spans == (WHOLE_FILE,):
@@ -92,15 +103,18 @@ def _score(entry: Entry, reader: Reader) -> float:
         return reader.weight / 2 if is_weak else reader.weight
     prose = re.sub(r"(?s)```.*?(```|\Z)", "", body)
     length = len(prose.split()) if prose.isascii() else len(prose) // 4
+    paths = re.findall(r"[\w.-]+(?=/)|(?<=/)[\w.-]*\w|[\w-]+\.\w+|Makefile", prose[:2_000])
     signs = (
+        (0.06 if file_names.intersection(paths) else 0),
+        (-0.1 if _HEDGE.search(prose) else 0),
         (0.12 if _DIRECTIVE.search(prose) else -0.12),
-        (0.12 if _SPECIFIC.search(prose) else -0.1),
+        (0.08 if _SPECIFIC.search(prose) else -0.1),
         (0.08 if _REASON.search(prose) else 0),
         (0.05 if titles.bans(prose) else 0),
         (-0.12 if length < 7 else 0),
         (-0.15 if length > 150 or len(body) > 1_500 else 0),
         (-0.12 if _OVERVIEW.search(entry.title[:80]) else 0),
-        (-0.15 if _POINTER.match(prose) else 0),
+        (-0.3 if _POINTER.match(prose) else 0),
         (-0.04 if entry.applies_to else 0),
         (-0.2 if entry.type == "mem" else 0),
     )

@@ -90,6 +90,9 @@ def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
         )
         kind = "revert" if reason.is_revert else "commit"
         score = commit.score * (0.8 + 0.2 * found.share)
+        # The settings of a CI service matter to few tasks, and go out of date fast.
+        if found.path.startswith((".github/", ".circleci/", ".gitlab")):
+            score *= 0.85
         yield Candidate(suggestion_id(commit.name), kind, entry, score)
 
 

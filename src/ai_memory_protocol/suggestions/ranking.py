@@ -17,7 +17,7 @@ from .candidate import Candidate, holds_secret
 
 _LOWEST_SCORE = 0.4
 #: What each earlier suggestion from the same file costs, so that no file fills the first pages.
-_REPEAT_COST = 0.004
+_REPEAT_COST = 0.006
 
 
 def ranked(transaction: Transaction, commits: int) -> list[Candidate]:
@@ -55,8 +55,9 @@ def _without_copies(candidates: Iterable[Candidate]) -> list[Candidate]:
     """Keep the first of those with the same words, as in two clients' files or a cherry-pick."""
     kept: dict[tuple[str, ...], Candidate] = {}
     for each in candidates:
-        kept.setdefault(tuple(re.findall(r"\w+", each.entry.title.lower())), each)
-    return list({each.id: each for each in reversed(kept.values())}.values())[::-1]
+        words = re.findall(r"\w+", f"{each.entry.title} {each.entry.body}".lower())
+        kept.setdefault(tuple(words), each)
+    return list(kept.values())
 
 
 def _is_said(transaction: Transaction, entry: Entry) -> bool:
