@@ -159,6 +159,14 @@ MEANINGS = {
         "## Errors\nRaise ours.\n### Bad\n```\nraise Exception\n```\n",
         ["Errors: Raise ours. Bad: raise Exception"],
     ),
+    "a ban that leads into headings": (
+        "## Shell\nNever run:\n### Git\n- git push -f\n## Tests\n- Run them\n",
+        ["Shell > Never run > Git: git push -f", "Tests: Run them"],
+    ),
+    "words that only introduce": (
+        "This file provides guidance to agents.\n## Parts\nThere are several:\n### Cart\n- Cents\n",
+        ["Parts > Cart: Cents"],
+    ),
     "a rule that is struck out": ("- ~~Use npm~~ Use pnpm\n", ["~~Use npm~~ Use pnpm"]),
     "a heading that is the rule": ("## Never commit to the trunk\n", ["Never commit to the trunk"]),
     "an exception that does not fit": (

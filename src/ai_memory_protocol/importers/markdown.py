@@ -10,11 +10,15 @@ from markdown_it.tree import SyntaxTreeNode as Block
 
 from ..model import instructions_block
 from ..textfile import markdown_lines
+from . import titles
 from .entry import Document
 
 LISTS = ("bullet_list", "ordered_list")
 CODE = ("fence", "code_block")
 _LONE_TAG = re.compile(r" {0,3}<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?/?>\s*")
+_ABOUT_ITSELF = re.compile(
+    r"(?i)(this|a) (file|document) (for|provides|outlines|describes|tracks|contains|captures)\b"
+)
 _LAYOUT_TAGS = frozenset("a br center details div hr img p picture section source span".split())
 
 
@@ -84,7 +88,11 @@ def parse(document: Document) -> Page:
         if block.type == "html_block":
             skipped.append((lines_of(block).start + 1, "it is HTML or a comment"))
             _blank(lines, lines_of(block))
-    return Page(lines, [b for b in blocks if b.type != "html_block"], front, tags, skipped)
+    blocks = [block for block in blocks if block.type != "html_block"]
+    if preface := _preface(blocks):
+        skipped.append((lines_of(preface).start + 1, "it only describes the file"))
+        blocks.remove(preface)
+    return Page(lines, blocks, front, tags, skipped)
 
 
 def lines_of(block: Block) -> range:
@@ -155,6 +163,18 @@ def _unwrap(lines: list[str]) -> None:
         lines[0] = ""
         if re.fullmatch(r"`{3,}\s*", lines[last]):
             lines[last] = ""
+
+
+def _preface(blocks: list[Block]) -> Block | None:
+    """Return the opening paragraph, if all it says is what the file is for."""
+    texts = [at for at, block in enumerate(blocks) if block.type != "heading"]
+    if not texts or blocks[texts[0]].type != "paragraph":
+        return None
+    first, following = blocks[texts[0]], blocks[texts[0] + 1 : texts[0] + 2]
+    text = words(first)
+    leads_on = any(block.type in (*LISTS, *CODE) for block in following)
+    is_plain = len(text) < 300 and not titles.bans(text) and "`" not in first.children[0].content
+    return first if _ABOUT_ITSELF.match(text) and is_plain and not leads_on else None
 
 
 def _front_matter(lines: list[str]) -> range:

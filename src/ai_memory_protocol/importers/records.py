@@ -14,7 +14,7 @@ _OWN = ("id", "type", "title", "status", "tags", "content", "body")
 # What --format json and needs.json work out from the rest, and so what an import passes over.
 _COMPUTED = frozenset(
     "docname lineno via drifted drift passage weak score explain stale type_name sections "
-    "section_name external_css doctype notices contradicted".split()
+    "section_name external_css doctype notices contradicted edit_stamp origin".split()
 )
 
 

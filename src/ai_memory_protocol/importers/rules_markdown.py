@@ -14,6 +14,7 @@ _EXAMPLES = (*CODE, "table")
 _GOES_ON = re.compile(
     r"(?i)\(|(this (is|means|ensures|keeps|will|makes|prevents|avoids|allows|runs|applies|way)"
     r"|that|it|they|otherwise|however|but|or|and|then|so|therefore|instead(?! of)|as such"
+    r"|(all of |each of )?(these|those)(?!.*:$)"
     r"|in (this|that|such) cases?|in other words|for (example|instance)|e\.g"
     r"|(the only )?exceptions?(?=:| is| are)|except|(why|reason|rationale)(?=:))\b"
 )
@@ -61,11 +62,21 @@ def parse(page: Page) -> list[Rule]:
             tags = [Heading(name, span.start) for name, span in page.tags if start in span]
             above = tuple(sorted((*headings, *tags), key=lambda heading: heading.line))
             for rule in _rules(page, group, above):
-                if re.search(r"\w", rule.own):
-                    rules.append(rule)
-                else:
+                if not re.search(r"\w", rule.own):
                     page.skipped.append((rule.lines.start + 1, "it has no words"))
+                elif _only_announces(group):
+                    page.skipped.append((rule.lines.start + 1, "it only announces what follows"))
+                else:
+                    rules.append(rule)
     return rules
+
+
+def _only_announces(group: list[Block]) -> bool:
+    """Whether a group is one sentence that leads into the next heading, and sets no limit."""
+    if len(group) > 1 or not _ends_in_colon(group[0]):
+        return False
+    text = words(group[0])
+    return len(titles.sentences(text)) == 1 and not titles.qualifies(text)
 
 
 def _sections(page: Page) -> Iterator[tuple[tuple[Heading, ...], list[Block]]]:
@@ -80,7 +91,15 @@ def _sections(page: Page) -> Iterator[tuple[tuple[Heading, ...], list[Block]]]:
             if is_below and shows_code and _EXAMPLE_LABEL.fullmatch(new.text):
                 blocks.append(block)
                 continue
-            yield headings, blocks
+            goes_deeper = is_below or not headings
+            if goes_deeper and blocks and _is_limit(blocks[-1]):
+                # "Never do any of these:" holds for the sections that it leads into.
+                lead = blocks.pop()
+                yield headings, blocks
+                above = Heading(words(lead), lines_of(lead).start, new.level - 1)
+                headings = (*headings, above)
+            else:
+                yield headings, blocks
             headings, blocks = (*(h for h in headings if h.level < new.level), new), []
             # A heading with nothing under it may itself be the rule.
             is_empty = following is None or (
@@ -94,6 +113,11 @@ def _sections(page: Page) -> Iterator[tuple[tuple[Heading, ...], list[Block]]]:
         elif block.type != "hr":
             blocks.append(block)
     yield headings, blocks
+
+
+def _is_limit(block: Block) -> bool:
+    """Whether a block is a short lead-in with a ban or a condition."""
+    return _ends_in_colon(block) and len(words(block)) <= 100 and titles.qualifies(words(block))
 
 
 def _groups(page: Page, blocks: list[Block]) -> Iterator[list[Block]]:

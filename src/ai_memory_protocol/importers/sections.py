@@ -19,7 +19,6 @@ _TYPE_BY_HEADING = {
     "pref": r"conventions?|preferences?|guidelines?|cod(e|ing) (style|standards)|rules|invariants",
     "mem": r"recent (changes?|meeting)|learnings?|insights?|current status",
 }
-_ABOUT_ITSELF = re.compile(r"(?i)this (file|document) (outlines|describes|tracks|contains)")
 _STEP = re.compile(r"(?i)step \d")
 
 
@@ -29,9 +28,7 @@ def read(document: Document, *, subject: str, usual_type: str) -> Reading:
     found = []
     for headings, blocks in _sections(page, [b for b in page.blocks if b.type != "hr"], ()):
         own = markdown.joined(map(markdown.words, blocks), ": ")
-        if not headings and len(blocks) == 1 and _ABOUT_ITSELF.match(own):
-            page.skipped.append((page.span(blocks).start + 1, "it only describes the file"))
-        elif re.search(r"\w", own) and any(block.type != "heading" for block in blocks):
+        if re.search(r"\w", own) and any(block.type != "heading" for block in blocks):
             context = tuple(filter(None, map(titles.heading, headings))) or (subject,)
             found.append((titles.Parts(context, "", own), page.span(blocks)))
     named = titles.distinct([parts for parts, _ in found])
