@@ -1,11 +1,15 @@
 """Whether the best match is a strong one, only the nearest, or not near at all."""
 
+import heapq
 from typing import NamedTuple
 
 from .keywords import Match
 
-#: The least keyword :func:`strength` of a strong match.
-STRONG = 1.15
+#: The least support of a strong match by keywords alone.
+STRONG = 1.55
+#: What the best score's :func:`lead` adds to that support.
+LEAD = 0.5
+_FIELD = 10
 # With a best keyword score below this, the memories share no more than a stray word.
 _NEAR = 0.1
 _SPECIFICITY_POWER = 0.4
@@ -35,9 +39,19 @@ def strength(match: Match, score: float) -> float:
     return float(score * match.specificity**_SPECIFICITY_POWER)
 
 
+def lead(scores: dict[int, float]) -> float:
+    """Return how far the best score is above the tenth best.
+
+    A question on the project's general subject that nothing answers matches many memories equally.
+    """
+    best = heapq.nlargest(_FIELD, scores.values())
+    return max(best, default=0) - (best[-1] if len(best) == _FIELD else 0)
+
+
 def is_strong_by_keywords(match: Match) -> bool:
     """Whether words alone show that some memory is about the question."""
-    return strength(match, match.best) >= STRONG or match.has_full_match()
+    support = strength(match, match.best) + LEAD * lead(match.scores)
+    return support >= STRONG or match.has_full_match()
 
 
 def by_keywords(match: Match) -> Scored:

@@ -21,8 +21,8 @@ _BEST_BY_KEYWORDS = 50
 # A memory that only its meaning finds is a hit if it scores this share of the best one.
 _FLOOR = 0.4
 _MOST_BY_MEANING = 10
-# What keyword strength adds to a similarity, when judging whether a match is strong.
-_STRENGTH = 0.2
+# What the best hit's keyword strength and its lead add to its similarity, as support for it.
+_STRENGTH, _LEAD = 0.2, 1.0
 
 
 def with_meaning(
@@ -52,9 +52,14 @@ def _fuse(
     similarities = vectors.similarities(asked.vector, packed)
     if max(similarities.values(), default=0) < asked.thresholds.near:
         return None
-    leaders = _best(_totals(similarities, match), _FEEDBACK_HITS)
-    strength = evidence.strength(match, match.scores.get(leaders[0], 0))
-    is_strong = similarities[leaders[0]] + _STRENGTH * strength >= asked.thresholds.strong
+    totals = _totals(similarities, match)
+    leaders = _best(totals, _FEEDBACK_HITS)
+    support = (
+        similarities[leaders[0]]
+        + _STRENGTH * evidence.strength(match, match.scores.get(leaders[0], 0))
+        + _LEAD * evidence.lead(totals) / MEANING
+    )
+    is_strong = support >= asked.thresholds.strong
     if asked.is_approximate:
         # A sum of words lacks the sense that they have together, and the best hits supply some.
         pulls = [(FEEDBACK / len(leaders), vectors.unpack(packed[row])) for row in leaders]
@@ -64,7 +69,8 @@ def _fuse(
         # A memory with no vector yet is taken to be as near in meaning as it is in words.
         scale = max(similarities.values()) / match.best
         similarities |= {row: scale * match.scores[row] for row in unembedded}
-        is_strong |= evidence.strength(match, match.scores[unembedded[0]]) >= evidence.STRONG
+        if match.scores[unembedded[0]] == match.best:
+            is_strong |= evidence.is_strong_by_keywords(match)
     scored = _scored(similarities, match, catalog)
     return scored._replace(is_strong=is_strong or match.has_full_match())
 

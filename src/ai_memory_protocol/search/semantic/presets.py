@@ -17,7 +17,7 @@ class Thresholds(NamedTuple):
 
     #: Below this, no memory is near the question.
     near: float
-    #: The least similarity of a strong match, after its keywords have added to it.
+    #: The least support of a strong match: its similarity, plus its keywords and its lead.
     strong: float
 
 
@@ -49,8 +49,8 @@ PRESETS = {
             ),
         ),
         download_megabytes=24,
-        encoder=Thresholds(near=0.2, strong=0.66),
-        word_table=Thresholds(near=0.16, strong=0.5),
+        encoder=Thresholds(near=0.24, strong=1.03),
+        word_table=Thresholds(near=0.18, strong=0.8),
     ),
     "multilingual": Preset(
         sources=(
@@ -61,7 +61,7 @@ PRESETS = {
             ),
         ),
         download_megabytes=480,
-        encoder=Thresholds(near=0.25, strong=0.72),
+        encoder=Thresholds(near=0.3, strong=1.1),
         knows_other_scripts=True,
     ),
 }
