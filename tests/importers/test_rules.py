@@ -167,6 +167,16 @@ MEANINGS = {
         "This file provides guidance to agents.\n## Parts\nThere are several:\n### Cart\n- Cents\n",
         ["Parts > Cart: Cents"],
     ),
+    "the rows of a table of rules": (
+        "| Don't | Do |\n|-|-|\n| Call the real gateway from any test | Use the fake one that "
+        "the fixtures give |\n| Sleep for a fixed time in a test | Wait for the event that the "
+        "handler sets |\n",
+        [
+            "Don't: Call the real gateway from any test; "
+            "Do: Use the fake one that the fixtures give",
+            "Don't: Sleep for a fixed time in a test; Do: Wait for the event that the handler sets",
+        ],
+    ),
     "a rule that is struck out": ("- ~~Use npm~~ Use pnpm\n", ["~~Use npm~~ Use pnpm"]),
     "a heading that is the rule": ("## Never commit to the trunk\n", ["Never commit to the trunk"]),
     "an exception that does not fit": (

@@ -9,6 +9,7 @@ from markdown_it.tree import SyntaxTreeNode as Block
 from . import markdown, titles
 from .markdown import CODE, LISTS, Page, lines_of, words
 
+_WORDS_PER_ROW = 10
 _EXAMPLES = (*CODE, "table")
 # Text that opens like this goes on from the text before it.
 _GOES_ON = re.compile(
@@ -173,7 +174,10 @@ def _leads_in(paragraph: Block, items: Block) -> bool:
     """Whether a paragraph that ends in no colon still introduces the list below it."""
     text = words(paragraph)
     is_unfinished = not text.endswith((".", "!", "。", ")"))
-    return is_unfinished or bool(_POINTS_AHEAD.search(text)) or _are_fragments(items.children)
+    if is_unfinished or _POINTS_AHEAD.search(text) or _are_fragments(items.children):
+        return True
+    # "Pushing to the trunk" is no sentence, so the paragraph above must say what holds for it.
+    return all(re.match(r"\w+ing\b", words(item)) for item in items.children)
 
 
 def _are_fragments(items: list[Block]) -> bool:
@@ -189,7 +193,9 @@ def _rules(page: Page, group: list[Block], headings: tuple[Heading, ...]) -> Ite
         opening += 1
     before, rest = group[:opening], group[opening:]
     lead = markdown.joined(map(words, before), ": ")
-    if rest[0].type not in LISTS:
+    if len(rest) == 1 and _is_table_of_rules(rest[0]):
+        yield from _rows(page, before, rest[0], headings)
+    elif rest[0].type not in LISTS:
         span = page.span(group)
         own = markdown.joined(map(words, group), ": ")
         yield Rule(span, page.text(span), own, "", range(0), headings)
@@ -203,6 +209,33 @@ def _rules(page: Page, group: list[Block], headings: tuple[Heading, ...]) -> Ite
             text = f"{page.text(lead_lines)}\n\n{_item_text(page, parts)}".strip()
             own = markdown.joined(map(words, parts), ": ")
             yield Rule(page.span(parts), text, own, lead, lead_lines, headings)
+
+
+def _is_table_of_rules(block: Block) -> bool:
+    """Whether a table's rows are as long as sentences. One of short entries is for looking up."""
+    rows = block.children[1].children if block.type == "table" and block.children[1:] else []
+    return len(rows) > 1 and len(words(block).split()) > _WORDS_PER_ROW * (len(rows) + 1)
+
+
+def _rows(
+    page: Page, before: list[Block], table: Block, headings: tuple[Heading, ...]
+) -> Iterator[Rule]:
+    """Yield a rule for each row. Each cell keeps its column's name, which may be "Don't"."""
+    lead = markdown.joined(map(words, before), ": ")
+    opening = page.span(before).start if before else lines_of(table).start
+    if before and not (
+        _ends_in_colon(before[-1]) or _is_label(before[-1]) or _POINTS_AHEAD.search(lead)
+    ):
+        yield Rule(page.span(before), page.text(page.span(before)), lead, "", range(0), headings)
+        lead, opening = "", lines_of(table).start
+    head, body = table.children
+    columns = [words(cell) for cell in head.children[0].children]
+    lead_lines = range(opening, lines_of(body).start)
+    for row in body.children:
+        cells = zip(columns, map(words, row.children), strict=False)
+        own = markdown.joined(f"{name}: {text}".lstrip(": ") for name, text in cells if text)
+        text = f"{page.text(lead_lines)}\n{page.text(lines_of(row))}"
+        yield Rule(lines_of(row), text, own, lead, lead_lines, headings)
 
 
 def _stays_whole(blocks: list[Block], lead: str, headings: tuple[Heading, ...]) -> bool:
