@@ -114,7 +114,7 @@ def test_odd_file_names_are_cited_outside_git_too(workspace, root, project):
         ("../gitconfig", "outside"),
         ("link", "outside"),
         (".git/config", "not a readable"),
-        ("src", "not a readable"),
+        ("src/none.py", "not a readable"),
         ("src/app.py:5-99", "lines 1 to 9"),
         ("src/app.py:0", "lines 1 to 9"),
     ],

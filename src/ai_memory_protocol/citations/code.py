@@ -1,200 +1,165 @@
-"""Pinning a citation to code, and finding that code again."""
+"""Pinning a citation to the project's code, and finding that code again."""
 
 import os
-import zlib
-from functools import cached_property
-from typing import Literal, NamedTuple
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
-from ..model.citation import Citation, split_span
-from ..model.errors import InvalidInputError, StorageError, shown
-from ..store.location import contains
-from ..textfile import read_bytes
-
-_ANCHOR_BITS = 0xFFFF
-_CONTEXT_LINES = 3
-_TWIN = "t"
-# Text shorter than this turns up in unrelated files by chance.
-_DISTINCTIVE = 40
-_MOST_FILES_SEARCHED = 2_000
-
-
-class Sighting(NamedTuple):
-    """What became of cited code."""
-
-    citation: Citation
-    state: Literal["intact", "changed", "gone"]
-    #: Where the code is now. For changed code, only the path is up to date.
-    now: Citation
-
-
-class Source:
-    """A file's lines, without the differences that editors and platforms make unasked."""
-
-    def __init__(self, data: bytes) -> None:
-        self.data = data
-
-    @cached_property
-    def blob(self) -> str:
-        """The start of the name that git gives this content."""
-        import hashlib  # Loading it would add a tenth to a recall, which needs only the CRCs.
-
-        header = b"blob %d\0" % len(self.data)
-        return hashlib.sha1(header + self.data, usedforsecurity=False).hexdigest()[:10]
-
-    @cached_property
-    def lines(self) -> list[bytes]:
-        """The lines, without their endings or trailing space."""
-        return [*map(bytes.rstrip, self.data.removeprefix(b"\xef\xbb\xbf").splitlines())]
-
-    def digest(self, start: int, end: int) -> str:
-        """Return the digest of lines counted from 1, or of the whole file for 0."""
-        return _digest(self.lines[start - 1 : end] if start else self.lines)
-
-    def pin(self, path: str, start: int, end: int) -> Citation:
-        """Return the citation of these lines as they are now."""
-        citation = Citation(path, start, end, self.digest(start, end), self.blob)
-        if not start:
-            return citation
-        anchor = zlib.crc32(self.lines[start - 1]) & _ANCHOR_BITS
-        citation = citation._replace(anchor=f"{anchor:04x}")
-        is_twin = len(self._places(citation)) > 1
-        return citation._replace(context="".join(self._context(start, end)) + _TWIN * is_twin)
-
-    def locate(self, citation: Citation) -> Citation | None:
-        """Return the citation with the lines its text now stands on, if it stands anywhere."""
-        start, length = citation.start, citation.end - citation.start
-        if not citation.digest:
-            return citation if citation.end <= len(self.lines) else None
-        is_twin = citation.context.endswith(_TWIN)
-        if not is_twin and self.digest(start, citation.end) == citation.digest:
-            return citation
-        places = self._places(citation) if start else []
-        if places and (is_twin or not self.is_distinctive(places[0], places[0] + length)):
-            # The same text may be other code. A twin must have both of its neighbours, or not have
-            # moved; for text that was alone in its file, either neighbour will do.
-            enough = all if is_twin else any
-            was = (citation.context[:4], citation.context[4:8])
-            same = [p for p in places if enough(map(str.__eq__, was, self._context(p, p + length)))]
-            places = same or [place for place in places if place == start]
-        found = min(places, key=lambda place: abs(place - start), default=0)
-        return citation._replace(start=found, end=found + length) if found else None
-
-    def is_distinctive(self, start: int, end: int) -> bool:
-        """Whether these lines, or the whole file for 0, are too long to turn up by chance."""
-        lines = self.lines[start - 1 : end] if start else self.lines
-        return sum(len(line.strip()) for line in lines) >= _DISTINCTIVE
-
-    def _context(self, start: int, end: int) -> tuple[str, str]:
-        before = self.lines[max(0, start - 1 - _CONTEXT_LINES) : start - 1]
-        return _digest(before)[:4], _digest(self.lines[end : end + _CONTEXT_LINES])[:4]
-
-    def _places(self, citation: Citation) -> list[int]:
-        length = citation.end - citation.start
-        try:
-            anchor = int(citation.anchor, 16)
-        except ValueError:
-            return []
-        return [
-            line
-            for line, check in enumerate(map(zlib.crc32, self.lines), 1)
-            if check & _ANCHOR_BITS == anchor
-            and self.digest(line, line + length) == citation.digest
-        ]
-
-
-def _digest(lines: list[bytes]) -> str:
-    return zlib.crc32(b"\n".join(lines)).to_bytes(4).hex()
+from ..model.citation import Citation, fixed_folder, is_glob, path_key, split_span
+from ..model.errors import InvalidInputError, shown
+from . import moves, patterns
+from .content import matching, symbols
+from .content.source import Source
+from .files import Files
+from .project import Project, from_system
+from .sighting import Sighting
 
 
 class Code:
-    """The project's files as they are now. Each is read once, so make one for each command."""
+    """The project's code as it is now. Make one of these for each command."""
 
-    def __init__(self, top: str) -> None:
-        self.top = top
-        self._sources: dict[str, Source | None] = {}
-        self._renames: dict[str, list[str]] = {}
-
-    def relative(self, path: str, base: str | None = None) -> str:
-        """Return a path from the top. It is tried from ``base`` first, then from the top."""
-        if "\0" in path:
-            raise InvalidInputError(f"{shown(path)} is not a path. Remove the null character.")
-        options = [os.path.join(folder, path) for folder in (base, self.top) if folder]
-        inside = [option for option in options if contains(self.top, option)]
-        if not inside:
-            raise InvalidInputError(
-                f"{shown(path)} is outside the repository at {self.top}. Give a path inside it."
-            )
-        chosen = next(filter(os.path.exists, inside), inside[0])
-        return os.path.relpath(os.path.realpath(chosen), self.top).replace(os.sep, "/")
+    def __init__(self, project: Project | str) -> None:
+        self.project = Project(project) if isinstance(project, str) else project
+        self.files = Files(self.project)
+        self.repository = self.files.repository
 
     def cite(self, text: str, base: str | None = None) -> Citation:
-        """Pin ``path`` or ``path:start-end`` to the code that is there now."""
-        given, start, end = split_span(text)
-        path = self.relative(given, base)
-        source = self.source(path)
+        """Pin a file, ``path:start-end``, ``path::symbol``, a folder or a glob to what is there."""
+        text = from_system(text)
+        given, separator, name = text.partition("::")
+        given, start, end = (given, 0, 0) if separator else split_span(text)
+        path = self.project.relative(given, base)
+        source = self.files.source(path)
         if source is None:
+            is_bare = given == text and ".git" not in path.split("/")
+            if is_bare and (is_glob(given) or os.path.isdir(self.project.on_disk(path))):
+                return self._cite_pattern(given, path)
             raise InvalidInputError(
-                f"Cannot cite {shown(given)}: it is not a readable file in {self.top}. "
-                "Give PATH or PATH:START-END."
+                f"Cannot cite {shown(given)}: it is not a readable file in {self.project.top}. "
+                "Give PATH, PATH:START-END, PATH::SYMBOL, a folder or a glob."
             )
+        if separator:
+            return matching.pin_symbol(source, symbols.require(source, name.strip()))
         if given != text and not 1 <= start <= end <= len(source.lines):
             raise InvalidInputError(
                 f"Cannot cite {shown(text)}: the file has lines 1 to {len(source.lines)}. "
                 "Give START-END within them."
             )
-        return source.pin(path, start, end)
+        return matching.pin_lines(source, start, end)
 
     def source(self, path: str) -> Source | None:
-        """Return a file of the project; never one outside it, whatever a citation says."""
-        if path not in self._sources:
-            full, data = os.path.join(self.top, path), None
-            if ".git" not in path.split("/") and os.path.isfile(full) and contains(self.top, full):
-                try:
-                    data = read_bytes(self.top, path)
-                except StorageError:
-                    data = None
-            self._sources[path] = None if data is None else Source(data)
-        return self._sources[path]
+        """Return a file of the project as it is now."""
+        return self.files.source(path)
 
-    def find(self, citation: Citation) -> Sighting:
-        """Look for cited code where it was, and then where its file may have gone."""
-        path = self.current_path(citation.path)
-        if source := self.source(path):
-            here = citation._replace(path=path)
-            found = source.locate(here)
-            return Sighting(citation, "intact" if found else "changed", found or here)
-        found = self._search(citation) if citation.digest else None
-        return Sighting(citation, "intact" if found else "gone", found or citation)
+    def find(self, cited: Citation) -> Sighting:
+        """Look for cited code where it was, and then where it may have gone."""
+        return self.find_all([cited])[cited]
 
-    def current_path(self, path: str) -> str:
-        """Return the name that git knows a file by now."""
-        if os.path.lexists(os.path.join(self.top, path)):
-            return path
-        if path not in self._renames:
-            from ..git.revisions import renames
+    def find_all(
+        self, citations: Iterable[Citation], among: Sequence[str] | None = None
+    ) -> dict[Citation, Sighting]:
+        """Like :meth:`find`, with one search, of all files or ``among`` some, for what moved."""
+        found, lost = {}, []
+        for cited in sorted(set(citations)):
+            found[cited], has_left = self._find_in_place(cited)
+            if has_left and cited.digest:
+                lost.append(cited)
+        if lost:
+            found |= moves.search(
+                self.files, lost, self.repository.files if among is None else among
+            )
+        return found
 
-            self._renames[path] = renames(self.top, path)
-        return next(filter(self.source, self._renames[path]), path)
+    def find_again(
+        self, gone: Sequence[Citation], commit: str, untouched: Mapping[Citation, Sighting]
+    ) -> dict[Citation, Sighting]:
+        """Look for what was gone at a commit in the files that have changed since.
 
-    def _search(self, citation: Citation) -> Citation | None:
-        """Find a moved file by content, as an unstaged move or a shallow clone requires."""
-        name, extension = os.path.basename(citation.path), os.path.splitext(citation.path)[1]
-        alike = [path for path in self._paths if os.path.splitext(path)[1] == extension]
-        shared = os.path.commonprefix
-        alike.sort(key=lambda p: (os.path.basename(p) != name, -len(shared([p, citation.path]))))
-        for path in alike[:_MOST_FILES_SEARCHED]:
-            found = source.locate(citation) if (source := self.source(path)) else None
-            if (
-                source
-                and found
-                and (source.is_distinctive(*found[1:3]) or source.blob == citation.blob)
-            ):
-                return found._replace(path=path)
-        return None
+        ``untouched`` has the earlier verdicts on those whose own file is as it was then.
+        """
+        if not commit.isalnum() or self.repository.blob(commit) is None:
+            return self.find_all(gone)
+        changes = self.repository.changes_since(commit)
+        leads = moves.leads(self.files, gone, changes.present)
+        kept = {
+            cited: seen
+            for cited, seen in untouched.items()
+            if cited not in leads and not changes.removed.get(cited.path)
+        }
+        return kept | self.find_all((c for c in gone if c not in kept), among=changes.present)
 
-    @cached_property
-    def _paths(self) -> list[str]:
-        from ..git.command import attempt
+    def with_fingerprints(self, cited: Citation) -> Citation:
+        """Give a citation of format 1 what a new one would have, from the version in git."""
+        if cited.fingerprint or cited.enclosing or cited.follows_symbol:
+            return cited
+        if (old := self.files.as_cited(cited)) is None:
+            return cited
+        new = matching.pin_lines(old.source, old.place.start, old.place.end)
+        return cited._replace(
+            fingerprint=new.fingerprint, enclosing=new.enclosing, symbol=new.symbol
+        )
 
-        listing = attempt(self.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        return listing.split("\0")[:-1]
+    def matches(self, pattern: str) -> str:
+        """Return a file that a folder or glob matches, or an empty string."""
+        applies = patterns.matcher(pattern).match
+        candidates = (path for path in self.repository.files if applies(path_key(path)))
+        return next(filter(self.project.exists, candidates), "")
+
+    def _cite_pattern(self, given: str, path: str) -> Citation:
+        is_folder = os.path.isdir(self.project.on_disk(path))
+        # A glob is tried from the working directory and then from the top, as a path is.
+        options = [f"{path}/"] if is_folder else [path, given.removeprefix("./")]
+        for pattern in options:
+            if self._find_pattern(Citation(pattern)).state != "gone":
+                return Citation(pattern)
+        if len(re.findall(r"\*+", given)) > patterns.MOST_STARS:
+            raise InvalidInputError(
+                f"Cannot cite {shown(given)}: a glob may have {patterns.MOST_STARS} stars. "
+                "Give a simpler one."
+            )
+        raise InvalidInputError(
+            f"Cannot cite {shown(given)}: it matches no file in {self.project.top} that git does "
+            "not ignore. Check the path; ** reaches into folders, as in src/**/*.py."
+        )
+
+    def _find_pattern(self, cited: Citation) -> Sighting:
+        if example := self.matches(cited.path):
+            return Sighting(cited, "intact", Citation(example))
+        applies = patterns.matcher(cited.path).match
+        is_left_out = any(map(applies, self.repository.left_out))
+        folder = fixed_folder(cited.path)
+        if is_left_out or any(folder.startswith(f"{path}/") for path in self.repository.left_out):
+            return Sighting(cited, "not_checked_out", cited)
+        return Sighting(cited, "gone", cited)
+
+    def _find_in_place(self, cited: Citation) -> tuple[Sighting, bool]:
+        """Judge a citation by its own file, and say whether its code may have gone to another."""
+        if cited.is_pattern:
+            return self._find_pattern(cited), False
+        if not self.project.stamp(cited.path) and self.repository.is_left_out(cited.path):
+            return Sighting(cited, "not_checked_out", cited), False
+        path = self.files.current_path(cited.path)
+        source = self.files.source(path)
+        if source is None:
+            later = self.repository.renames(cited.path)[:1]
+            if later and self.repository.is_left_out(later[0]):
+                return Sighting(cited, "not_checked_out", cited._replace(path=later[0])), False
+            return Sighting(cited, "gone", cited), True
+        now = matching.match(source, cited)
+        if now is None and source.outline and (sharper := self.with_fingerprints(cited)) != cited:
+            now = matching.match(source, sharper)
+        if now:
+            return Sighting(cited, "intact", now), False
+        return _changed(cited, source)
+
+
+def _changed(cited: Citation, source: Source) -> tuple[Sighting, bool]:
+    here = cited._replace(path=source.path)
+    namesakes = symbols.called(source, cited.symbol)
+    if namesakes and cited.follows_symbol:
+        nearest = min(namesakes, key=lambda symbol: abs(symbol.start - cited.start))
+        return Sighting(cited, "changed", matching.placed(cited, source, nearest)), False
+    if namesakes or not cited.symbol or source.outline is None:
+        return Sighting(cited, "changed", here), False
+    may_be_unread = source.outline.has_errors and symbols.own_name(cited).encode() in source.data
+    is_gone = cited.follows_symbol and not may_be_unread
+    return Sighting(cited, "gone" if is_gone else "changed", here), True

@@ -1,17 +1,61 @@
-"""Drifted citations as problems for ``memory check``."""
+"""What ``memory check`` says of memories that the code, or another memory, has overtaken."""
 
 from collections.abc import Iterator
 
+from ..model.memory import Memory
 from ..model.results import Problem
+from ..search.catalog import Filter
 from ..transaction.reading import Transaction
-from .standing import drifted_rows
+from .standing import Judge
 
 
 def drift_problems(transaction: Transaction) -> Iterator[Problem]:
-    """Yield a problem for each citation whose code changed or is gone."""
-    catalog, drifted = transaction.catalog, drifted_rows(transaction)
-    for memory, sightings in zip(catalog.load(list(drifted)), drifted.values(), strict=True):
-        for seen in sightings:
-            what = "has changed" if seen.state == "changed" else "is gone"
-            remedy = f"memory verify {memory.id} if it still holds; else supersede it"
-            yield Problem.at(memory, "drift", f"the code at {seen.citation.label} {what}", remedy)
+    """Yield a problem for each flag, and a notice for cited code that is not checked out."""
+    from . import drift
+
+    judge = Judge(transaction, thorough=True)
+    references = transaction.catalog.references(current_on=transaction.today)
+    memories = transaction.catalog.load(sorted({row for row, _, _ in references}))
+    unsound = [[s for s in own if s.state != "intact"] for own in judge.sightings(memories)]
+    for memory, drifts in zip(memories, drift.explain(judge, memories, unsound), strict=True):
+        for found in drifts:
+            if found.sighting.is_flagged:
+                yield Problem.at(memory, "drift", found.summary, drift.remedy(memory.id, found))
+            else:
+                yield Problem.at(memory, "drift_notice", found.summary)
+
+
+def rivals(transaction: Transaction) -> list[tuple[Memory, list[Memory]]]:
+    """Return each superseded memory whose line of successors ends in several current ones."""
+    catalog, found = transaction.catalog, []
+    successors = catalog.successors
+    for row in (row for row, direct in successors.items() if len(set(direct)) > 1):
+        branches = {frozenset(_heirs(transaction, direct)) for direct in successors[row]}
+        # If all lead to the same memories, they were joined again, or they part further on.
+        if len(branches - {frozenset()}) > 1:
+            old, *heirs = catalog.load([row, *sorted(frozenset().union(*branches))])
+            found.append((old, heirs))
+    return found
+
+
+def rival_problems(transaction: Transaction) -> Iterator[Problem]:
+    """Warn where two current memories replace the same one, as after two branches each did."""
+    for old, heirs in rivals(transaction):
+        first, second = heirs[0].id, heirs[1].id
+        names = " and ".join(heir.id for heir in heirs)
+        yield Problem.at(
+            old,
+            "successors_notice",
+            f"it has more than one current successor: {names}",
+            f"if only one holds, run memory deprecate {first} --by {second}, or the reverse",
+        )
+
+
+def _heirs(transaction: Transaction, row: int) -> set[int]:
+    """Return the current memories among a row and all that supersede it."""
+    reached, pending = {row}, [row]
+    while pending:
+        later = set(transaction.catalog.successors.get(pending.pop(), ())) - reached
+        reached |= later
+        pending += later
+    return set(transaction.catalog.rows(Filter(rows=reached, current_on=transaction.today)))

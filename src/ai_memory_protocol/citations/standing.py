@@ -1,108 +1,202 @@
 """Memories and the code they cite."""
 
-import os
 from collections.abc import Iterable, Sequence
 
-from ..git import checkout
-from ..model import citation, limits
-from ..model.citation import Citation, citations_of
-from ..model.errors import InvalidInputError, shown
+from ..model import citation
+from ..model.citation import Citation, path_key
 from ..model.memory import Memory
 from ..model.results import Hit
-from ..search import tokens
-from ..search.catalog import Catalog, Filter
+from ..search.catalog import Filter
 from ..transaction.reading import Transaction
-from .code import Code, Sighting
+from .project import Project
+from .sighting import Mention, Sighting
+from .verdicts import Verdicts
 
 
-def recite(
-    transaction: Transaction, old: Sequence[Citation], cite: Sequence[str], uncite: Sequence[str]
-) -> str:
-    """Return a ``cites`` field with citations added and removed."""
-    limits.at_most("The citation list", len(old) + len(cite), limits.CITATIONS, "citations")
-    code, base, kept = Code(transaction.top), transaction.working_directory, list(old)
-    for text in uncite:
-        path, start, end = citation.split_span(text)
-        paths = {path, code.relative(path, base)}
-        named = [
-            c
-            for c in kept
-            if {c.path, code.current_path(c.path)} & paths and (not start or c[1:3] == (start, end))
-        ]
-        if not named:
-            cited = ", ".join(c.label for c in old) or "nothing"
-            raise InvalidInputError(f"{shown(text)} is not cited. The memory cites: {cited}.")
-        kept = [c for c in kept if c not in named]
-    added = [code.cite(text, base) for text in cite]
-    return citation.pack({c.label: c for c in (*kept, *added)}.values())
+class Judge:
+    """Judges memories, each against its own project. See :class:`Verdicts` for ``thorough``."""
+
+    def __init__(self, transaction: Transaction, *, thorough: bool = False) -> None:
+        self.transaction = transaction
+        self._thorough = thorough
+        self._by_top: dict[str, Verdicts] = {}
+
+    def verdicts(self, memory: Memory | None = None) -> Verdicts:
+        """Return the verdicts on a memory's project, or on the workspace's own."""
+        top = self.transaction.top_of(memory) if memory else self.transaction.top
+        if top not in self._by_top:
+            self._by_top[top] = Verdicts(self.transaction.root, top, thorough=self._thorough)
+        return self._by_top[top]
+
+    def sightings(self, memories: Sequence[Memory]) -> list[list[Sighting]]:
+        """Return for each memory what became of its citations, and of named paths that are gone."""
+        found: list[list[Sighting]] = [[] for _ in memories]
+        groups: dict[Verdicts, dict[int, Memory]] = {}
+        for at, memory in enumerate(memories):
+            if citation.has_references(memory):
+                groups.setdefault(self.verdicts(memory), {})[at] = memory
+        for verdicts, group in groups.items():
+            items = {at: citation.items(memory.field("cites")) for at, memory in group.items()}
+            cited = {item: citation.unpack_item(item) for each in items.values() for item in each}
+            on_items = verdicts.on_citations({i: citation.index_path(c) for i, c in cited.items()})
+            mentions = {at: _mentions(memory) for at, memory in group.items()}
+            missing = verdicts.on_mentions(m for each in mentions.values() for m in each)
+            for at in group:
+                found[at] = [on_items[item].sighting(cited[item]) for item in items[at]]
+                flagged = [seen.citation.path for seen in found[at] if seen.is_flagged]
+                found[at] += [
+                    missing[mention]
+                    for mention in mentions[at]
+                    if mention in missing
+                    and missing[mention].is_flagged
+                    and not any(citation.ends_in(path, mention.name) for path in flagged)
+                ]
+        return found
+
+    def flags(self, memories: Sequence[Memory]) -> list[list[Sighting]]:
+        """Return for each memory what has changed or is gone. One that has ended has no flags."""
+        today = self.transaction.today
+        current = {at: m for at, m in enumerate(memories) if m.standing(today) == "current"}
+        found = dict(zip(current, self.sightings(list(current.values())), strict=True))
+        return [[s for s in found.get(at, ()) if s.is_flagged] for at in range(len(memories))]
+
+    def flagged_rows(self) -> dict[int, list[Sighting]]:
+        """Return the flags of each current memory that has any, loading as few as possible."""
+        catalog, verdicts = self.transaction.catalog, self.verdicts()
+        references = catalog.references(current_on=self.transaction.today)
+        suspects = _rows_of_other_projects(self.transaction, {row for row, _, _ in references})
+        own = [reference for reference in references if reference[0] not in suspects]
+        on_items = verdicts.on_citations({item: path for _, path, item in own if item})
+        for row, path, item in own:
+            if on_items[item].is_flagged if item else not verdicts.project.exists(path):
+                suspects.add(row)
+        rows = sorted(suspects)
+        found = zip(rows, self.flags(catalog.load(rows)), strict=True)
+        return {row: flags for row, flags in found if flags}
 
 
-def lapses(code: Code, memory: Memory) -> list[Sighting]:
-    """Return the memory's citations whose code changed or is gone."""
-    return [seen for seen in map(code.find, citations_of(memory)) if seen.state != "intact"]
+def _rows_of_other_projects(transaction: Transaction, rows: set[int]) -> set[int]:
+    """Return the rows of included workspaces whose paths start from another top."""
+    if not any(layer.origin and not layer.is_personal for layer in transaction.layers):
+        return set()
+    memories = zip(sorted(rows), transaction.catalog.load(sorted(rows)), strict=True)
+    return {row for row, memory in memories if transaction.top_of(memory) != transaction.top}
 
 
-def mark_drift(transaction: Transaction, hits: Iterable[Hit]) -> list[Hit]:
-    """Return the hits, each with the cited paths that have drifted."""
-    code = Code(transaction.top)
+def _mentions(memory: Memory) -> list[Mention]:
+    created, verified = memory.field("created_at")[:10], memory.field("verified_at")[:10]
     return [
-        hit._replace(drifted=tuple(dict.fromkeys(s.now.path for s in lapses(code, hit.memory))))
-        for hit in hits
+        Mention(name, recorded, memory.id, created, verified)
+        for name, recorded in citation.named_paths(memory).items()
     ]
 
 
-def citing_memories(catalog: Catalog) -> dict[int, Memory]:
-    """Return the memories that cite code and are not deprecated, by row."""
-    rows = catalog.rows(Filter(rows={r for rows in catalog.cited_paths().values() for r in rows}))
-    return {
-        row: m for row, m in zip(rows, catalog.load(rows), strict=True) if m.status != "deprecated"
-    }
+def marked(hit: Hit, flags: Iterable[Sighting]) -> Hit:
+    """Return a hit with the paths of its flags."""
+    return hit._replace(drifted=tuple(dict.fromkeys(seen.path for seen in flags)))
 
 
-def drifted_rows(transaction: Transaction) -> dict[int, list[Sighting]]:
-    """Return the lapsed citations of each memory that has any."""
-    code = Code(transaction.top)
-    found = {
-        row: lapses(code, memory) for row, memory in citing_memories(transaction.catalog).items()
-    }
-    return {row: sightings for row, sightings in found.items() if sightings}
+def mark_drift(transaction: Transaction, hits: Iterable[Hit]) -> list[Hit]:
+    """Return the hits, each with the paths that have drifted and the memories that contradict it.
+
+    A past workspace is not held to today's code.
+    """
+    hits = list(hits)
+    if not transaction.is_past:
+        flags = Judge(transaction).flags([hit.memory for hit in hits])
+        hits = [marked(hit, own) if own else hit for hit, own in zip(hits, flags, strict=True)]
+    for at, hit in enumerate(hits):
+        if others := contradicting(transaction, hit.memory):
+            hits[at] = hit._replace(contradicts=others)
+    return hits
+
+
+def contradicting(transaction: Transaction, memory: Memory) -> tuple[str, ...]:
+    """Return the current memories that contradict a current one, whichever side has the link."""
+    named = (*memory.links.get("contradicts", ()), *memory.backlinks.get("contradicts", ()))
+    if not named or memory.standing(transaction.today) != "current":
+        return ()
+    catalog = transaction.catalog
+    rows = {row for memory_id in named for row in catalog.rows_with_id(memory_id)}
+    others = catalog.select(Filter(rows=rows, current_on=transaction.today))
+    return tuple(dict.fromkeys(other.id for other in others if other.id != memory.id))
+
+
+def drifted_rows(transaction: Transaction, *, thorough: bool = True) -> dict[int, list[Sighting]]:
+    """Return the flags of each current memory that has any."""
+    return {} if transaction.is_past else Judge(transaction, thorough=thorough).flagged_rows()
 
 
 def stale_rows(transaction: Transaction) -> set[int]:
-    """Return what has expired, is due, or has drifted. A past workspace is not held to the code."""
-    drifted = () if transaction.is_past else drifted_rows(transaction)
-    return {*transaction.catalog.rows(Filter(stale_on=transaction.today)), *drifted}
+    """Return what has expired, is due, or has drifted."""
+    dated = transaction.catalog.rows(Filter(stale_on=transaction.today))
+    return {*dated, *drifted_rows(transaction, thorough=False)}
 
 
 def paths_asked_about(transaction: Transaction, files: Sequence[str], changed: bool) -> list[str]:
-    """Return the paths that ``--file`` and ``--changed`` mean, from the top of the project."""
-    code = Code(transaction.top)
-    paths = [code.relative(path, transaction.working_directory) for path in files]
+    """Return the paths that ``--file`` and ``--changed`` mean, from the top of the project.
+
+    A file may be given as it is cited, with lines or a symbol.
+    """
+    project, base, paths = Project(transaction.top), transaction.working_directory, []
+    for text in files:
+        path = project.relative(text, base)
+        if not project.stamp(path):
+            path = project.relative(citation.split_span(text.partition("::")[0])[0], base)
+        paths.append(path)
+        if not rows_about(transaction, [path]):
+            cited = {indexed for _, indexed, item in transaction.catalog.references() if item}
+            transaction.warn_of_no_match("file", path, sorted(cited))
     if changed:
-        from ..git import revisions
+        from ..git import checkout, revisions
 
         checkout.require_repository(transaction.root, "--changed")
-        paths += revisions.changed_paths(code.top)
+        paths += revisions.changed_paths(project.top)
     return paths
 
 
 def rows_about(transaction: Transaction, paths: Sequence[str]) -> set[int]:
-    """Return the memories that cite these files or folders, or that name them in their text."""
-    catalog, code, wanted = transaction.catalog, Code(transaction.top), set(paths)
-
-    def is_wanted(path: str) -> bool:
-        parts = path.split("/")
-        return "." in wanted or any("/".join(parts[: n + 1]) in wanted for n in range(len(parts)))
-
+    """Return the memories that cite or apply to these files or folders, or name them."""
+    if not paths:
+        return set()
+    wanted, verdicts = set(map(path_key, paths)), Judge(transaction).verdicts()
     rows: set[int] = set()
-    for path, citing in catalog.cited_paths().items():
-        if is_wanted(path):
-            rows.update(citing)
-        elif not os.path.lexists(os.path.join(code.top, path)):
-            for row, memory in zip(citing, catalog.load(citing), strict=True):
-                if any(is_wanted(code.find(cited).now.path) for cited in citations_of(memory)):
-                    rows.add(row)
-    for path in wanted:
+    elsewhere: list[tuple[int, str, str]] = []
+    references = transaction.catalog.references()
+    foreign = _rows_of_other_projects(transaction, {row for row, _, _ in references})
+    for row, path, item in (each for each in references if each[0] not in foreign):
+        if _is_within(path.rstrip("/"), wanted):
+            rows.add(row)
+        elif item and path.endswith("/"):
+            if _applies(citation.unpack_item(item), wanted):
+                rows.add(row)
+        elif item:
+            elsewhere.append((row, path, item))
+    on_items = verdicts.on_citations({item: path for _, path, item in elsewhere})
+    for row, _, item in elsewhere:
+        now = on_items[item].now
+        if now != item and _is_within(path_key(citation.unpack_item(now).path), wanted):
+            rows.add(row)
+    return rows | _rows_naming(transaction, wanted)
+
+
+def _is_within(path: str, wanted: set[str]) -> bool:
+    while path and path not in wanted:
+        path = path.rpartition("/")[0]
+    return bool(path) or "." in wanted
+
+
+def _applies(pattern: Citation, paths: Iterable[str]) -> bool:
+    from .patterns import matcher
+
+    return any(map(matcher(pattern.path).match, paths))
+
+
+def _rows_naming(transaction: Transaction, paths: Iterable[str]) -> set[int]:
+    from ..search import tokens
+
+    catalog, rows = transaction.catalog, set()
+    for path in paths:
         # A bare folder name such as "src" is too common a word to count as naming it.
         name = path if "/" in path or "." in path else f"{path}/"
         phrase = " ".join(tokens.words(path))
@@ -111,3 +205,13 @@ def rows_about(transaction: Transaction, paths: Sequence[str]) -> set[int]:
             if name in f"{memory.title} {memory.body}":
                 rows.add(row)
     return rows
+
+
+def recite(
+    transaction: Transaction, old: Sequence[Citation], cite: Sequence[str], uncite: Sequence[str]
+) -> str:
+    """Return a ``cites`` field with citations added and removed."""
+    from .pinning import plan
+
+    memory = Memory("", "", "", "", "", (), {"cites": citation.pack(old)}, {})
+    return plan(transaction, memory, cite=cite, uncite=uncite).fields(memory)["cites"]

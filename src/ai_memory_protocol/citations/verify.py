@@ -1,27 +1,38 @@
-"""Showing how cited code changed, and recording that a memory still holds."""
+"""Recording that memories still hold."""
 
 from collections.abc import Sequence
 
-from ..model import citation, dates
-from ..model.citation import Citation
-from ..model.draft import REVIEW_DAYS, Change
+from ..model.draft import Change
 from ..model.errors import InvalidInputError
 from ..model.memory import Memory
-from ..model.results import Hit
+from ..model.results import Written
 from ..transaction.edit import Edit
 from ..transaction.reading import Transaction
-from . import drift, standing
-from .code import Code
+from ..transaction.storage import Storage
+from . import pinning
+from .drift import drifts as drifts
+from .standing import Judge
 
 
-def drifts(transaction: Transaction, hits: Sequence[Hit]) -> dict[str, list[drift.Drift]]:
-    """Return what changed in the code of each drifted hit, by ID."""
-    code = Code(transaction.top)
-    return {
-        hit.memory.id: [drift.explain(code, seen) for seen in standing.lapses(code, hit.memory)]
-        for hit in hits
-        if hit.drifted
-    }
+def verify(storage: Storage, memory_ids: Sequence[str]) -> list[Written]:
+    """Pin the memories' citations to the code as it is now, and move their review dates on."""
+    if not memory_ids:
+        raise InvalidInputError("No memory is named. Give one ID or more.")
+
+    def prepare(view: Transaction) -> dict[str, pinning.Plan]:
+        judge = Judge(view, thorough=True)
+        memories = view.catalog.load([view.catalog.require(each)[0] for each in memory_ids])
+        judge.sightings(memories)  # One search for all the code that has moved.
+        return {m.id: pinning.plan(view, m, verify=True, judge=judge) for m in memories}
+
+    def work(edit: Edit) -> list[Memory]:
+        return [
+            edit.change(memory_id, Change(fields=plan.fields(edit.get(memory_id))))
+            for memory_id, plan in plans.items()
+        ]
+
+    plans = storage.read(prepare)
+    return storage.write_memories(work)
 
 
 def verify_all(edit: Edit, memory_ids: Sequence[str]) -> list[Memory]:
@@ -32,22 +43,6 @@ def verify_all(edit: Edit, memory_ids: Sequence[str]) -> list[Memory]:
 
 
 def verified(edit: Edit, memory: Memory) -> Memory:
-    """Pin a memory's citations to the code as it is now, and move its review date on."""
-    code = Code(edit.top)
-    fields = {
-        "cites": citation.pack(_repin(code, c, memory) for c in citation.citations_of(memory)),
-        "verified_at": edit.today,
-        "review_after": max(dates.days_on(REVIEW_DAYS), memory.field("review_after")),
-    }
-    return edit.change(memory.id, Change(fields=fields))
-
-
-def _repin(code: Code, cited: Citation, memory: Memory) -> Citation:
-    seen = code.find(cited)
-    now = seen.now if seen.state == "intact" else drift.explain(code, seen).successor
-    if now is None or (source := code.source(now.path)) is None:
-        raise InvalidInputError(
-            f"There is no telling where the code of {cited.label} is now. Say so with: "
-            f"memory update {memory.id} --uncite {cited.label} --cite PATH:START-END"
-        )
-    return source.pin(now.path, now.start, now.end)
+    """Verify one memory."""
+    plan = pinning.plan(edit, memory, verify=True)
+    return edit.change(memory.id, Change(fields=plan.fields(memory)))

@@ -175,15 +175,14 @@ def has_references(memory: Memory) -> bool:
 
 
 def references(memory: Memory) -> list[tuple[str, str]]:
-    """Return the path under which to index each citation, with the citation's text.
-
-    A glob is indexed under the folder that it starts from. A named path has no text.
-    """
-    found = []
-    for item in items(memory.field("cites")):
-        cited = unpack_item(item)
-        found.append((path_key(fixed_folder(cited.path) if cited.is_pattern else cited.path), item))
+    """Return each citation's path in the index, with its text. A named path has none."""
+    found = [(index_path(unpack_item(item)), item) for item in items(memory.field("cites"))]
     return found + [(path_key(path or name), "") for name, path in named_paths(memory).items()]
+
+
+def index_path(cited: Citation) -> str:
+    """Return the path under which a citation is indexed: for a glob, the folder it starts from."""
+    return path_key(fixed_folder(cited.path) if cited.is_pattern else cited.path)
 
 
 def fixed_folder(pattern: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..model.citation import has_references
 from ..model.results import Hit, Problem
 from ..transaction.reading import Transaction
 from . import lookup
@@ -19,13 +20,23 @@ class Inspection(NamedTuple):
     #: How each drifted citation changed; empty unless the diffs were asked for.
     drifts: tuple[Drift, ...] = ()
     warnings: tuple[Problem, ...] = ()
+    #: The cited code that is intact while the code around it changed, or is not checked out.
+    notices: tuple[Drift, ...] = ()
 
 
 def inspect(transaction: Transaction, memory_id: str, *, diffs: bool) -> Inspection:
-    """Return a memory, marked if its cited code has changed."""
-    (hit,) = lookup.with_drift(transaction, [Hit(lookup.get(transaction, memory_id))])
-    if not (diffs and hit.drifted):
+    """Return a memory, marked if its cited code has changed. Only a current one is judged."""
+    memory = lookup.get(transaction, memory_id)
+    is_judged = not transaction.is_past and memory.standing(transaction.today) == "current"
+    if not (diffs and is_judged and has_references(memory)):
+        (hit,) = lookup.with_drift(transaction, [Hit(memory)])
         return Inspection(hit, warnings=transaction.warnings)
-    from ..citations.verify import drifts
+    from ..citations import drift, standing
 
-    return Inspection(hit, tuple(drifts(transaction, [hit])[hit.memory.id]), transaction.warnings)
+    judge = standing.Judge(transaction, thorough=True)
+    (found,) = drift.explain(judge, [memory], judge.sightings([memory]))
+    drifts = tuple(each for each in found if each.sighting.is_flagged)
+    notices = tuple(d for d in found if d.notice or d.sighting.state == "not_checked_out")
+    hit = Hit(memory, contradicts=standing.contradicting(transaction, memory))
+    hit = standing.marked(hit, (each.sighting for each in drifts))
+    return Inspection(hit, drifts, transaction.warnings, notices)

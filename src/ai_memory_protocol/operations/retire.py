@@ -22,10 +22,30 @@ def deprecate(edit: Edit, memory_ids: values.Items, by: str) -> list[Memory]:
 
 def resolve(edit: Edit, memory_id: str, reason: str) -> Memory:
     """Close a memory that has no successor, and record why."""
-    edit.schema.require_format(2, "Resolving a memory")
-    if not reason.strip():
-        raise InvalidInputError("The reason is empty. Say what resolved it.")
-    return edit.change(memory_id, Change(status="resolved", fields={"resolved_reason": reason}))
+    change = Change(status="resolved", fields={"resolved_reason": reason})
+    return edit.change(memory_id, with_resolution(edit, edit.get(memory_id), change))
+
+
+def with_resolution(edit: Edit, memory: Memory, change: Change) -> Change:
+    """Hold a change to the rule that a memory has a reason exactly while it is resolved."""
+    reason = change.fields.get("resolved_reason")
+    if change.status is None and reason is None:
+        return change
+    if (change.status or memory.status).strip().lower() == "resolved":
+        edit.schema.require_format(2, "Resolving a memory")
+        if not (memory.field("resolved_reason") if reason is None else reason).strip():
+            raise InvalidInputError(
+                "Resolving needs a reason. Say what settled it, as in: "
+                f'memory resolve {memory.id} --reason "Fixed by the retry limit"'
+            )
+    elif reason:
+        raise InvalidInputError(
+            f"A reason is kept only for a resolved memory. Set the status of {memory.id} to "
+            "resolved with it, or put the text in the body."
+        )
+    elif memory.field("resolved_reason"):
+        return change._replace(fields={**change.fields, "resolved_reason": ""})
+    return change
 
 
 def renew(edit: Edit, days: int) -> list[Memory]:

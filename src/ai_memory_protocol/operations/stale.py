@@ -1,16 +1,37 @@
 """The memories that need attention: expired, due for review, or citing changed code."""
 
+import re
+
+from ..citations import drift, standing
+from ..citations.drift import Drift
 from ..model.memory import Memory
 from ..model.results import Hit, Listing
+from ..search import tokens
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
-from .recall import Query, recall
+from .inspect import Inspection
+
+# Expiry is the author's own word that a memory no longer holds, so it outranks any evidence.
+_EXPIRED = 10.0
+_GONE = 1.0
+_SHORTEST_TELLING_WORD = 3
 
 
 def stale(transaction: Transaction) -> Listing[Hit]:
-    """Return what has expired, is due for review, or cites code that changed."""
-    found = recall(transaction, Query(stale=True, sort="oldest"))
-    return Listing(found.hits, found.warnings)
+    """Return what has expired, cites code that changed, or is due, the likeliest false first."""
+    catalog, today = transaction.catalog, transaction.today
+    judge = standing.Judge(transaction, thorough=True)
+    flagged = judge.flagged_rows()
+    rows = catalog.rows(Filter(rows={*flagged, *catalog.rows(Filter(stale_on=today))}), "oldest")
+    memories, flags = catalog.load(rows), [flagged.get(row, []) for row in rows]
+    drifts = drift.explain(judge, memories, flags, with_causes=False)
+    hits = []
+    for memory, own_flags, own_drifts in zip(memories, flags, drifts, strict=True):
+        doubt = max((_doubt(memory, each) for each in own_drifts), default=0.0)
+        hit = Hit(memory, score=_EXPIRED if memory.is_expired(today) else doubt)
+        hits.append(standing.marked(hit, own_flags))
+    hits.sort(key=lambda hit: -hit.score)
+    return Listing(hits, transaction.warnings)
 
 
 def due(transaction: Transaction) -> Listing[Memory]:
@@ -19,3 +40,41 @@ def due(transaction: Transaction) -> Listing[Memory]:
     memories = [memory for memory in candidates if memory.is_due(transaction.today)]
     memories.sort(key=lambda memory: memory.field("review_after"))
     return Listing(memories, transaction.warnings)
+
+
+def noticed(transaction: Transaction) -> Listing[Inspection]:
+    """Return the current memories whose cited code is intact while the code around it changed."""
+    catalog = transaction.catalog
+    citing = {row for row, _, item in catalog.references(current_on=transaction.today) if item}
+    memories = catalog.select(Filter(rows=citing))
+    notices = drift.notices(standing.Judge(transaction), memories)
+    found = [
+        Inspection(Hit(memory, max(_doubt(memory, each) for each in own)), notices=tuple(own))
+        for memory, own in zip(memories, notices, strict=True)
+        if own
+    ]
+    found.sort(key=lambda each: -each.hit.score)
+    return Listing(found, transaction.warnings)
+
+
+def _doubt(memory: Memory, found: Drift) -> float:
+    """Return how much a change speaks against a memory; always more than 0.
+
+    It counts how many of the memory's words the change took from the code or brought into it, and
+    how much of the change is loss: added lines seldom make a statement false.
+    """
+    lines = found.diff.splitlines()
+    removed = [line for line in lines if line.startswith("-")]
+    added = [line for line in lines if line.startswith("+")]
+    said = _words(f"{memory.title} {memory.body}")
+    before, after = _words(" ".join(removed)), _words(" ".join(added))
+    lost, gained = len(said & (before - after)), len(said & (after - before))
+    doubt = 0.1 + lost / (lost + 1) + 0.5 * gained / (gained + 1)
+    doubt += 0.5 * len(removed) / max(1, len(lines))
+    return doubt + _GONE if found.sighting.state == "gone" else doubt
+
+
+def _words(text: str) -> set[str]:
+    """Return numbers, and words without their plural ending, with identifiers taken apart."""
+    words = re.findall(r"[^\W_]+", tokens.spaced(text).lower())
+    return {w.removesuffix("s") for w in words if w.isdigit() or len(w) >= _SHORTEST_TELLING_WORD}

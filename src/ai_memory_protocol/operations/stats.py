@@ -35,7 +35,7 @@ def stats(transaction: Transaction) -> Stats:
             "files": len({memory.file for memory in memories}),
             "tags": len(catalog.tag_counts(today)),
             "links": sum(len(targets) for m in memories for targets in m.links.values()),
-            "citing": len(standing.citing_memories(catalog)),
+            "citing": len({row for row, _, item in catalog.references(current_on=today) if item}),
             "due": sum(memory.is_due(today) for memory in stale),
             "expired": sum(memory.is_expired(today) for memory in stale),
             "drifted": len(standing.drifted_rows(transaction)),

@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model import citation
 from ..model.memory import Memory
-from ..operations.diff import Diff
+from ..operations.diff import Diff, Verification
 from ..operations.history import Changes, Event
-from .text import one_line
+from .text import indented, one_line
 
 _SHOWN = 100
-_HEADINGS = {
-    "added": "Added",
-    "changed": "Changed",
-    "deprecated": "Deprecated",
-    "removed": "Removed",
-    "touched": "Cited code changed",
-}
+_BODY_SHOWN = 2_000
+_SET_BY_VERIFY = ("cites", "named_paths", "verified_at", "review_after", "updated_at")
+
+
+class _Note(NamedTuple):
+    """A line about a memory, and the text or code that goes below it."""
+
+    line: str
+    block: str = ""
+    language: str = ""
 
 
 def history_text(events: Sequence[Event]) -> str:
@@ -41,42 +44,117 @@ def history_records(events: Sequence[Event]) -> list[dict[str, Any]]:
 
 
 def diff_records(diff: Diff) -> dict[str, list[dict[str, Any]]]:
-    """Return the diff as JSON values."""
+    """Return the diff as JSON values. A successor's record says what it newly supersedes."""
+    extras: dict[str, dict[str, list[Any]]] = {}
+    for old, new in diff.superseded:
+        extras.setdefault(new.id, {}).setdefault("newly_supersedes", []).append(old.id)
+    for memory, verifications in diff.verified:
+        extras.setdefault(memory.id, {})["verified"] = [*map(_verification_record, verifications)]
+
+    def record(memory: Memory) -> dict[str, Any]:
+        return memory.to_record() | extras.get(memory.id, {})
+
     return {
-        "added": [memory.to_record() for memory in diff.added],
-        "changed": [m.to_record() | {"changes": _change_records(c)} for m, c in diff.changed],
-        "deprecated": [memory.to_record() for memory in diff.deprecated],
+        "added": [*map(record, diff.added)],
+        "changed": [record(m) | {"changes": _change_records(c)} for m, c in diff.changed],
+        "deprecated": [*map(record, diff.deprecated)],
         "removed": [memory.to_record() for memory in diff.removed],
         "touched": [m.to_record() | {"citations": labels} for m, labels in diff.touched],
     }
 
 
+def _verification_record(verification: Verification) -> dict[str, str]:
+    before, after, diff = verification
+    return {
+        "before": before.label if before else "",
+        "after": after.label if after else "",
+        "diff": diff,
+    }
+
+
 def diff_text(diff: Diff, markdown: bool) -> str:
     """Return the diff under one heading for each kind of change."""
-    details: dict[str, list[tuple[Memory, list[str]]]] = {
-        "added": [(memory, []) for memory in diff.added],
-        "changed": [(memory, _described(changes)) for memory, changes in diff.changed],
-        "deprecated": [
-            (memory, [f"superseded by {new}" for new in memory.backlinks.get("supersedes", ())])
-            for memory in diff.deprecated
-        ],
-        "removed": [(memory, []) for memory in diff.removed],
-        "touched": diff.touched,
-    }
+    sections = {heading: entries for heading, entries in _sections(diff).items() if entries}
     lines = ["## Memory changes"] if markdown else []
-    for kind, entries in details.items():
-        if entries:
-            heading = f"{_HEADINGS[kind]} ({len(entries)})"
-            lines += ["", f"### {heading}", ""] if markdown else [f"{heading}:"]
+    for title, entries in sections.items():
+        heading = f"{title} ({len(entries)})"
+        lines += ["", f"### {heading}", ""] if markdown else [f"{heading}:"]
         for memory, notes in entries:
-            if markdown:
-                lines.append(f"- **{_escaped(memory.id)}** {_escaped(memory.title)}")
-                lines += [f"  - {_escaped(note)}" for note in notes]
-            else:
-                lines += [f"  [{memory.id}] {memory.title}", *(f"    {note}" for note in notes)]
-    return "\n".join(
-        map(one_line, lines if any(details.values()) else [*lines, "No memory changed."])
-    )
+            lines += _markdown_entry(memory, notes) if markdown else _text_entry(memory, notes)
+    return "\n".join(map(one_line, lines if sections else [*lines, "No memory changed."]))
+
+
+def _sections(diff: Diff) -> dict[str, list[tuple[Memory, list[_Note]]]]:
+    verified = {memory.id for memory, _ in diff.verified}
+    superseded = {old.id for old, _ in diff.superseded}
+    changed = []
+    for memory, changes in diff.changed:
+        told_elsewhere = _SET_BY_VERIFY if memory.id in verified else ()
+        if rest := {name: pair for name, pair in changes.items() if name not in told_elsewhere}:
+            changed.append((memory, [*map(_Note, _described(rest))]))
+    return {
+        "Added": [(memory, _whole(memory)) for memory in diff.added],
+        "Changed": changed,
+        "Superseded": [(old, _succession(old, new)) for old, new in diff.superseded],
+        "Deprecated": [(m, [] if m.id in superseded else _successors(m)) for m in diff.deprecated],
+        "Removed": [(memory, []) for memory in diff.removed],
+        "Verified": [(memory, _evidence(memory, checks)) for memory, checks in diff.verified],
+        "Cited code changed": [(memory, [*map(_Note, labels)]) for memory, labels in diff.touched],
+    }
+
+
+def _whole(memory: Memory) -> list[_Note]:
+    cited = [_Note(f"cites {each.label}") for each in citation.citations_of(memory)]
+    return [*_body(memory), *cited]
+
+
+def _body(memory: Memory, lead: str = "says") -> list[_Note]:
+    body = memory.body
+    if len(body) > _BODY_SHOWN:
+        body = f"{body[:_BODY_SHOWN]}… ({len(body) - _BODY_SHOWN:,} more characters)"
+    return [_Note(f"{lead}:", body)] if body else []
+
+
+def _succession(old: Memory, new: Memory) -> list[_Note]:
+    return [_Note(f"superseded by {new.id}: {new.title}"), *_body(old, "said")]
+
+
+def _successors(memory: Memory) -> list[_Note]:
+    return [_Note(f"superseded by {new}") for new in memory.backlinks.get("supersedes", ())]
+
+
+def _evidence(memory: Memory, verifications: Sequence[Verification]) -> list[_Note]:
+    notes = _body(memory)
+    for before, after, diff in verifications:
+        place = " → ".join(dict.fromkeys(c.label if c else "(none)" for c in (before, after)))
+        notes.append(_Note(f"{place}:", diff, "diff") if diff else _Note(f"{place}: same code"))
+    return notes if verifications else [*notes, _Note("no cited code had changed")]
+
+
+def _text_entry(memory: Memory, notes: Sequence[_Note]) -> list[str]:
+    lines = [f"  [{memory.id}] {memory.title}"]
+    for note in notes:
+        lines += [f"    {note.line}", *indented(note.block, "      ").splitlines()]
+    return lines
+
+
+def _markdown_entry(memory: Memory, notes: Sequence[_Note]) -> list[str]:
+    lines = [f"- **{_escaped(memory.id)}** {_escaped(memory.title)}"]
+    for note in notes:
+        lines.append(f"  - {_escaped(note.line)}")
+        if note.block and note.language:
+            # A fence that is longer than any in the text cannot be closed by the text.
+            fence = "`" * max([2, *map(len, re.findall("`+", note.block))]) + "`"
+            block = f"{fence}{note.language}\n{note.block}\n{fence}"
+            lines += indented(block, "    ").splitlines()
+        elif note.block:
+            lines += [f"    > {_quoted(line)}".rstrip() for line in note.block.splitlines()]
+    return lines
+
+
+def _quoted(line: str) -> str:
+    """Keep a line of a body from underlining the one above it, or from starting a list."""
+    return re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", _escaped(line.strip()))
 
 
 def _escaped(text: str) -> str:
@@ -104,5 +182,8 @@ def _described(changes: Changes) -> list[str]:
 
 
 def _excerpt(value: str, start: int) -> str:
-    part = value[start : start + _SHOWN]
-    return "…" * (start > 0) + part + "…" * (len(value) > start + _SHOWN) if value else "(none)"
+    if not value:
+        return "(none)"
+    opening = "…" if start else ""
+    closing = "…" if len(value) > start + _SHOWN else ""
+    return opening + value[start : start + _SHOWN] + closing

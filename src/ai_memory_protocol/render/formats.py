@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..model import dates
-from ..model.citation import citations_of
+from ..model.citation import citations_of, named_paths
 from ..model.memory import Memory
 from ..model.records import to_json
 from ..model.results import Hit
@@ -50,9 +50,11 @@ def records(hits: Iterable[Hit], explain: bool = False) -> dict[str, dict[str, A
     keyed: dict[str, dict[str, Any]] = {}
     for hit in hits:
         extra = {
+            "origin": hit.memory.origin,
             "via": hit.via,
             "passage": hit.passage,
             "drifted": list(hit.drifted),
+            "contradicted": list(hit.contradicts),
             "weak": hit.weak,
         }
         record = hit.memory.to_record() | {name: value for name, value in extra.items() if value}
@@ -87,8 +89,16 @@ def entry(hit: Hit, style: Style) -> str:
 def marks(hit: Hit) -> list[str]:
     """Return the reasons not to take a memory at its word."""
     found = ["weak match"] if hit.weak else []
+    if "expires_at" in hit.memory.fields and hit.memory.is_expired(dates.today()):
+        found.append(f"expired {hit.memory.field('expires_at')}")
     if hit.drifted:
-        found.append(f"cited code changed: {', '.join(hit.drifted)}")
+        named = named_paths(hit.memory).keys() - {c.path for c in citations_of(hit.memory)}
+        if changed := [path for path in hit.drifted if path not in named]:
+            found.append(f"cited code changed: {', '.join(changed)}")
+        if missing := [path for path in hit.drifted if path in named]:
+            found.append(f"named path is gone: {', '.join(missing)}")
+    if hit.contradicts:
+        found.append(f"contradicts {', '.join(hit.contradicts)}")
     if successors := hit.memory.backlinks.get("supersedes"):
         found.append(f"superseded by {', '.join(successors)}")
     return found
@@ -96,20 +106,19 @@ def marks(hit: Hit) -> list[str]:
 
 def staleness(hit: Hit) -> list[str]:
     """Return why a memory is stale."""
-    memory, today = hit.memory, dates.today()
-    found = []
-    if memory.is_expired(today):
-        found.append(f"expired {memory.field('expires_at')}")
-    if memory.is_due(today):
-        found.append(f"review due {memory.field('review_after')}")
-    return found + marks(hit)
+    memory, found = hit.memory, marks(hit)
+    if memory.is_due(dates.today()):
+        after_expiry = 1 if memory.is_expired(dates.today()) else 0
+        found.insert(after_expiry, f"review due {memory.field('review_after')}")
+    return found
 
 
 def _brief(hit: Hit) -> str:
     memory = hit.memory
     tags = ",".join(tag for tag in memory.tags if tag.lower().startswith(("topic:", "repo:")))
     line = f"[{memory.id}] {memory.title} ({memory.confidence or 'unset'}) {{{tags}}}"
-    return " ".join((line, *(f"!{mark}" for mark in marks(hit))))
+    origin = [f"from={memory.origin}"] if memory.origin else []
+    return " ".join((line, *origin, *(f"!{mark}" for mark in marks(hit))))
 
 
 def _compact(hit: Hit) -> str:
@@ -123,6 +132,8 @@ def _compact(hit: Hit) -> str:
     ]
     if links := [f"{kind}:{','.join(targets)}" for kind, targets in memory.links.items()]:
         parts.append(f"links=[{'; '.join(links)}]")
+    if memory.origin:
+        parts.append(f"from={memory.origin}")
     if hit.via:
         parts.append(f"via={hit.via}")
     return " | ".join((*parts, *(f"!{mark}" for mark in marks(hit))))
@@ -130,15 +141,18 @@ def _compact(hit: Hit) -> str:
 
 def full(memory: Memory, drifted: Sequence[str] = ()) -> str:
     """Return a heading, ``key: value`` lines, a blank line and the body."""
+    standing = memory.standing(dates.today())
     values = {
         "type": memory.type,
         "status": memory.status,
+        "standing": standing if standing in ("expired", "superseded") else "",
         "tags": ", ".join(memory.tags),
         **memory.fields,
         "cites": ", ".join(cited.label for cited in citations_of(memory)),
         "cited_code_changed": ", ".join(drifted),
         **{kind: ", ".join(targets) for kind, targets in memory.links.items()},
         **{f"{kind}_back": ", ".join(sources) for kind, sources in memory.backlinks.items()},
+        "origin": memory.origin,
         "file": memory.place,
     }
     head = [f"# {memory.id}: {memory.title}", *(f"{k}: {v}" for k, v in values.items() if v)]

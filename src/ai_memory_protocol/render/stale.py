@@ -2,33 +2,124 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
+from ..model import limits
 from ..model.results import Hit
-from .formats import staleness
-from .text import indented, one_line
+from . import budget as budgets
+from . import formats
+from .text import counted, indented, one_line
 
 if TYPE_CHECKING:
     from ..citations.drift import Drift
+    from ..operations.inspect import Inspection
+
+    Drifts = Mapping[str, Sequence[Drift]]
+
+_NOTHING = "Nothing is stale."
+# Finding a flag's commit takes time, so a page asks for no more than this many at once.
+_ASKED_AT_ONCE = 10
 
 
-def stale(hits: Sequence[Hit], drifts: Mapping[str, Sequence[Drift]], body: bool) -> str:
+def stale(hits: Sequence[Hit], drifts: Drifts, body: bool) -> str:
     """Return stale memories with the reason, and what changed in their code."""
-    lines = []
-    for hit in hits:
-        memory = hit.memory
-        lines.append(one_line(f"[{memory.id}] {memory.title} ({'; '.join(staleness(hit))})"))
-        if body and memory.body:
-            lines.append(indented(memory.body))
-        lines += map(drift, drifts.get(memory.id, ()))
-    return "\n".join(lines) or "Nothing is stale."
+    return "\n".join(_entry(hit, drifts, body) for hit in hits) or _NOTHING
+
+
+def page(
+    hits: Sequence[Hit],
+    drifts_of: Callable[[Sequence[Hit]], Drifts],
+    *,
+    body: bool,
+    offset: int,
+    budget: int,
+    option: str = "offset=",
+) -> str:
+    """Return the entries from an offset on that fit a budget, and how to get the next ones.
+
+    A budget of 0 is no bound. There is always one entry, so that paging comes to an end.
+    """
+    rest = hits[limits.within("The offset", offset) :]
+    if hits and not rest:
+        return f"There is nothing after offset {offset}: the list has {counted(len(hits))}."
+    if not limits.within("The budget", budget) or not rest:
+        return stale(rest, drifts_of(rest), body)
+
+    def note(shown: int) -> str:
+        return f"[{len(rest) - shown:,} more of {len(hits):,}; go on with {option}{offset + shown}]"
+
+    entries: list[str] = []
+    room = budget - budgets.tokens(f"{note(0)}{len(hits)}\n")
+    for at, hit in enumerate(rest):
+        if at % _ASKED_AT_ONCE == 0:
+            drifts = drifts_of(rest[at : at + _ASKED_AT_ONCE])
+        entry = _entry(hit, drifts, body)
+        if budgets.tokens(f"{entry}\n") > room:
+            if entries:
+                break
+            entry = budgets.cut(entry, max(1, room - 1), f"Get {hit.memory.id} for the rest.")
+        entries.append(entry)
+        room -= budgets.tokens(f"{entry}\n")
+    return "\n".join(entries if len(entries) == len(rest) else [*entries, note(len(entries))])
 
 
 def drift(found: Drift) -> str:
     """Return one citation's fate and its diff."""
-    cited = found.sighting.citation.label
-    moved = found.successor and found.successor.label != cited
-    where = f", now {found.successor.label}" if found.successor and moved else ""
-    fate = "changed" if found.sighting.state == "changed" else "is gone"
-    return f"  {one_line(f'{cited} {fate}{where}')}\n{indented(found.diff, '    ')}"
+    return "\n".join(filter(None, (f"  {one_line(found.summary)}", indented(found.diff, "    "))))
+
+
+def inspection(found: Inspection) -> str:
+    """Return a memory whole, and below it what became of the code that it cites."""
+    text = formats.full(found.hit.memory, found.hit.drifted)
+    if stories := (*found.drifts, *found.notices):
+        return "\n".join((text, "", "## Cited code", *map(drift, stories)))
+    return text
+
+
+def noticed(found: Sequence[Inspection]) -> str:
+    """Return the memories whose cited code is intact while the code around it changed."""
+    lines = ["Changed near the cited code (this fails nothing; memory verify clears it):"]
+    for each in found:
+        lines.append(one_line(f"[{each.hit.memory.id}] {each.hit.memory.title}"))
+        lines += map(drift, each.notices)
+    return "\n".join(lines)
+
+
+def records(hits: Sequence[Hit], drifts: Drifts) -> dict[str, dict[str, Any]]:
+    """Return stale memories as JSON values, by ID."""
+    keyed = formats.records(hits)
+    for hit, record in zip(hits, keyed.values(), strict=True):
+        record["stale"] = formats.staleness(hit)
+        record["drift"] = [*map(_drift_record, drifts.get(hit.memory.id, ()))]
+    return keyed
+
+
+def inspection_records(found: Sequence[Inspection]) -> dict[str, dict[str, Any]]:
+    """Return memories as JSON values by ID, with their flags and notices where they have any."""
+    keyed = formats.records(each.hit for each in found)
+    for each, record in zip(found, keyed.values(), strict=True):
+        for name, drifts in (("drift", each.drifts), ("notices", each.notices)):
+            if drifts:
+                record[name] = [*map(_drift_record, drifts)]
+    return keyed
+
+
+def _entry(hit: Hit, drifts: Drifts, body: bool) -> str:
+    memory = hit.memory
+    lines = [one_line(f"[{memory.id}] {memory.title} ({'; '.join(formats.staleness(hit))})")]
+    if body and memory.body:
+        lines.append(indented(memory.body))
+    return "\n".join((*lines, *map(drift, drifts.get(memory.id, ()))))
+
+
+def _drift_record(found: Drift) -> dict[str, str]:
+    seen, cause = found.sighting, found.cause
+    optional = {
+        "now": found.successor.label if found.successor else "",
+        "notice": found.notice,
+        "commit": cause.commit if cause else "",
+        "subject": cause.subject if cause else "",
+    }
+    record = {"citation": seen.citation.label, "state": seen.state, "diff": found.diff}
+    return record | {name: value for name, value in optional.items() if value}

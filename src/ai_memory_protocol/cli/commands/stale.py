@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from ... import Hit
+from ... import Hit, Inspection, Listing
+from ...model import limits
 from ...model.records import to_json
 from ...render import formats
 from ...render import stale as text
-from ...render.formats import Style
 from ...render.text import counted
 from .. import options as opt
 from .. import session
 from ..display import table
-from ..parser import Option
+from ..parser import Argument, Option
 from ..session import say, show_warnings, wants_json
 from ..writes import acknowledge
 
@@ -22,11 +22,14 @@ def stale(
         int | None, Option(metavar="DAYS", help="Move each review date that has come so far ahead.")
     ] = None,
     format: opt.TextOrJson = "text",
+    offset: Annotated[int, Option(help="Skip this many, to read on where a page ended.")] = 0,
+    budget: Annotated[int, Option(help="The most tokens of text to show; 0 for all.")] = 0,
 ) -> None:
-    """List what has expired, is due for review, or cites code that changed.
+    """List what has expired, cites code that changed, or is due: the likeliest to be false first.
 
     Examples:
     memory stale
+    memory stale --budget 2000 --offset 10
     memory stale --renew 90
     """
     as_json = wants_json(format)
@@ -36,28 +39,17 @@ def stale(
         if not as_json:
             say(f"Renewed {counted(len(renewed))}.")
     hits = workspace.stale()
-    drifts = workspace.drifts(hits)
+    rest = hits[limits.within("The offset", offset) :]
     if as_json:
-        records = formats.records(hits)
-        for hit, record in zip(hits, records.values(), strict=True):
-            record["stale"] = formats.staleness(hit)
-            record["drift"] = [
-                {
-                    "citation": d.sighting.citation.label,
-                    "state": d.sighting.state,
-                    "diff": d.diff,
-                }
-                for d in drifts.get(hit.memory.id, ())
-            ]
-        say(to_json(records))
+        say(to_json(text.records(rest, workspace.drifts(rest))))
     else:
-        rows = [(h.memory.id, h.memory.title, "; ".join(formats.staleness(h))) for h in hits]
-        # A diff or a body does not fit in a cell.
-        table(
-            ("ID", "Title", "Why"),
-            () if drifts or body else rows,
-            text.stale(hits, drifts, body),
+        page = text.page(
+            hits, workspace.drifts, body=body, offset=offset, budget=budget, option="--offset "
         )
+        rows = [(h.memory.id, h.memory.title, "; ".join(formats.staleness(h))) for h in rest]
+        # A diff or a body does not fit in a cell.
+        is_plain = body or budget or any(hit.drifted for hit in rest)
+        table(("ID", "Title", "Why"), () if is_plain else rows, page)
     show_warnings(hits.warnings)
 
 
@@ -67,7 +59,7 @@ def review(
     ] = False,
     format: opt.TextOrJson = "text",
 ) -> None:
-    """List the memories that are due for review.
+    """List the memories that are due for review, and those with a change near their cited code.
 
     Examples:
     memory review
@@ -80,21 +72,38 @@ def review(
         review_each(workspace)
         return
     due = workspace.review()
-    hits = [*map(Hit, due)]
+    hits, noticed = [*map(Hit, due)], Listing[Inspection]()
     if wants_json(format):
-        say(formats.render(hits, Style("json")))
+        say(to_json(formats.records(hits) | text.inspection_records(noticed)))
     else:
         rows = [(h.memory.id, h.memory.title, h.memory.field("review_after")) for h in hits]
         plain = text.stale(hits, {}, body=False) if hits else "Nothing is due for review."
         table(("ID", "Title", "Due since"), rows, plain)
+        if noticed:
+            say("\n" + text.noticed(noticed))
     show_warnings(due.warnings)
 
 
-def verify(id: opt.Id) -> None:
-    """Record that a memory still holds: its citations are pinned anew, its review put off.
+def verify(
+    ids: Annotated[list[str], Argument(metavar="ID...", help="The memories that still hold.")],
+) -> None:
+    """Record that memories still hold: their citations are pinned anew, their review put off.
 
     Examples:
     memory verify DEC_use_jwt
+    memory verify DEC_use_jwt FACT_api_runs_on_port_8080
     """
     workspace = session.workspace()
-    acknowledge("Verified", workspace.verify([id]), workspace)
+    acknowledge("Verified", workspace.verify(ids), workspace)
+
+
+def resolve(
+    id: opt.Id, reason: Annotated[str, Option(help="What settled it. Required.")] = ""
+) -> None:
+    """Close a risk, goal or question that has no successor. Recall and the briefing drop it.
+
+    Examples:
+    memory resolve RISK_token_replay --reason "Tokens carry a nonce since 2.1"
+    """
+    workspace = session.workspace()
+    acknowledge("Resolved", [workspace.resolve(id, reason)], workspace)

@@ -1,0 +1,96 @@
+"""Finding the commit that changed or removed cited code."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+
+from ..model.citation import Citation, fixed_folder, path_key
+from . import patterns
+from .code import Code
+from .content import matching
+from .repository import UNCOMMITTED, Cause, Version
+from .sighting import Sighting
+
+_MOST_MERGES = 5
+
+
+def cause_of(code: Code, seen: Sighting) -> Cause | None:
+    """Return the commit after which a flagged citation no longer held, if history tells."""
+    cited = seen.citation
+    if cited.is_named:
+        return _deletion(code, seen.now.path, seen.now.path)
+    if cited.is_pattern:
+        return _deletion(code, cited.path, fixed_folder(cited.path))
+    cited = code.with_fingerprints(cited)
+    renames = [] if code.project.stamp(cited.path) else code.repository.renames(cited.path)
+    for path in dict.fromkeys((seen.now.path, *renames, cited.path)):
+        if cause := _cause_in(code, cited, path):
+            return cause
+    is_uncommitted = seen.now.path in code.repository.changes_since("HEAD").present
+    return UNCOMMITTED if is_uncommitted else None
+
+
+def held_at(code: Code, seen: Sighting, commit: str) -> bool:
+    """Whether a flagged citation still held at a commit, or had yet to be written."""
+    cited = seen.citation
+    if cited.is_named or cited.is_pattern:
+        applies = patterns.matcher(seen.now.path).match
+        removed = code.repository.changes_since(commit).removed
+        return any(applies(path_key(path)) for path in removed)
+    changes = code.repository.changes_since(commit)
+    paths = [p for p in {cited.path, seen.now.path} if p in changes.removed or p in changes.present]
+    sources = [s for path in paths if (s := code.files.source(path, f"{commit}:{path}"))]
+    cited = code.with_fingerprints(cited)
+    return bool(paths) and (not sources or any(matching.match(s, cited) for s in sources))
+
+
+def _deletion(code: Code, pattern: str, folder: str) -> Cause | None:
+    applies = patterns.matcher(pattern).match
+    deletions = code.repository.deletions(within=folder)
+    return next((cause for path, cause in deletions if applies(path_key(path))), None)
+
+
+def _cause_in(code: Code, cited: Citation, path: str) -> Cause | None:
+    def holds(version: Version) -> bool:
+        source = code.files.source(path, version.blob) if version.blob else None
+        return bool(source and matching.match(source, cited))
+
+    versions = code.repository.versions(path)
+    last_held = _last_holding(versions, _anchor(code, cited, path, versions), holds)
+    if last_held is None:
+        return None
+    if last_held == 0:
+        return UNCOMMITTED
+    culprit = versions[last_held - 1]
+    # A merge only brought the change, so look for it on the branch that was merged.
+    for _ in range(_MOST_MERGES):
+        if len(culprit.parents) < 2:
+            break
+        branch = code.repository.versions(path, "..".join(culprit.parents[:2]))
+        if not branch or holds(branch[0]):
+            break
+        culprit = branch[bisect_left(branch, True, key=holds) - 1]
+    return culprit.cause
+
+
+def _anchor(code: Code, cited: Citation, path: str, versions: Sequence[Version]) -> int | None:
+    """Return the latest version that has the very text, which takes no parser to tell."""
+    for at, version in enumerate(versions):
+        if at % 20 == 0:
+            code.repository.fetch(each.blob for each in versions[at : at + 20])
+        source = code.files.source(path, version.blob) if version.blob else None
+        if source and source.locate(cited):
+            return at
+    return None
+
+
+def _last_holding(
+    versions: Sequence[Version], anchor: int | None, holds: Callable[[Version], bool]
+) -> int | None:
+    """Return the index of the latest version in which the citation holds."""
+    if anchor is not None:
+        # The text of a symbol is still there when lines were added at its end.
+        anchor = next((at for at in range(anchor, len(versions)) if holds(versions[at])), None)
+    else:
+        # The code may have been formatted anew between being cited and being committed.
+        anchor = next((at for at, version in enumerate(versions[:10]) if holds(version)), None)
+    return None if anchor is None else bisect_left(versions, True, hi=anchor, key=holds)

@@ -1,0 +1,1 @@
+"""Pinning code by its content, and recognising it in another version of its file."""

@@ -1,0 +1,82 @@
+"""Fingerprints of runs of tokens, which can be searched for in one pass."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..syntax.outline import MARKERS, Token
+
+_PRIME = 2**40 - 87
+_BASE = 0x9E3779B97F
+
+
+class Run(NamedTuple):
+    """The tokens of some cited lines."""
+
+    digest: str
+    length: int
+    #: How many times they stood in the file on lines of their own.
+    copies: int
+    #: Whether type annotations are among them.
+    typed: bool
+
+    def pack(self) -> str:
+        """Return the run as a mark of a citation."""
+        return f"{self.digest}-{self.length}-{self.copies}{'t' if self.typed else ''}"
+
+    @classmethod
+    def unpack(cls, mark: str) -> "Run | None":
+        """Undo :meth:`pack`, unless the mark is empty or damaged."""
+        found = re.fullmatch(r"([0-9a-f]+)-([1-9]\d{0,8})-(\d{1,9})(t?)", mark)
+        return cls(found[1], int(found[2]), int(found[3]), bool(found[4])) if found else None
+
+
+def digest(tokens: Sequence[Token]) -> str:
+    """Return the fingerprint of some tokens; empty if there are none."""
+    return f"{_prefix_hashes(tokens)[-1]:010x}" if tokens else ""
+
+
+def trimmed(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Return tokens without the markers at either end, which tell of the code around them."""
+    code = [at for at, token in enumerate(tokens) if token.text not in MARKERS]
+    return tokens[code[0] : code[-1] + 1] if code else []
+
+
+def on_lines(tokens: Sequence[Token], start: int, end: int) -> Sequence[Token]:
+    """Return the tokens that reach into some lines, with the marker that ends the last one."""
+    code = [
+        at
+        for at, token in enumerate(tokens)
+        if token.start <= end and token.end >= start and token.text not in MARKERS
+    ]
+    if not code:
+        return []
+    after = code[-1] + 1
+    is_ended = after < len(tokens) and tokens[after].text in MARKERS
+    return tokens[code[0] : after + 1 if is_ended else after]
+
+
+def places(tokens: Sequence[Token], run: Run) -> list[int]:
+    """Return the index of each token at which a run begins."""
+    hashes, wanted = _prefix_hashes(tokens), int(run.digest, 16)
+    shift = pow(_BASE, run.length, _PRIME)
+    pairs = enumerate(zip(hashes, hashes[run.length :], strict=False))
+    return [at for at, (before, after) in pairs if (after - before * shift) % _PRIME == wanted]
+
+
+def fills_its_lines(tokens: Sequence[Token], at: int, length: int) -> bool:
+    """Whether a run has no other code on its first or last line, which could alter its sense."""
+    first, last, after = tokens[at], tokens[at + length - 1], at + length
+    begins = at == 0 or tokens[at - 1].end < first.start or tokens[at - 1].text in MARKERS
+    return begins and (
+        after == len(tokens) or tokens[after].start > last.end or last.text in MARKERS
+    )
+
+
+def _prefix_hashes(tokens: Sequence[Token]) -> list[int]:
+    hashes, value = [0], 0
+    for token in tokens:
+        value = (value * _BASE + zlib.crc32(token.text) + 1) % _PRIME
+        hashes.append(value)
+    return hashes

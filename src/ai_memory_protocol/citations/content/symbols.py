@@ -1,0 +1,84 @@
+"""Finding a file's symbols by name or by line."""
+
+import re
+
+from ...model.citation import Citation, path_key
+from ...model.errors import InvalidInputError, shown
+from ..syntax.languages import PROSE, ending
+from ..syntax.outline import WITHIN, Symbol
+from .source import Source
+
+_MOST_LISTED = 8
+
+
+def own_name(cited: Citation) -> str:
+    """Return the last part of the name of a citation's symbol."""
+    return cited.symbol.rpartition(WITHIN if ending(cited.path) in PROSE else ".")[2]
+
+
+def called(source: Source, name: str) -> list[Symbol]:
+    """Return the symbols with exactly this whole name. Overloads share one."""
+    symbols = source.outline.symbols if name and source.outline else []
+    return [symbol for symbol in symbols if symbol.name == name]
+
+
+def around(source: Source, start: int, end: int) -> Symbol | None:
+    """Return the innermost symbol that holds all of these lines."""
+    symbols = source.outline.symbols if source.outline else []
+    holding = [symbol for symbol in symbols if symbol.start <= start and end <= symbol.end]
+    return min(holding, key=lambda symbol: symbol.end - symbol.start, default=None)
+
+
+def meant(source: Source, name: str) -> list[Symbol]:
+    """Return the symbols that a person could mean by a name, or by the end of one."""
+    symbols = source.outline.symbols if source.outline else []
+    if exact := called(source, name):
+        return exact
+    if ending(source.path) in PROSE:
+        wanted = [_words(part) for part in name.split(WITHIN.strip())]
+        parts = [[_words(part) for part in s.name.split(WITHIN.strip())] for s in symbols]
+    else:
+        wanted = re.split(r"::|\.|(?<=\w)#", name.removesuffix("()"))
+        parts = [symbol.name.split(".") for symbol in symbols]
+    matching = [s for s, own in zip(symbols, parts, strict=True) if own[-len(wanted) :] == wanted]
+    return [symbol for symbol in matching if symbol.name == ".".join(wanted)] or matching
+
+
+def require(source: Source, name: str) -> Symbol:
+    """Return the one symbol that a name means, or refuse and say what would do."""
+    path, found = source.path, meant(source, name)
+    if len(found) == 1:
+        return found[0]
+    refusal = f"Cannot cite {shown(f'{path}::{name}')}"
+    if found:
+        listed = ", ".join(_way_to_cite(source, symbol) for symbol in found[:_MOST_LISTED])
+        more = f", and {len(found) - _MOST_LISTED} more" if len(found) > _MOST_LISTED else ""
+        raise InvalidInputError(f"{refusal}: the name is ambiguous. Give one of: {listed}{more}")
+    by_lines = f"Give its lines instead: {path}:START-END"
+    if source.outline is None:
+        raise InvalidInputError(f"{refusal}: symbols are not read from this file. {by_lines}")
+    if source.outline.has_errors and name.rpartition(".")[2].encode() in source.data:
+        raise InvalidInputError(f"{refusal}: the file does not parse there. {by_lines}")
+    nearest = ", ".join(_nearest(source.outline.symbols, name))
+    hint = f"Did you mean {nearest}?" if nearest else by_lines
+    raise InvalidInputError(f"{refusal}: the file has no such symbol. {hint}")
+
+
+def _way_to_cite(source: Source, symbol: Symbol) -> str:
+    if len(called(source, symbol.name)) == 1:
+        return f"{source.path}::{symbol.name}"
+    return f"{source.path}:{symbol.start}-{symbol.end} ({symbol.name})"
+
+
+def _nearest(symbols: list[Symbol], name: str) -> list[str]:
+    from difflib import SequenceMatcher
+
+    def likeness(symbol: Symbol) -> float:
+        spellings = (symbol.name.lower(), symbol.own_name.lower())
+        return max(SequenceMatcher(None, name[:200].lower(), each).ratio() for each in spellings)
+
+    return list(dict.fromkeys(s.name for s in sorted(symbols, key=likeness, reverse=True)))[:3]
+
+
+def _words(title: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", path_key(title).casefold()))

@@ -1,0 +1,89 @@
+"""The paths that a memory names in its text, which count only if they were there at the time."""
+
+import os
+from functools import cached_property
+from typing import NamedTuple
+
+from ..model import dates
+from ..model.citation import Citation, ends_in, path_key
+from .code import Code
+from .repository import Cause
+from .sighting import Mention, Sighting
+
+
+class _Deletion(NamedTuple):
+    path: str
+    cause: Cause
+
+
+class Names:
+    """Judges named paths. ``root`` is the workspace, and ``since`` the day of the oldest memory."""
+
+    def __init__(self, code: Code, root: str = "", since: str = "") -> None:
+        self._code, self._root, self._since = code, root, since
+
+    def meant(self, name: str) -> list[str]:
+        """Return the files or folders that a name can stand for now."""
+        if self._code.project.exists(name):
+            return [name]
+        if not Mention(name).is_surely_a_path:
+            return []
+        named = {_cut_after(path, name) for path in self._files.get(_last_part(name), ())}
+        return sorted(path for path in named if path and self._code.project.exists(path))
+
+    def find(self, mention: Mention) -> Sighting:
+        """Return what became of a named path. One that never was there is intact."""
+        name, repository = mention.name, self._code.repository
+        cited = Citation(name, is_named=True)
+        was = mention.recorded or self._deleted_since(mention)
+        # "auth.py" is still right after a move to another folder, but "src/auth.py" is not.
+        if was != name and (present := self.meant(name)):
+            return Sighting(cited, "intact", Citation(present[0]))
+        if not was:
+            return Sighting(cited, "intact", Citation(""))
+        if repository.is_left_out(was):
+            return Sighting(cited, "not_checked_out", Citation(was))
+        return Sighting(cited, "gone", Citation(was))
+
+    def _deleted_since(self, mention: Mention) -> str:
+        """Ask git, for a memory that has no record of what was there when it was written."""
+        for path, cause in self._deletions.get(_last_part(mention.name), ()):
+            was, day = _cut_after(path, mention.name), cause.date or dates.today()
+            if not was or day <= mention.verified or day < mention.created:
+                continue
+            before = f"{cause.commit}^" if cause.commit else "HEAD"
+            if "" < mention.created < day or self._was_written(mention, before):
+                return was
+        return ""
+
+    def _was_written(self, mention: Mention, commit: str) -> bool:
+        folder = os.path.relpath(self._root, self._code.project.top)
+        return self._code.repository.had_word(commit, folder, mention.memory_id)
+
+    @cached_property
+    def _files(self) -> dict[str, list[str]]:
+        """The project's files, by each part of their paths."""
+        files: dict[str, list[str]] = {}
+        for path in self._code.repository.files if self._code.repository.exists else ():
+            for part in path_key(path).split("/"):
+                files.setdefault(part, []).append(path)
+        return files
+
+    @cached_property
+    def _deletions(self) -> dict[str, list[_Deletion]]:
+        deletions: dict[str, list[_Deletion]] = {}
+        for path, cause in self._code.repository.deletions(since=self._since):
+            for part in path_key(path).split("/"):
+                deletions.setdefault(part, []).append(_Deletion(path, cause))
+        return deletions
+
+
+def _last_part(name: str) -> str:
+    return path_key(name).rstrip("/").rpartition("/")[2]
+
+
+def _cut_after(path: str, name: str) -> str:
+    """Return the path, or the folder on it, that ends in the name; else an empty string."""
+    while path and not ends_in(path, name):
+        path = path.rpartition("/")[0]
+    return f"{path}/" if path and name.endswith("/") else path

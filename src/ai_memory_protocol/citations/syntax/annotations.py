@@ -1,0 +1,102 @@
+"""Telling the type annotations that cannot change what a program does."""
+
+from tree_sitter import Node
+
+# Any other decorator may read annotations, as those of web frameworks and validators do.
+_INERT_DECORATORS = frozenset(
+    b"abstractmethod asynccontextmanager cache cached_property classmethod contextmanager deleter "
+    b"final getter lru_cache override property setter staticmethod wraps".split()
+)
+_TYPESCRIPT_PARAMETERS = ("required_parameter", "optional_parameter")
+_TYPESCRIPT_VALUES = ("variable_declarator", "public_field_definition")
+#: The node types that may be, or lead, an annotation.
+CANDIDATES = frozenset(
+    (":", "->", "type", "type_annotation", "type_predicate_annotation", "decorated_definition")
+)
+
+
+def is_inert(language: str, node: Node) -> bool:
+    """Whether a node only states a type, in a place where nothing acts on it."""
+    if language == "python":
+        return _is_inert_in_python(node)
+    return node.type.endswith("_annotation") and _is_erased(node)
+
+
+def is_docstring(statement: Node) -> bool:
+    """Whether a Python statement is a plain string, which does nothing."""
+    if statement.type != "expression_statement" or statement.named_child_count != 1:
+        return False
+    string = statement.named_children[0]
+    return string.type == "string" and all(c.type != "interpolation" for c in string.children)
+
+
+def _is_inert_in_python(node: Node) -> bool:
+    if node.type == "decorated_definition":
+        return b"overload" in _decorators(node) and _has_implementation(node)
+    if not node.is_named:
+        following = node.next_named_sibling
+        return following is not None and following.type == "type" and _is_inert_in_python(following)
+    parent = node.parent
+    if parent is None:
+        return False
+    owner = _owner(node)
+    if parent.type == "assignment":
+        # A class's annotations declare the fields of dataclasses and models.
+        if owner is None:
+            return parent.child_by_field_name("right") is not None
+        return owner.type == "function_definition"
+    if parent.type not in ("typed_parameter", "typed_default_parameter", "function_definition"):
+        return False
+    if owner is None or _is_stub(owner) or b"Annotated" in (node.text or b""):
+        return False
+    return _decorators(owner.parent) <= _INERT_DECORATORS
+
+
+def _owner(node: Node) -> Node | None:
+    owner = node.parent
+    while owner is not None and owner.type not in ("function_definition", "class_definition"):
+        owner = owner.parent
+    return owner
+
+
+def _decorators(definition: Node | None) -> set[bytes]:
+    if definition is None or definition.type != "decorated_definition":
+        return set()
+    texts = [child.text or b"" for child in definition.children if child.type == "decorator"]
+    names = [text[1:].partition(b"#")[0].partition(b"(")[0] for text in texts]
+    return {name.rpartition(b".")[2].strip() for name in names}
+
+
+def _is_stub(function: Node) -> bool:
+    """Whether a function has only ``...`` for a body, so that its types are all that it says."""
+    body = function.child_by_field_name("body")
+    statements = [s for s in (body.named_children if body else []) if s.type != "comment"]
+    return [s.text for s in statements if not is_docstring(s)] == [b"..."]
+
+
+def _has_implementation(overload: Node) -> bool:
+    following = overload.next_named_sibling
+    while following and (following.type == "comment" or b"overload" in _decorators(following)):
+        following = following.next_named_sibling
+    function = following and (following.child_by_field_name("definition") or following)
+    return (
+        function is not None and function.type == "function_definition" and not _is_stub(function)
+    )
+
+
+def _is_erased(annotation: Node) -> bool:
+    """Whether TypeScript drops the annotation from code that runs, with no decorator to see it."""
+    owner = annotation.parent
+    if owner is not None and owner.type in _TYPESCRIPT_PARAMETERS:
+        owner = owner.parent.parent if owner.parent else None
+    if owner is None:
+        return False
+    if not owner.child_by_field_name("value" if owner.type in _TYPESCRIPT_VALUES else "body"):
+        return False
+    members = owner.parent
+    if members is None or members.type != "class_body" or members.parent is None:
+        return True
+    around = [members, members.parent, members.parent.parent, owner]
+    parameters = owner.child_by_field_name("parameters")
+    around += parameters.named_children if parameters else []
+    return not any(child.type == "decorator" for node in around if node for child in node.children)

@@ -1,0 +1,199 @@
+"""Turning a syntax tree into tokens that are the same however the code is formatted."""
+
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from . import annotations
+from .languages import Language
+from .outline import BREAK, DEDENT, INDENT, MARKERS, Token
+
+_COMMENTS = ("comment", "line_comment", "block_comment")
+# Comments that a compiler or the system acts on.
+_DIRECTIVES = (b"#!", b"//go:", b"// +build", b"//export ", b"/// <reference")
+_VERBATIM = frozenset(
+    "string_literal raw_string_literal interpreted_string_literal char_literal character_literal "
+    "rune_literal regex system_lib_string".split()
+)
+_NUMBERS = ("integer", "float", "number")
+# Directly within these, parentheses around an expression cannot change its meaning.
+_NEEDS_NO_PARENTHESES = frozenset(
+    "argument_list arguments array arrow_function assert_statement assignment "
+    "assignment_expression augmented_assignment default_parameter elif_clause expression_list "
+    "expression_statement for_statement if_statement init_declarator jsx_expression "
+    "keyword_argument let_declaration list pair parenthesized_expression raise_statement "
+    "return_statement throw_statement tuple variable_declarator while_statement with_item".split()
+)
+_TUPLE_HOLDERS = ("assignment", "return_statement", "for_statement", "for_in_clause")
+# In these, a comma after a single item is what makes a tuple.
+_TUPLES = ("tuple", "tuple_pattern", "subscript", "tuple_expression", "tuple_type")
+_MACRO_TOKEN = rb"""(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|/\*.*?\*/|//[^\n]*|\w+|[-+&|<>=#]+|\S"""
+
+
+class Tokenizer:
+    """Reads one range of a tree."""
+
+    def __init__(
+        self,
+        language: Language,
+        data: bytes,
+        lines_of: Callable[[int, int], tuple[int, int]],
+        *,
+        typed: bool,
+    ) -> None:
+        self._language, self._data, self._lines_of, self._typed = language, data, lines_of, typed
+        self._is_python = language.name == "python"
+        self._has_two_quotes = language.name in ("python", "javascript")
+        self.tokens: list[Token] = []
+        self.comment_lines: set[int] = set()
+        self.signature_lines: set[int] = set()
+
+    def read(self, root: Node, start: int, end: int) -> None:
+        """Collect the tokens between two offsets. The tree may be too deep for recursion."""
+        pending: list[Node | bytes] = [root]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, bytes):
+                self._mark(node)
+            elif node.start_byte < end and node.end_byte > start and not self._take_whole(node):
+                pending += reversed(self._insides(node))
+
+    def _take_whole(self, node: Node) -> bool:
+        """Deal with a node that is a token or is nothing. False leaves it to be taken apart."""
+        kind = node.type
+        if kind in _COMMENTS or (self._is_python and annotations.is_docstring(node)):
+            self._comment(node)
+        elif self._is_left_out(node):
+            pass
+        elif kind in ("string", "concatenated_string") and self._has_two_quotes and node.is_named:
+            self._string(node)
+        elif kind == "preproc_arg":
+            for text in re.findall(_MACRO_TOKEN, self._text(node)):
+                if text != b"\\" and not text.startswith((b"/*", b"//")):
+                    self._add(text, node)
+        elif kind == "jsx_text":
+            for word in self._text(node).split():
+                self._add(word, node)
+        elif kind in _VERBATIM or not node.child_count:
+            text = self._text(node)
+            if text.strip() or kind == "string_fragment":
+                self._add(text.lower() if kind in _NUMBERS else text, node)
+        else:
+            return False
+        return True
+
+    def _insides(self, node: Node) -> list[Node | bytes]:
+        kind, children = node.type, node.children
+        if self._has_two_quotes:
+            self._note_signature(node)
+        if self._has_needless_parentheses(node):
+            children = [child for child in children if child.type not in ("(", ")")]
+        if kind not in self._language.blocks:
+            return [*children]
+        insides: list[Node | bytes] = []
+        for child in children:
+            insides += (child, BREAK) if child.is_named and not child.is_extra else (child,)
+        return [INDENT, *insides, DEDENT] if self._is_python and kind == "block" else insides
+
+    def _is_left_out(self, node: Node) -> bool:
+        kind = node.type
+        if kind == ",":
+            return _is_trailing(node)
+        if kind == ";":
+            is_needed = _parent_type(node) in ("for_statement", "for_clause", "empty_statement")
+            return bool(self._language.blocks) and not is_needed
+        if kind in annotations.CANDIDATES and self._has_two_quotes and not self._typed:
+            return annotations.is_inert(self._language.name, node)
+        return kind == "line_continuation"
+
+    def _has_needless_parentheses(self, node: Node) -> bool:
+        kind = node.type
+        if kind == "parenthesized_expression":
+            inner = {child.type for child in node.named_children}
+            is_compound = bool(inner & {"sequence_expression", "comma_expression"})
+            return _parent_type(node) in _NEEDS_NO_PARENTHESES and not is_compound
+        if kind == "formal_parameters":
+            return _parent_type(node) == "arrow_function" and node.named_child_count == 1
+        if kind in ("tuple", "tuple_pattern"):
+            return _parent_type(node) in _TUPLE_HOLDERS and len(_items(node)) > 1
+        return kind in ("import_from_statement", "with_clause")
+
+    def _note_signature(self, node: Node) -> None:
+        if node.type == "assignment" and not node.child_by_field_name("right"):
+            self.signature_lines.update(self._line_range(*node.byte_range))
+        elif node.type in self._language.functions and (body := node.child_by_field_name("body")):
+            statements = [child for child in body.named_children if not child.is_extra]
+            head_end = body.start_byte + 1
+            if self._is_python:
+                head_end = next((c.end_byte for c in node.children if c.type == ":"), head_end)
+            head = set(self._line_range(node.start_byte, head_end))
+            first = statements[0] if statements else body
+            self.signature_lines |= head - {self._lines_of(*first.byte_range)[0]}
+
+    def _comment(self, node: Node) -> None:
+        text = self._text(node)
+        if text.startswith(_DIRECTIVES):
+            self._add(text, node)
+        else:
+            self.comment_lines.update(self._line_range(*node.byte_range))
+
+    def _string(self, node: Node) -> None:
+        """Add a string without its kind of quotes, joined to those that it is written beside."""
+        runs: list[tuple[bytes, bytes]] = []
+        for part in _items(node) if node.type == "concatenated_string" else [node]:
+            prefix, content = _unquoted(self._text(part))
+            if runs and runs[-1][0] == prefix:
+                content = runs.pop()[1] + content
+            runs.append((prefix, content))
+        for prefix, content in runs:
+            self._add(prefix + b'"' + content, node)
+
+    def _add(self, text: bytes, node: Node) -> None:
+        self.tokens.append(Token(text, *self._lines_of(node.start_byte, node.end_byte)))
+
+    def _mark(self, marker: bytes) -> None:
+        if self.tokens and not (marker == BREAK and self.tokens[-1].text in MARKERS):
+            line = self.tokens[-1].end
+            self.tokens.append(Token(marker, line, line))
+
+    def _text(self, node: Node) -> bytes:
+        return self._data[node.start_byte : node.end_byte]
+
+    def _line_range(self, start: int, end: int) -> range:
+        first, last = self._lines_of(start, end)
+        return range(first, last + 1)
+
+
+def _parent_type(node: Node) -> str:
+    return node.parent.type if node.parent else ""
+
+
+def _items(node: Node) -> list[Node]:
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def _is_trailing(comma: Node) -> bool:
+    """Whether a comma ends a list that means the same without it."""
+    following = comma.next_sibling
+    while following is not None and following.is_extra:
+        following = following.next_sibling
+    parent = comma.parent
+    if following is None or parent is None or following.type not in (")", "]", "}", ">"):
+        return False
+    if parent.type in _TUPLES:
+        return sum(child.type == "," for child in parent.children) > 1
+    return comma.prev_sibling is None or comma.prev_sibling.type not in (",", "[")
+
+
+def _unquoted(literal: bytes) -> tuple[bytes, bytes]:
+    """Split a string into its prefix and its content, with quotes inside it unescaped."""
+    found = re.fullmatch(rb"(?s)([A-Za-z]*)('''|\"\"\"|'|\")(.*)\2", literal)
+    if not found:
+        return b"", literal
+    prefix, content = bytes(sorted(found[1].lower().replace(b"u", b""))), found[3]
+    if b"r" not in prefix:
+        content = re.sub(rb"(\\\\)|\\(['\"])", rb"\1\2", content)
+    if b"{" not in content and b"}" not in content:
+        prefix = prefix.replace(b"f", b"")
+    return prefix, content

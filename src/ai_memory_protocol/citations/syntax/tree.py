@@ -1,0 +1,104 @@
+"""A source file as tree-sitter reads it."""
+
+import importlib
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import accumulate
+
+import tree_sitter
+from tree_sitter import Node
+
+from . import definitions
+from .languages import Language
+from .outline import Symbol, Token
+from .tokenizer import Tokenizer
+
+
+def parse(language: Language, lines: list[bytes]) -> "TreeOutline | None":
+    """Parse a file. With no usable grammar, it is left to be judged by its lines."""
+    grammar = _grammar(language.module, language.loader)
+    return TreeOutline(language, grammar, lines) if grammar else None
+
+
+@cache
+def _grammar(module: str, loader: str) -> tree_sitter.Language | None:
+    try:
+        return tree_sitter.Language(getattr(importlib.import_module(module), loader)())
+    except (ImportError, ValueError):
+        return None
+
+
+class TreeOutline:
+    """See :class:`Outline`."""
+
+    def __init__(self, language: Language, grammar: tree_sitter.Language, lines: list[bytes]):
+        self._language = language
+        self._data = b"\n".join((*lines, b""))
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
+        self._tree = tree_sitter.Parser(grammar).parse(self._data)
+        self._whole: dict[bool, Tokenizer] = {}
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        """The symbols, in the order in which they begin."""
+        return [
+            Symbol(found.name, found.own_name, *self._lines(*found.offsets), found.offsets)
+            for found in definitions.find(self._language, self._tree.root_node)
+        ]
+
+    @property
+    def has_errors(self) -> bool:
+        """Whether a part of the file did not parse."""
+        return self._tree.root_node.has_error
+
+    def is_sound(self, start: int, end: int) -> bool:
+        """Whether the tokens of these lines can be trusted."""
+        if self._language.tolerates_errors:
+            return True
+        return not any(first <= end and start <= last for first, last in self._errors)
+
+    def tokens(self, *, typed: bool = False) -> list[Token]:
+        """Return the file's code. Type annotations that have no effect need ``typed``."""
+        return self._read_whole(typed).tokens
+
+    def tokens_of(self, symbol: Symbol) -> list[Token]:
+        """Return one symbol's code."""
+        return self._read(symbol.offsets, typed=False).tokens
+
+    def is_signature(self, line: int) -> bool:
+        """Whether a line only declares: it is in a function's head, or only gives a name a type."""
+        return line in self._read_whole(typed=False).signature_lines
+
+    def has_comment(self, start: int, end: int) -> bool:
+        """Whether a comment or a docstring reaches into these lines."""
+        return not self._read_whole(typed=False).comment_lines.isdisjoint(range(start, end + 1))
+
+    def _read_whole(self, typed: bool) -> Tokenizer:
+        if typed not in self._whole:
+            self._whole[typed] = self._read((0, len(self._data)), typed=typed)
+        return self._whole[typed]
+
+    def _read(self, offsets: tuple[int, int], *, typed: bool) -> Tokenizer:
+        tokenizer = Tokenizer(self._language, self._data, self._lines, typed=typed)
+        tokenizer.read(self._tree.root_node, *offsets)
+        return tokenizer
+
+    def _lines(self, start: int, end: int) -> tuple[int, int]:
+        starts = self._line_starts
+        return bisect_right(starts, start), bisect_right(starts, max(start, end - 1))
+
+    @cached_property
+    def _errors(self) -> list[tuple[int, int]]:
+        return [self._lines(*node.byte_range) for node in _errors_in(self._tree.root_node)]
+
+
+def _errors_in(root: Node) -> Iterator[Node]:
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        inner = [child for child in node.children if child.has_error]
+        if node.is_error or not inner:
+            yield node
+        else:
+            pending += inner
