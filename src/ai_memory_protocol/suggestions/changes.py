@@ -1,7 +1,9 @@
 """What commits changed, and whether that still stands in the working tree."""
 
+import posixpath
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from ..citations.code import Code
@@ -11,6 +13,7 @@ from ..importers.entry import WHOLE_FILE, Span
 #: A commit that touches more files than this is about too much for one memory.
 _MOST_FILES = 8
 _MOST_CITED_LINES = 30
+_MOST_NAMESAKES = 20
 _DISTINCTIVE = 25
 _NOT_CODE = re.compile(
     r"(?i)(^|/)(tests?|testing|testdata|fixtures|__tests__|spec|snapshots|docs?|changelog|vendor)/"
@@ -75,6 +78,7 @@ class Tree:
     """The working tree's lines. Each file is read once."""
 
     def __init__(self, top: str) -> None:
+        self._top = top
         self._code = Code(top)
         self._places: dict[str, dict[bytes, list[int]]] = {}
 
@@ -82,6 +86,24 @@ class Tree:
         """Return a file's lines, or none if it is gone."""
         source = self._code.source(path)
         return source.lines if source else []
+
+    def followed(self, hunk: Hunk) -> Hunk:
+        """Return a hunk with the path that its file has now, if it is in another folder."""
+        if self.lines(hunk.path):
+            return hunk
+        # Asking git for each rename would cost a walk through the history.
+        namesakes = self._by_name.get(posixpath.basename(hunk.path), [])[:_MOST_NAMESAKES]
+        lines = set(_telling(hunk.added))
+        holding = [path for path in namesakes if lines & self._index(path).keys()]
+        return hunk._replace(path=holding[0]) if len(holding) == 1 else hunk
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in command.attempt(self._top, "ls-files", "-z").split("\0")[:-1]:
+            if not _NOT_CODE.search(path):
+                found.setdefault(posixpath.basename(path), []).append(path)
+        return found
 
     def standing(self, changes: Sequence[Hunk]) -> Standing | None:
         """Return the longest run of added lines that is still there."""

@@ -68,7 +68,8 @@ def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
         return
     changed, tree = changes.hunks(top, [commit.name for commit in commits]), changes.Tree(top)
     for commit in commits:
-        reason, hunks = commit.reason, changed.get(commit.name, [])
+        reason = commit.reason
+        hunks = [tree.followed(hunk) for hunk in changed.get(commit.name, [])]
         found = tree.still_undone(hunks) if reason.is_revert else tree.standing(hunks)
         if not found or found.share < _LEAST_STANDING:
             continue

@@ -10,7 +10,7 @@ _TRAILER = re.compile(
     r"(?i)[\w-]+-(by|id|to|on)\s*:|(cc|refs?|bug|link|see( also)?|pr(-url)?|issue|changelog)\s*:"
     r"|((partially )?(closes?|fix(es|ed)?|resolves?|refs?|see|part of|related to|follow-up to)\W+)"
     r"(\S*[#/]\S*|[0-9a-f]{7,40}\b.*)([, ]+\S*[#/]\S*)*\W*$"
-    r"|this reverts (commit )?\S+$|reverts \S*#\d+$|\(cherry picked from|https?://\S+$|-{3,}$"
+    r"|this reverts (commit )?\S+$|reverts \S*#\d+$|\(cherry picked from|-{3,}$"
     r"|[-*] \[[ x]\]|\W*generated with"
     r"|(found|spotted|reported|pointed out|detected|suggested) by [^,.]{0,40}\.?$"
 )
