@@ -72,7 +72,7 @@ def model(mirror):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline, "the background process did not finish"
         time.sleep(0.05)

@@ -142,10 +142,17 @@ def test_damaged_vectors_are_made_again(embedded, model, wait_for):
     wait_for(lambda: recalled(embedded, QUESTION) == ["HASHED"])
 
 
+def test_a_write_has_its_memory_embedded_before_any_recall(embedded, model, wait_for):
+    memory("add", "fact", "The automobile", "--tags", "topic:x", "--id", "NEW")
+    wait_for(lambda: not list(model.glob("embedding-*")))
+    assert recalled(embedded, "vehicle") == ["NEW"]
+
+
 def test_a_dead_workers_claim_lapses(filled, model, wait_for):
-    assert background.claim(installed.active(), filled.root)
-    assert not background.claim(installed.active(), filled.root)
-    os.utime(background.claim_file(installed.active(), filled.root), (0, 0))
+    index = os.path.join(filled.root, "_build", "index.sqlite3")
+    assert background.claim(installed.active(), index)
+    assert not background.claim(installed.active(), index)
+    os.utime(background.claim_file(installed.active(), index), (0, 0))
     wait_for(lambda: recalled(filled, QUESTION) == ["HASHED"])
 
 

@@ -82,7 +82,7 @@ def _search(
         current_only=current_only,
         depth=0 if order else query.limit,
         semantic=query.semantic,
-        citing=_citing_by_older_names(transaction, query.words),
+        about=_about_files(transaction, query.words),
     )
     for warning in found.warnings:
         transaction.warn(warning)
@@ -92,20 +92,21 @@ def _search(
     return found._replace(ranked=[by_row[row] for row in catalog.rows(Filter(rows=by_row), order)])
 
 
-def _citing_by_older_names(transaction: Transaction, words: str) -> dict[str, set[int]]:
-    """For each file of the project that a question names, return the rows that cite it."""
+def _about_files(transaction: Transaction, words: str) -> dict[str, set[int]]:
+    """For each file of the project that a question names, return the rows that concern it."""
     paths = [mention.path for mention in cited.mentions(words)]
-    if not paths or transaction.is_past or not (cited_paths := transaction.catalog.cited_paths()):
+    if not paths or transaction.is_past or not transaction.catalog.cited_paths():
         return {}
-    top = transaction.top
-    if not (files := [path for path in paths if os.path.isfile(os.path.join(top, path))]):
-        return {}
-    gone = [path for path in cited_paths if not os.path.lexists(os.path.join(top, path))]
-    if not (moved := {row for path in gone for row in cited_paths[path]}):
+    files = [
+        path
+        for path in paths
+        if not path.startswith(("/", "..")) and os.path.isfile(os.path.join(transaction.top, path))
+    ]
+    if not files:
         return {}
     from ..citations import standing
 
-    return {path: moved & standing.rows_about(transaction, [path]) for path in files}
+    return {path: standing.rows_about(transaction, [path]) for path in files}
 
 
 def _filter(transaction: Transaction, query: Query) -> Filter:

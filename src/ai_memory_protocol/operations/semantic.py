@@ -92,7 +92,7 @@ def embed_all(storage: Storage, progress: Progress) -> None:
     from ..search.semantic import backlog
 
     def read(ask: Callable[[Catalog], Result]) -> Result:
-        return storage.read(lambda transaction: ask(transaction.catalog))
+        return storage.read(lambda transaction: ask(transaction.catalog), layered=True)
 
     if model := installed.active():
         backlog.embed(model, storage.root, read, progress)

@@ -8,13 +8,15 @@ from . import tokens
 from .sql import AMONG, array
 
 #: Raise this when the tables or the tokens change: FTS5 deletes a row only by its exact text.
-VERSION = 3
+VERSION = 4
 #: A word in the title counts as this many in the body.
 TITLE_WEIGHT = 4.0
+_PRIME = 2**61 - 1
 _COLUMNS = ", ".join(tokens.Searchable._fields)
 _VALUES = ", ".join("?" for _ in tokens.Searchable._fields)
 TABLES = f"""
     CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE checksum AS SELECT 0 AS value;
     CREATE VIRTUAL TABLE text USING fts5 (
         {_COLUMNS}, content = '', tokenize = "{tokens.TOKENIZER}"
     )
@@ -33,6 +35,7 @@ def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
         "INSERT OR IGNORE INTO words SELECT value FROM json_each(?)",
         (array(sorted(word for word in words if 3 < len(word) < 30 and word.isalpha())),),
     )
+    _toggle_in_checksum(db, rows)
 
 
 def delete(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
@@ -41,6 +44,15 @@ def delete(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
         f"INSERT INTO text (text, rowid, {_COLUMNS}) VALUES ('delete', ?, {_VALUES})",
         [(row, *tokens.searchable(memory)[0]) for row, memory in rows],
     )
+    _toggle_in_checksum(db, rows)
+
+
+def _toggle_in_checksum(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
+    """Add memories to the checksum or, if they are in it, take them out."""
+    checksum = FullText(db).checksum()
+    for row, memory in rows:
+        checksum ^= (row + 1) * (tokens.digest(memory) + 1) % _PRIME
+    db.execute("UPDATE checksum SET value = ?", (checksum,))
 
 
 class FullText:
@@ -87,9 +99,4 @@ class FullText:
 
     def checksum(self) -> int:
         """Return a number that changes when any memory's text or row does."""
-        # The remainders keep each step within 64 bits.
-        sql = (
-            "SELECT sum((row % 2147483629 + 1) * (digest % 2147483647) % 1099511627689) "
-            "FROM memories"
-        )
-        return int(self._db.execute(sql).fetchone()[0] or 0)
+        return int(self._db.execute("SELECT max(value) FROM checksum").fetchone()[0] or 0)

@@ -42,12 +42,12 @@ def retrieve(
     current_only: bool = True,
     depth: int = 0,
     semantic: bool = True,
-    citing: Mapping[str, Collection[int]] = {},
+    about: Mapping[str, Collection[int]] = {},
 ) -> Retrieved:
     """Return the best ``depth`` rows, or all for 0, among those allowed.
 
     ``root`` is the workspace, whose new memories are then embedded; it is empty for a past one.
-    ``citing`` adds rows that cite a path in the question by another name, as before a rename.
+    ``about`` gives further rows for a path in the question: by an earlier name, or by a glob.
     """
     retired = catalog.retired(today) if current_only else set()
     successors = catalog.successors if current_only else {}
@@ -68,7 +68,7 @@ def retrieve(
         scored = fused or evidence.by_keywords(match)
     else:
         scored = _in_periods(asked.spans, catalog, scope)
-    is_named = _lift_citations(scored, words, citing, catalog, scope)
+    is_named = _lift_citations(scored, words, about, catalog, scope)
     is_named |= _lift_ids(scored, words, catalog, allowed)
     is_weak = not (scored.is_strong or is_named)
     if is_weak:
@@ -104,14 +104,14 @@ def _in_periods(spans: list[periods.Span], catalog: Catalog, scope: Scope) -> Sc
 def _lift_citations(
     scored: Scored,
     words: str,
-    citing: Mapping[str, Collection[int]],
+    about: Mapping[str, Collection[int]],
     catalog: Catalog,
     scope: Scope,
 ) -> bool:
     """Lift the memories that cite a path in the question. Return whether there are any."""
     found = cited.citing(cited.mentions(words), catalog)
-    for path, rows in citing.items():
-        found[path] = dict.fromkeys(rows, cited.FILE) | found.get(path, {})
+    for path, rows in about.items():
+        found[path] = dict.fromkeys(rows, cited.INDIRECT) | found.get(path, {})
     # A memory that cites many of a folder's files is no more about the folder for that.
     best_paths: dict[int, tuple[float, str]] = {}
     for path, worths in found.items():

@@ -8,7 +8,7 @@ from ...model.citation import Citation, citations_of
 from ..catalog import Catalog
 
 # What a citation is worth, as a share of the best score that any memory has for the words.
-FILE, _FOLDER, _SAME_LINES = 1.05, 0.5, 1.0
+_FILE, INDIRECT, _FOLDER, _SAME_LINES = 1.05, 0.8, 0.5, 1.0
 _MOST_PATHS = 20
 _LINES = r"(?::|#L?|,? lines? )(\d{1,9})(?:(?:-L?|\.\.| to )(\d{1,9}))?(?::\d+)?"
 
@@ -53,12 +53,12 @@ def citing(named: list[Mention], catalog: Catalog) -> dict[str, dict[int, float]
 def _resolved(name: str, paths: list[str]) -> Iterator[tuple[str, float]]:
     """Yield the cited paths that a name may mean. It may lack their first folders, or have more."""
     if name in paths:
-        yield name, FILE
+        yield name, _FILE
     for path in paths:
         if path.startswith(f"{name}/") or f"/{name}/" in path:
             yield path, _FOLDER
         elif name not in paths and (path.endswith(f"/{name}") or name.endswith(f"/{path}")):
-            yield path, FILE
+            yield path, _FILE
 
 
 def _overlaps(cited: Citation, path: str, mention: Mention) -> bool:

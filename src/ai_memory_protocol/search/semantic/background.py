@@ -9,6 +9,7 @@ import zlib
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from ..index import FILE
 from . import installed
 from .installed import Model
 
@@ -21,14 +22,14 @@ _CLAIM_SECONDS = 60
 _workers: list[Popen[bytes]] = []
 
 
-def claim_file(model: Model, root: str) -> str:
-    """Return the file whose presence says that a workspace is being embedded."""
-    return model.path(f"embedding-{zlib.crc32(os.fsencode(root)):08x}")
+def claim_file(model: Model, index: str) -> str:
+    """Return the file whose presence says that an index's memories are being embedded."""
+    return model.path(f"embedding-{zlib.crc32(os.fsencode(index)):08x}")
 
 
-def claim(model: Model, root: str) -> bool:
-    """Take on the embedding of a workspace. Return False if another process has."""
-    path = claim_file(model, root)
+def claim(model: Model, index: str) -> bool:
+    """Take on the embedding of an index's memories. Return False if another process has."""
+    path = claim_file(model, index)
     with suppress(OSError):
         if abs(time.time() - os.path.getmtime(path)) > _CLAIM_SECONDS:
             os.remove(path)
@@ -39,21 +40,25 @@ def claim(model: Model, root: str) -> bool:
     return True
 
 
-def start(root: str) -> None:
-    """Have a workspace's new memories embedded, if a model is in use. Never waits or fails."""
+def start(root: str, index: str = "") -> None:
+    """Have a workspace's new memories embedded, if a model is in use. Never waits or fails.
+
+    ``index`` is the file to read them from, if that is not the workspace's own index.
+    """
+    index = index or os.path.join(root, FILE)
     with suppress(OSError, installed.UnusableModelError):
         model = installed.active()
-        if model and claim(model, root):
-            _spawn(model, root)
+        if model and claim(model, index):
+            _spawn([model.name, model.folder, root, index])
 
 
-def _spawn(model: Model, root: str) -> None:
+def _spawn(arguments: list[str]) -> None:
     import subprocess
 
     _workers[:] = [worker for worker in _workers if worker.poll() is None]
     # -P keeps the current folder's modules out. Open streams would make a hook's caller wait.
     worker = subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.worker", model.name, model.folder, root],
+        [sys.executable, "-P", "-m", f"{__package__}.worker", *arguments],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

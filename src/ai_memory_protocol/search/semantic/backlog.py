@@ -29,7 +29,9 @@ class Reader(Protocol):
 
 def embed(model: Model, root: str, read: Reader, progress: Progress, *, threads: int = 0) -> int:
     """Embed what is missing now, and return the checksum of the content that this covered."""
-    checksum, digests = read(lambda catalog: (catalog.text.checksum(), catalog.text_digests()))
+    path, checksum, digests = read(
+        lambda catalog: (catalog.path, catalog.text.checksum(), catalog.text_digests())
+    )
     with Store(model) as store:
         embedded = set(store.sketch(digests).rows)
         missing = [row for row in reversed(digests) if row not in embedded]
@@ -44,7 +46,7 @@ def embed(model: Model, root: str, read: Reader, progress: Progress, *, threads:
             store.add(packed, _new_words(model, store, encoder, memories))
         sketch = store.sketch(digests)
         if len(sketch.rows) == len(digests):
-            store.save_sketch(root, checksum, sketch)
+            store.save_sketch(path or root, checksum, sketch)
     progress(len(digests), len(digests))
     return checksum
 

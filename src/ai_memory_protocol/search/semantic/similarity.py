@@ -43,13 +43,13 @@ def embed(model: Model, store: Store, catalog: Catalog, question: str) -> Embedd
 
 def sketch_of(root: str, catalog: Catalog, store: Store, warn: Warn) -> Sketch:
     """Return the signs of the memories that are embedded, and have the rest embedded meanwhile."""
-    if saved := store.saved_sketch(root, catalog.text.checksum()):
+    if saved := store.saved_sketch(catalog.path or root, catalog.text.checksum()):
         return saved
     sketch = store.sketch(catalog.text_digests())
     if root:
         from . import background
 
-        background.start(root)
+        background.start(root, catalog.path)
         if (waiting := catalog.count - len(sketch.rows)) > _NOTABLE_BACKLOG:
             message = f"{waiting:,} memories are found by keywords alone until they are embedded"
             warn(Problem("embedding_notice", message))

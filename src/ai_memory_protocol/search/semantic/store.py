@@ -23,7 +23,7 @@ _TABLES = """
     CREATE TABLE IF NOT EXISTS signs (digest INTEGER PRIMARY KEY, signs BLOB);
     CREATE TABLE IF NOT EXISTS words (word TEXT PRIMARY KEY, length REAL, vector BLOB);
     CREATE TABLE IF NOT EXISTS sketches (
-        root BLOB PRIMARY KEY, checksum INT, rows BLOB, digests BLOB, signs BLOB
+        owner BLOB PRIMARY KEY, checksum INT, rows BLOB, digests BLOB, signs BLOB
     );
 """
 _READER_WAITS_SECONDS, _WRITER_WAITS_SECONDS = 1, 60
@@ -74,27 +74,29 @@ class Store:
         joined = b"".join([signs[digest] for digest in found.values()])
         return Sketch(list(found), list(found.values()), joined)
 
-    def saved_sketch(self, root: str, checksum: int) -> Sketch | None:
-        """Return a workspace's whole sketch in one read, if it was saved for this very content."""
+    def saved_sketch(self, owner: str, checksum: int) -> Sketch | None:
+        """Return a whole sketch in one read, if it was saved for this very content."""
         sql = (
-            "SELECT rows, digests, signs FROM sketches WHERE root = ? AND checksum = ? "
+            "SELECT rows, digests, signs FROM sketches WHERE owner = ? AND checksum = ? "
             "AND length(rows) = length(digests) AND length(rows) * ? = length(signs) * 8"
         )
         for rows, digests, signs in self._read(
-            sql, os.fsencode(root), checksum, vectors.SIGN_BYTES
+            sql, os.fsencode(owner), checksum, vectors.SIGN_BYTES
         ):
             return Sketch(numbers("q", rows), numbers("q", digests), signs)
         return None
 
-    def save_sketch(self, root: str, checksum: int, sketch: Sketch) -> None:
-        """Save a workspace's sketch, and forget those of workspaces that are gone."""
-        roots = self._read("SELECT root FROM sketches")
+    def save_sketch(self, owner: str, checksum: int, sketch: Sketch) -> None:
+        """Save the sketch of the index or workspace at a path. Forget those of paths now gone."""
+        owners = self._read("SELECT owner FROM sketches")
         rows, digests = numbers("q", sketch.rows).tobytes(), numbers("q", sketch.digests).tobytes()
         self._write(
             {
-                "DELETE FROM sketches WHERE root = ?": [r for r in roots if not os.path.isdir(*r)],
+                "DELETE FROM sketches WHERE owner = ?": [
+                    r for r in owners if not os.path.exists(*r)
+                ],
                 "REPLACE INTO sketches VALUES (?, ?, ?, ?, ?)": [
-                    (os.fsencode(root), checksum, rows, digests, sketch.signs)
+                    (os.fsencode(owner), checksum, rows, digests, sketch.signs)
                 ],
             }
         )

@@ -9,6 +9,9 @@ SIGN_BYTES = DIMENSIONS // 8
 # One byte for each part of a unit vector. Hardly any part lies outside the range of about 0.3.
 _SCALE, _ZERO = 400, 128
 _SIGN_DIGITS = b"0" * _ZERO + b"1" * _ZERO
+_BIT_COUNTS = bytes([byte.bit_count() for byte in range(256)])
+# All 256 bytes as one number, and the factor that repeats a byte 256 times.
+_EVERY_BYTE, _ONES = int.from_bytes(bytes(range(256))), int.from_bytes(b"\1" * 256)
 
 Vector = Sequence[float]
 
@@ -60,8 +63,9 @@ def sign_distances(vector: Vector, all_signs: bytes) -> bytes:
     # One large number serves as a row of counters, a byte for each vector. None can pass 192.
     counters = 0
     for at in range(SIGN_BYTES):
-        differences = bytes([((own[at] ^ byte) & compared[at]).bit_count() for byte in range(256)])
-        counters += int.from_bytes(all_signs[at::SIGN_BYTES].translate(differences))
+        differing_bits = (_EVERY_BYTE ^ own[at] * _ONES) & compared[at] * _ONES
+        count_by_byte = differing_bits.to_bytes(256).translate(_BIT_COUNTS)
+        counters += int.from_bytes(all_signs[at::SIGN_BYTES].translate(count_by_byte))
     return counters.to_bytes(len(all_signs) // SIGN_BYTES)
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..catalog import Catalog
-from ..index import FILE, Index
+from ..index import Index
 from ..tables import SIGNATURE
 from . import background, backlog, installed
 from .installed import Model
@@ -21,10 +21,10 @@ Result = TypeVar("Result")
 _LOW_PRIORITY = 10
 
 
-def run(model: Model, root: str) -> None:
-    """Embed until nothing is missing. The caller has claimed the workspace."""
-    claim = background.claim_file(model, root)
-    read = _reader(root)
+def run(model: Model, root: str, index: str) -> None:
+    """Embed until nothing is missing. The caller has claimed the index."""
+    claim = background.claim_file(model, index)
+    read = _reader(root, index)
 
     def renew_claim(_done: int, _total: int) -> None:
         if installed.active() != model:
@@ -38,12 +38,12 @@ def run(model: Model, root: str) -> None:
         os.remove(claim)
         # A write during the work found the claim taken, and left its memories to this process.
         has_changed = read(lambda catalog: catalog.text.checksum()) != checksum
-        if not (has_changed and background.claim(model, root)):
+        if not (has_changed and background.claim(model, index)):
             return
 
 
-def _reader(root: str) -> backlog.Reader:
-    path = Path(root, FILE)
+def _reader(root: str, index: str) -> backlog.Reader:
+    path = Path(index)
 
     def read_stored(ask: Callable[[Catalog], Result]) -> Result:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as db:
@@ -51,7 +51,7 @@ def _reader(root: str) -> backlog.Reader:
             meta = dict(db.execute("SELECT name, value FROM meta"))
             if meta["signature"] != SIGNATURE:
                 raise sqlite3.DatabaseError("another version made the index")
-            return ask(Catalog(db, meta))
+            return ask(Catalog(db, meta, index))
 
     # A read-only checkout has no stored index.
     return read_stored if os.access(path, os.W_OK) else Index(root, stored=False).read
@@ -60,5 +60,5 @@ def _reader(root: str) -> backlog.Reader:
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(_LOW_PRIORITY)
-    name, folder, workspace = sys.argv[1:]
-    run(Model(name, folder), workspace)
+    name, folder, workspace, index_file = sys.argv[1:]
+    run(Model(name, folder), workspace, index_file)
