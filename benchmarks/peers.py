@@ -15,6 +15,8 @@ from mcp import Client, StdioServerParameters, stdio_client
 
 Record = dict[str, Any]
 _MINILM = "Xenova/all-MiniLM-L6-v2"
+# The length that the model was published for.
+_MOST_TOKENS = 256
 _TOKENIZER_FILES = (
     "config.json",
     "tokenizer.json",
@@ -56,16 +58,25 @@ class MiniLm:
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_file(hf_hub_download(_MINILM, "tokenizer.json")).compile()
-        self._session = onnxruntime.InferenceSession(hf_hub_download(_MINILM, "onnx/model.onnx"))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        graph = hf_hub_download(_MINILM, "onnx/model.onnx")
+        self._session = onnxruntime.InferenceSession(graph, options)
         self._ids = [record["id"] for record in records]
         self._matrix = np.stack([self.embed(text_of(record)) for record in records])
 
     def embed(self, text: str) -> Any:
         """Return the text's vector, of length 1."""
         import numpy as np
+        from tokenizers import Truncation
 
-        ids = np.array([self._tokenizer.encode(text, padding=None).ids])
-        feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        encoded = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MOST_TOKENS))
+        ids = np.array([encoded.ids])
+        feed = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
         mean = self._session.run(None, feed)[0][0].mean(axis=0)
         return mean / np.linalg.norm(mean)
 

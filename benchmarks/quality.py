@@ -77,7 +77,7 @@ def peer_answers(
             for mode in ("text", "vector", "hybrid"):
                 answers[f"Basic Memory, {mode}"] = [await search(q, mode) for q in questions]
 
-    if options.basic_memory:
+    if options.basic_memory and data.is_software:
         anyio.run(ask_basic_memory)
     return answers
 
@@ -152,7 +152,7 @@ def main() -> None:
     recall_sets.add_arguments(parser)
     parser.add_argument("--semantic", nargs="*", default=[], help="models: english, multilingual")
     parser.add_argument("--minilm", action="store_true", help="also the encoder alone, unquantised")
-    parser.add_argument("--basic-memory", help="the basic-memory program")
+    parser.add_argument("--basic-memory", help="the basic-memory program, for the software sets")
     options = parser.parse_args()
     sets = recall_sets.data_sets(options)
     with tempfile.TemporaryDirectory() as scratch:

@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--locomo", type=Path, help="the folder of LoCoMo conversations")
     parser.add_argument("--models", type=Path, help="a folder that keeps models between runs")
+    parser.add_argument("--sample", type=int, help="ask at most so many of each set's questions")
 
 
 def data_sets(options: argparse.Namespace) -> list[DataSet]:
@@ -57,7 +58,10 @@ def data_sets(options: argparse.Namespace) -> list[DataSet]:
     found = []
     for path, group in groups.items():
         data = json.loads(path.read_bytes())
-        found.append(DataSet(path.stem, group, data["memories"], data["queries"]))
+        queries = data["queries"]
+        if options.sample and options.sample < len(queries):
+            queries = random.Random(1).sample(queries, options.sample)
+        found.append(DataSet(path.stem, group, data["memories"], queries))
     return found
 
 

@@ -109,9 +109,7 @@ def _lift_citations(
     scope: Scope,
 ) -> bool:
     """Lift the memories that cite a path in the question. Return whether there are any."""
-    found = cited.citing(cited.mentions(words), catalog)
-    for path, rows in about.items():
-        found[path] = dict.fromkeys(rows, cited.INDIRECT) | found.get(path, {})
+    found = cited.citing(words, catalog, about)
     # A memory that cites many of a folder's files is no more about the folder for that.
     best_paths: dict[int, tuple[float, str]] = {}
     for path, worths in found.items():

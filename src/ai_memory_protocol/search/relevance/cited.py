@@ -1,14 +1,14 @@
 """The paths in a question, and the memories that cite them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from ...model.citation import Citation, citations_of
+from ...model.citation import Citation, citations_of, is_glob
 from ..catalog import Catalog
 
 # What a citation is worth, as a share of the best score that any memory has for the words.
-_FILE, INDIRECT, _FOLDER, _SAME_LINES = 1.05, 0.8, 0.5, 1.0
+_FILE, _FOLDER, _SAME_LINES = 1.05, 0.5, 1.0
 _MOST_PATHS = 20
 _LINES = r"(?::|#L?|,? lines? )(\d{1,9})(?:(?:-L?|\.\.| to )(\d{1,9}))?(?::\d+)?"
 
@@ -35,10 +35,17 @@ def mentions(question: str) -> list[Mention]:
     return found[:_MOST_PATHS]
 
 
-def citing(named: list[Mention], catalog: Catalog) -> dict[str, dict[int, float]]:
-    """Return, for each cited path that a question names, its worth to each row that cites it."""
+def citing(
+    question: str, catalog: Catalog, about: Mapping[str, Collection[int]]
+) -> dict[str, dict[int, float]]:
+    """Return, for each cited path that a question names, its worth to each row that cites it.
+
+    ``about`` gives further rows for a path, which may cite it by an earlier name or a glob.
+    """
+    if not (named := mentions(question)):
+        return {}
     found: dict[str, dict[int, float]] = {}
-    cited_paths = catalog.cited_paths() if named else {}
+    cited_paths = catalog.cited_paths()
     for mention in named:
         for path, worth in _resolved(mention.path, list(cited_paths)):
             rows = cited_paths[path]
@@ -47,6 +54,11 @@ def citing(named: list[Mention], catalog: Catalog) -> dict[str, dict[int, float]
                 for row, memory in zip(rows, catalog.load(rows), strict=True):
                     if any(_overlaps(cited, path, mention) for cited in citations_of(memory)):
                         worths[row] = worth + _SAME_LINES
+    patterns = [path for path in cited_paths if path.endswith("/") or is_glob(path)]
+    broad = {row for path in patterns for row in cited_paths[path]}
+    for path, concerned in about.items():
+        worths = {row: _FOLDER if row in broad else _FILE for row in concerned}
+        found[path] = worths | found.get(path, {})
     return found
 
 
