@@ -84,36 +84,40 @@ def _sections(page: Page) -> Iterator[tuple[tuple[Heading, ...], list[Block]]]:
     """Yield the blocks under each heading. A heading such as "Example" starts no section."""
     headings: tuple[Heading, ...] = ()
     blocks: list[Block] = []
-    for block, following in zip(page.blocks, [*page.blocks[1:], None], strict=False):
-        if block.type == "heading":
-            new = Heading(words(block), lines_of(block).start, markdown.level(block))
-            is_below = bool(headings) and new.level > headings[-1].level
-            shows_code = following is not None and following.type in CODE
-            if is_below and shows_code and _EXAMPLE_LABEL.fullmatch(new.text):
-                blocks.append(block)
-                continue
-            goes_deeper = is_below or not headings
-            if goes_deeper and blocks and _is_limit(blocks[-1]):
-                # "Never do any of these:" holds for the sections that it leads into.
-                lead = blocks.pop()
-                yield headings, blocks
-                above = Heading(words(lead), lines_of(lead).start, new.level - 1)
-                headings = (*headings, above)
-            else:
-                yield headings, blocks
-            headings, blocks = (*(h for h in headings if h.level < new.level), new), []
-            # A heading with nothing under it may itself be the rule.
-            is_empty = following is None or (
-                following.type == "heading" and markdown.level(following) <= new.level
-            )
-            if is_empty and len(new.text.split()) >= 4:
-                yield headings[:-1], [block]
-        elif re.fullmatch(r"(@\S+\s*)+", page.text(lines_of(block))):
+    prose = list(_prose(page))
+    for block, following in zip(prose, [*prose[1:], None], strict=False):
+        if block.type != "heading":
+            blocks.append(block)
+            continue
+        new = Heading(words(block), lines_of(block).start, markdown.level(block))
+        is_below = not headings or new.level > headings[-1].level
+        shows_code = following is not None and following.type in CODE
+        if headings and is_below and shows_code and _EXAMPLE_LABEL.fullmatch(new.text):
+            blocks.append(block)
+            continue
+        is_empty = following is None or (
+            following.type == "heading" and markdown.level(following) <= new.level
+        )
+        above = [heading for heading in headings if heading.level < new.level]
+        # "Never do any of these:" holds for the sections that it leads into.
+        if is_below and not is_empty and blocks and _is_limit(blocks[-1]):
+            lead = blocks.pop()
+            above.append(Heading(words(lead), lines_of(lead).start, new.level - 1))
+        yield headings, blocks
+        headings, blocks = (*above, new), []
+        # A heading with nothing under it may itself be the rule.
+        if is_empty and len(new.text.split()) >= 4:
+            yield tuple(above), [block]
+    yield headings, blocks
+
+
+def _prose(page: Page) -> Iterator[Block]:
+    for block in page.blocks:
+        if re.fullmatch(r"(@\S+\s+)*@\S+", page.text(lines_of(block))):
             why = "it takes in another file; import that one too"
             page.skipped.append((lines_of(block).start + 1, why))
         elif block.type != "hr":
-            blocks.append(block)
-    yield headings, blocks
+            yield block
 
 
 def _is_limit(block: Block) -> bool:

@@ -22,7 +22,7 @@ _NO_FOLDING = 2**30
 _FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _FAST_LENGTH = 2_000
 _DISPUTED = re.compile(
-    r"[\t\x85\u2028\u2029\ufeff\ud800-\udfff]|[\[{][^\]}]*\?|(?:^|[ \[{,])[!%]", re.M
+    r"[\t\x85\u2028\u2029\ufeff\ud800-\udfff]|[\[{][^\]}]*\?|(?:^|[ \[{,])[!%]|[|>][-+\d]*#", re.M
 )
 
 
