@@ -111,6 +111,7 @@ async def basic_memory(
         "SEMANTIC_EMBEDDING_CACHE_DIR": _lend_minilm(folder / "models"),
         # Its own threshold suits its default model, and would hide most of this one's hits.
         "SEMANTIC_MIN_SIMILARITY": 0,
+        "SEMANTIC_EMBEDDING_THREADS": 1,
     }
     env = {
         **os.environ,
