@@ -13,6 +13,9 @@ from typing import Any
 
 from mcp import Client, StdioServerParameters, stdio_client
 
+# ONNX Runtime, here and in Basic Memory, would otherwise report usage to its maker.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 Record = dict[str, Any]
 _MINILM = "Xenova/all-MiniLM-L6-v2"
 # The length that the model was published for.

@@ -280,7 +280,9 @@ def test_a_date_lifts_a_subject_and_is_none_itself(workspace):
     gateway = add(workspace, "Port 8080 is the gateway", fields={"created_at": "2025-01-01"})
     lunch = add(workspace, "Lunch is at noon")
     assert recalled(workspace, "what is the gateway today") == [gateway]
-    assert recalled(workspace, "kafka in January 2025") == []
+    (nearest,) = workspace.recall("kafka in January 2025").hits
+    assert (nearest.memory.id, nearest.weak) == (gateway, True)
+    assert recalled(workspace, "kafka in March 2025") == []
     assert recalled(workspace, "what happened today") == [lunch]
 
 

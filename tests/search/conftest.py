@@ -25,7 +25,6 @@ def mirror(tmp_path_factory):
     """A folder for ``--from``, in the layout that the last release asked for."""
     np = pytest.importorskip("numpy")
     save_file = pytest.importorskip("safetensors.numpy").save_file
-    pytest.importorskip("onnxruntime")
     chance, width = np.random.default_rng(1), 384
     vectors = dict.fromkeys(("[UNK]", "[CLS]", "[SEP]"), np.zeros(width))
     for group in (*SYNONYMS, "##pool", "##s"):

@@ -38,7 +38,8 @@ def no_worker(monkeypatch):
 
 
 def test_the_real_model_finds_a_paraphrase_with_and_without_the_encoder(filled):
-    pytest.importorskip("onnxruntime")
+    if not installed.has_runtime():
+        pytest.skip("needs the semantic extra")
     add(filled, "認証にはトークンを使う", id="JAPANESE")
     question = "how do we protect login credentials?"
     assert recalled(filled, question) == []
@@ -110,6 +111,13 @@ def test_a_clone_and_a_past_revision_use_the_vectors_already_made(
     assert recalled(embedded, QUESTION, as_of=revision) == ["HASHED"]
 
 
+def test_a_period_lifts_what_only_meaning_finds(embedded):
+    old = add(embedded, "A secret", fields={"created_at": "2020-05-01"})
+    embedded.embed()
+    assert recalled(embedded, f"{QUESTION} in May 2020")[0] == old
+    assert recalled(embedded, f"{QUESTION} this week")[0] == "HASHED"
+
+
 def test_meaning_respects_filters_and_successors(embedded):
     assert recalled(embedded, QUESTION, type="dec") == []
     successor = add(embedded, "Single sign-on", links={"supersedes": "HASHED"})
@@ -134,6 +142,15 @@ def test_a_damaged_model_gives_keywords_and_one_warning_until_it_is_fetched_agai
     assert "memory model fetch" in warning
     fetch_model(mirror=str(mirror))
     assert recalled(embedded, QUESTION) == ["HASHED"]
+
+
+def test_one_changed_weight_is_noticed_before_it_makes_a_vector(embedded, model, wait_for):
+    weights = bytearray((model / "model.onnx").read_bytes())
+    weights[len(weights) // 2] ^= 1
+    (model / "model.onnx").write_bytes(weights)
+    add(embedded, "The car")
+    wait_for(lambda: embedded.recall("car").warnings)
+    assert "is damaged" in embedded.recall("car").warnings[0].message
 
 
 def test_damaged_vectors_are_made_again(embedded, model, wait_for):

@@ -82,7 +82,7 @@ def load_model() -> bool:
     try:
         if model := installed.active():
             resident.load(model)
-    except (UnusableModelError, ImportError):
+    except UnusableModelError:
         return False  # The next recall gives the warning.
     return model is not None
 

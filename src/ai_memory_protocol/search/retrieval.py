@@ -66,6 +66,9 @@ def retrieve(
 
             fused = with_meaning(root, catalog, asked.subject, match, scope, warnings.append)
         scored = fused or evidence.by_keywords(match)
+        if not scored.scores:
+            # Nothing has the subject of "what did we ship last week", so its time is the nearest.
+            scored = _in_periods(asked.spans, catalog, scope)._replace(is_strong=False)
     else:
         scored = _in_periods(asked.spans, catalog, scope)
     is_named = _lift_citations(scored, words, about, catalog, scope)

@@ -47,6 +47,8 @@ class Match(NamedTuple):
     shares: dict[str, dict[int, float]]
     #: The labels of the terms that are not bonuses.
     required: tuple[str, ...] = ()
+    #: The labels of the times that the question names.
+    periods: tuple[str, ...] = ()
     #: How much the question asks for, counted in words that only one memory has.
     specificity: float = 0.0
     #: False when memories that could not reach the depth asked for were left unscored.
@@ -56,6 +58,12 @@ class Match(NamedTuple):
     def best(self) -> float:
         """The highest score."""
         return max(self.scores.values(), default=0.0)
+
+    def score(self, row: int) -> float:
+        """Return a row's score. One with none of the words still has that of its date."""
+        if row in self.scores:
+            return self.scores[row]
+        return sum(self.shares[label].get(row, 0) for label in self.periods)
 
     def hits(self) -> dict[int, float]:
         """Return the scores that are good enough to show."""
@@ -116,12 +124,19 @@ def match(question: Question, catalog: Catalog, scope: Scope, depth: int = 0) ->
     for span in question.spans:
         rows = times.rows_in(span, catalog)
         worth = times.WEIGHT * rarity(len(rows), catalog.count) / whole
-        shares[span.label] = {row: worth * rows[row] for row in rows.keys() & scores.keys()}
-        _add(shares[span.label], scores)
+        share = shares[span.label] = {row: worth * rows[row] for row in rows}
+        _add({row: share[row] for row in share.keys() & scores.keys()}, scores)
     labels = tuple(term.label for term in required)
     shares[context.LABEL] = context.lent(scores, [shares[label] for label in labels], catalog)
     _add(shares[context.LABEL], scores)
-    return Match(scores, shares, labels, specificity=whole / rarest, is_complete=is_complete)
+    return Match(
+        scores,
+        shares,
+        required=labels,
+        periods=tuple(span.label for span in question.spans),
+        specificity=whole / rarest,
+        is_complete=is_complete,
+    )
 
 
 def _add(share: dict[int, float], scores: dict[int, float]) -> None:

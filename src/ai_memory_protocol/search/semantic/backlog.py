@@ -9,7 +9,7 @@ from ...model.memory import Memory
 from ...model.progress import Progress
 from .. import tokens
 from ..catalog import Catalog, Filter
-from . import vectors, word_table
+from . import resident, vectors, word_table
 from .installed import Model
 from .store import Store
 
@@ -27,21 +27,26 @@ class Reader(Protocol):
     def __call__(self, ask: Callable[[Catalog], Result], /) -> Result: ...
 
 
-def embed(model: Model, root: str, read: Reader, progress: Progress, *, threads: int = 0) -> int:
+def embed(
+    model: Model, root: str, read: Reader, progress: Progress, *, in_background: bool = False
+) -> int:
     """Embed what is missing now, and return the checksum of the content that this covered."""
     path, checksum, digests = read(
         lambda catalog: (catalog.path, catalog.text.checksum(), catalog.text_digests())
     )
     with Store(model) as store:
         embedded = set(store.sketch(digests).rows)
-        missing = [row for row in reversed(digests) if row not in embedded]
+        # Someone who waits for this and a worker that is at it start from opposite ends.
+        missing = sorted(digests.keys() - embedded, reverse=in_background)
         if missing:
-            from .encoder import Encoder
-
-            encoder = Encoder(model, threads=threads)
+            # Vectors from damaged weights would outlast the repair.
+            if not model.is_intact():
+                raise model.mark_damaged()
+            encoder = resident.new_encoder(model, threads=1 if in_background else 0)
         for start in range(0, len(missing), _STEP):
             progress(len(embedded) + start, len(digests))
-            memories = _load(read, missing[start : start + _STEP])
+            step = {row: digests[row] for row in missing[start : start + _STEP]}
+            memories = _load(read, list(step.keys() - store.sketch(step).rows))
             packed = {tokens.digest(each): vectors.pack(encoder.memory(each)) for each in memories}
             store.add(packed, _new_words(model, store, encoder, memories))
         sketch = store.sketch(digests)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from tokenizers import Tokenizer, Truncation
 from ...model.memory import Memory
 from .. import tokens
 from . import vectors, word_table
-from .installed import DAMAGE_MARK, ENCODER, TOKENIZER, Model
+from .installed import ENCODER, TOKENIZER, Model
 
 Floats = NDArray[np.float32]
 _MOST_TOKENS = 256
@@ -30,6 +29,7 @@ class Encoder:
     def __init__(self, model: Model, *, threads: int = 0) -> None:
         """Load a model. With no number of threads, it uses every core."""
         self._model = model
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = _ERRORS_ONLY
@@ -41,9 +41,9 @@ class Encoder:
             )
             is_sound = bool(np.isfinite(self.text("A test.")).all())
         except Exception as error:  # Both libraries raise bare exceptions.
-            raise self._damaged() from error
+            raise model.mark_damaged() from error
         if not is_sound:
-            raise self._damaged()
+            raise model.mark_damaged()
 
     def text(self, text: str) -> list[float]:
         """Return a text's vector, of length 1."""
@@ -91,8 +91,3 @@ class Encoder:
             }
             means.append(self._session.run(None, inputs)[0].mean(axis=1))
         return np.concatenate(means)
-
-    def _damaged(self) -> Exception:
-        with suppress(OSError):
-            Path(self._model.path(DAMAGE_MARK)).touch()
-        return self._model.damaged()

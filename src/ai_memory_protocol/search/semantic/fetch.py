@@ -1,6 +1,5 @@
 """Downloading a model. This is the only code in the package that uses the network."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -14,13 +13,12 @@ from ...model.errors import StorageError
 from ...textfile import replace_file
 from . import installed, word_table
 from .encoder import Encoder
-from .installed import DAMAGE_MARK, ENCODER, TOKENIZER, WORDS, Model, UnusableModelError
+from .installed import CHECKSUMS, DAMAGE_MARK, ENCODER, TOKENIZER, WORDS, Model, UnusableModelError
 from .presets import PRESETS, Source
 
 _CONFIG = "config.json"
 # Raise this when the same model would give a memory or a word another vector.
 _RECIPE = 1
-_CHECKSUMS = "checksums.json"
 
 
 def fetch(name: str, mirror: str = "") -> Model:
@@ -37,7 +35,7 @@ def fetch(name: str, mirror: str = "") -> Model:
                 raise
             # The hub client trusts its own cache, which may hold the damaged copy.
             model = _install(name, source, _obtain(source, mirror, afresh=True))
-        sizes = {file: os.path.getsize(model.path(file)) for file in _files_of(model)}
+        sizes = {file: os.path.getsize(model.path(file)) for file in model.files}
     except UnusableModelError as error:
         place = Path(mirror, source.repository) if mirror else f"The download of {name}"
         raise StorageError(f"{place} is damaged. Get its files anew, then try again.") from error
@@ -91,16 +89,16 @@ def _obtain(source: Source, mirror: str, *, afresh: bool = False) -> dict[str, P
 
 def _install(name: str, source: Source, files: dict[str, Path]) -> Model:
     # A folder given by --from may hold any revision, so the weights' own digest is in the name too.
-    digest = _digest(files[source.weights])
+    digest = installed.file_digest(files[source.weights])
     folder = f"{name}-{source.revision[:8]}-{digest[:8]}-{_RECIPE}"
     model = Model(name, os.path.join(installed.models_folder(), folder))
-    if not _is_intact(model):
+    if not model.is_intact():
         os.makedirs(installed.models_folder(), exist_ok=True)
         with tempfile.TemporaryDirectory(dir=installed.models_folder()) as scratch:
             draft = Model(name, scratch)
             _prepare(draft, source, files)
             os.makedirs(model.folder, exist_ok=True)
-            for file in (*_files_of(model), _CHECKSUMS):
+            for file in (*model.files, CHECKSUMS):
                 os.replace(draft.path(file), model.path(file))
     Path(model.path(DAMAGE_MARK)).unlink(missing_ok=True)
     return model
@@ -124,24 +122,4 @@ def _prepare(draft: Model, source: Source, files: dict[str, Path]) -> None:
     encoder = Encoder(draft)
     if draft.preset.word_table:
         word_table.write(draft.path(WORDS), encoder.vocabulary())
-    Path(draft.path(_CHECKSUMS)).write_text(json.dumps(_checksums(draft)))
-
-
-def _files_of(model: Model) -> list[str]:
-    return [ENCODER, TOKENIZER, WORDS] if model.preset.word_table else [ENCODER, TOKENIZER]
-
-
-def _is_intact(model: Model) -> bool:
-    try:
-        return bool(json.loads(Path(model.path(_CHECKSUMS)).read_bytes()) == _checksums(model))
-    except (OSError, ValueError):
-        return False
-
-
-def _checksums(model: Model) -> dict[str, str]:
-    return {file: _digest(Path(model.path(file))) for file in _files_of(model)}
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    Path(draft.path(CHECKSUMS)).write_text(json.dumps(draft.checksums()))

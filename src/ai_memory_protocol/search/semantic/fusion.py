@@ -86,14 +86,14 @@ def _scored(similarities: dict[int, float], match: Match, catalog: Catalog) -> S
     scored = evidence.by_keywords(match)
     for row in _best(totals, _MOST_BY_MEANING):
         if totals[row] >= least:
-            scored.scores[row] = match.scores.get(row, 0.0)
+            scored.scores[row] = match.score(row)
     for label, gains in ((LABEL, meanings), (context.LABEL, borrowed)):
         scored.credit(label, {row: gain for row, gain in gains.items() if row in scored.scores})
     return scored
 
 
 def _totals(similarities: dict[int, float], match: Match) -> dict[int, float]:
-    return {row: MEANING * value + match.scores.get(row, 0) for row, value in similarities.items()}
+    return {row: MEANING * value + match.score(row) for row, value in similarities.items()}
 
 
 def _best(scores: dict[int, float], count: int) -> list[int]:

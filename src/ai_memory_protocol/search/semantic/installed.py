@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from typing import NamedTuple
 
 from ...model.errors import StorageError
@@ -10,6 +11,7 @@ from .presets import DEFAULT, PRESETS, Preset
 
 CHOICE = "model.json"
 ENCODER, TOKENIZER, WORDS = "model.onnx", "tokenizer.json", "words.sqlite3"
+CHECKSUMS = "checksums.json"
 #: Left by a process that could not load the encoder, so that those which never load it know too.
 DAMAGE_MARK = "damaged"
 
@@ -45,9 +47,40 @@ class Model(NamedTuple):
         """Return the path of one of its files."""
         return os.path.join(self.folder, file)
 
+    @property
+    def files(self) -> list[str]:
+        """The files that a fetch makes."""
+        return [ENCODER, TOKENIZER, WORDS] if self.preset.word_table else [ENCODER, TOKENIZER]
+
+    def checksums(self) -> dict[str, str]:
+        """Return the digest of each file as it is now."""
+        return {file: file_digest(self.path(file)) for file in self.files}
+
+    def is_intact(self) -> bool:
+        """Whether every file is as it was fetched. This reads them all."""
+        try:
+            with open(self.path(CHECKSUMS), "rb") as file:
+                return bool(json.load(file) == self.checksums())
+        except (OSError, ValueError):
+            return False
+
+    def mark_damaged(self) -> UnusableModelError:
+        """Like :meth:`damaged`, and let every later recall know."""
+        with suppress(OSError), open(self.path(DAMAGE_MARK), "wb"):
+            pass
+        return self.damaged()
+
     def damaged(self) -> UnusableModelError:
         """Return the error to raise when one of its files cannot be read."""
         return UnusableModelError(f"the model in {self.folder} is damaged", self.name)
+
+
+def file_digest(path: str | os.PathLike[str]) -> str:
+    """Return a file's SHA-256."""
+    import hashlib
+
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def fetch_command(name: str) -> str:

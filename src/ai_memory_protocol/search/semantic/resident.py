@@ -5,7 +5,7 @@ from __future__ import annotations
 from _thread import allocate_lock
 from typing import TYPE_CHECKING
 
-from .installed import Model
+from .installed import Model, UnusableModelError
 
 if TYPE_CHECKING:
     from .encoder import Encoder
@@ -21,14 +21,21 @@ def loaded(model: Model) -> Encoder | None:
 
 def load(model: Model) -> Encoder:
     """Return a model's encoder, and keep it in place of any other."""
-    from .encoder import Encoder
-
     with _loading:
         if model not in _encoders:
             _encoders.clear()
             # A question is too short to gain from a second thread.
-            _encoders[model] = Encoder(model, threads=1)
+            _encoders[model] = new_encoder(model, threads=1)
         return _encoders[model]
+
+
+def new_encoder(model: Model, *, threads: int = 0) -> Encoder:
+    """Load an encoder that is not kept."""
+    try:
+        from .encoder import Encoder
+    except ImportError as error:
+        raise UnusableModelError(f"the model cannot run ({error})", model.name) from error
+    return Encoder(model, threads=threads)
 
 
 def unload() -> None:

@@ -26,6 +26,8 @@ _TABLES = """
         owner BLOB PRIMARY KEY, checksum INT, rows BLOB, digests BLOB, signs BLOB
     );
 """
+#: SQL that passes over a word whose entry is corrupt.
+IS_SOUND_WORD = f"typeof(length) = 'real' AND length(vector) = {vectors.DIMENSIONS}"
 _READER_WAITS_SECONDS, _WRITER_WAITS_SECONDS = 1, 60
 
 
@@ -63,8 +65,8 @@ class Store:
 
     def words(self, words: Iterable[str]) -> list[tuple[str, float, bytes]]:
         """Return the length and packed vector of those words that have been embedded."""
-        sql = f"SELECT * FROM words WHERE word {AMONG} AND length(vector) = ?"
-        return self._read(sql, array(words), vectors.DIMENSIONS)
+        sql = f"SELECT * FROM words WHERE word {AMONG} AND {IS_SOUND_WORD}"
+        return self._read(sql, array(words))
 
     def sketch(self, digests: dict[int, int]) -> Sketch:
         """Return the sketch of those rows that are embedded, given each row's digest."""

@@ -17,7 +17,7 @@ from ..relevance import keywords
 from ..sql import AMONG, array
 from . import vectors
 from .installed import WORDS, Model
-from .store import Store
+from .store import IS_SOUND_WORD, Store
 
 #: The table's key for the mean that was taken from every vector.
 MEAN = ""
@@ -43,7 +43,7 @@ def write(path: str, entries: Iterable[Entry]) -> None:
 
 def look_up(model: Model, words: Iterable[str]) -> dict[str, Entry]:
     """Return the entries of those words that the model's vocabulary has."""
-    sql = f"SELECT * FROM words WHERE word {AMONG} AND length(vector) = {vectors.DIMENSIONS}"
+    sql = f"SELECT * FROM words WHERE word {AMONG} AND {IS_SOUND_WORD}"
     try:
         with closing(sqlite3.connect(model.path(WORDS))) as db:
             found = {row[0]: row for row in db.execute(sql, (array([MEAN, *words]),))}

@@ -33,7 +33,7 @@ def run(model: Model, root: str, index: str) -> None:
         os.utime(claim)
 
     while True:
-        checksum = backlog.embed(model, root, read, renew_claim, threads=1)
+        checksum = backlog.embed(model, root, read, renew_claim, in_background=True)
         # After a failure the claim stays, which spaces out further attempts.
         os.remove(claim)
         # A write during the work found the claim taken, and left its memories to this process.
