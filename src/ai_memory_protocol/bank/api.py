@@ -7,19 +7,18 @@ from contextlib import closing
 from typing import NamedTuple, Self, TypeVar
 
 from ..git import checkout
-from ..model import dates, limits
+from ..model import limits
 from ..model.errors import InvalidInputError, NotFoundError, shown
 from ..model.memory import Memory
 from ..model.results import Imported
 from ..operations.opening import open_storage
-from ..search.catalog import Catalog
 from ..sphinx import scaffold
 from ..store import location
 from ..transaction.edit import Edit
+from ..transaction.reading import Transaction
 from . import migration, tables
 from .database import Database
-from .database import read as read_database
-from .stored import add_row, stored_rows
+from .stored import StoredSection, add_row, corrupt
 from .tables import Row
 
 Result = TypeVar("Result")
@@ -31,8 +30,10 @@ class Contents(NamedTuple):
     """What a bank holds."""
 
     exists: bool
-    #: The current rows of each section, newest first.
+    #: The current rows of each section that was asked for, newest first.
     sections: dict[str, list[Row]]
+    #: How many current rows each section has.
+    counts: dict[str, int]
     #: How many of them are as yet only in ``memory.db``.
     waiting: int
     #: What could not be read.
@@ -107,33 +108,45 @@ class Bank:
 
     def contents(self) -> Contents:
         """Return every current row, with those that have yet to come over."""
-        database, today = self._read_database(), dates.today()
+        return self._contents(list(tables.SECTIONS), slice(None))
 
-        def gather(catalog: Catalog | None) -> Contents:
-            stored = stored_rows(catalog)
-            waiting = migration.waiting(self.root, catalog, database)
-            rows = [*waiting.values()] + [
-                row
-                for section in stored.sections.values()
-                for row, memory in section.values()
-                if memory.status != "deprecated" and not memory.is_expired(today)
-            ]
-            rows.sort(key=_age, reverse=True)
+    def status(self) -> Contents:
+        """Like :meth:`contents`, with the counts and no rows."""
+        return self._contents([], slice(0))
+
+    def read(self, section: str, *, limit: int = LIMIT, offset: int = 0) -> Contents:
+        """Like :meth:`contents`, with one page of one section. A limit of 0 is none."""
+        start, name = limits.within("The offset", offset), tables.section_named(section).name
+        end = start + limit if limits.within("The limit", limit) else None
+        return self._contents([name], slice(start, end))
+
+    def _contents(self, wanted: Sequence[str], page: slice) -> Contents:
+        database = self._read_database()
+
+        def gather(transaction: Transaction | None) -> Contents:
+            waiting = list(migration.waiting(transaction, database).values())
+            sections, counts = {}, {}
+            for name in tables.SECTIONS:
+                rows = [row for row in waiting if row.section == name]
+                stored = StoredSection(transaction, name) if transaction else None
+                counts[name] = len(rows) + (stored.count() if stored else 0)
+                if name in wanted:
+                    rows += stored.newest(page.stop or 0) if stored else ()
+                    sections[name] = sorted(rows, key=tables.age, reverse=True)[page]
             warnings = [
                 f"{_DATABASE}: {where} is left out: {why}" for where, why in database.skipped
             ]
             warnings += [
-                f"{m.place}: {m.id} is left out: its {tables.FIELD} is corrupt. Restore it."
-                for m in stored.corrupt
+                f"{m.place}: {m.id} is left out: its {tables.FIELD} is corrupt. Restore that line."
+                for m in (corrupt(transaction) if transaction else ())
             ]
-            sections = {name: [r for r in rows if r.section == name] for name in tables.SECTIONS}
-            exists = catalog is not None or os.path.isfile(self._database)
-            return Contents(exists, sections, len(waiting), warnings)
+            exists = transaction is not None or os.path.isfile(self._database)
+            return Contents(exists, sections, counts, len(waiting), warnings)
 
         if not location.is_workspace(self.root):
             return gather(None)
         with closing(open_storage(self.root)) as storage:
-            return storage.read(lambda transaction: gather(transaction.catalog))
+            return storage.read(gather)
 
     def add(self, section: str, entry: Mapping[str, object], allow_secrets: bool = False) -> Added:
         """Add a row. ``entry`` gives its columns by name."""
@@ -143,9 +156,10 @@ class Bank:
         def work(edit: Edit) -> Added:
             # Secrets are allowed for this entry only, not for the file's rows.
             imported = Imported([], []) if allow_secrets else migration.migrate(edit, database)
-            taken = stored_rows(edit.catalog).sections[table.name]
-            row = tables.with_free_id(tables.new_row(table, columns), taken, "")
-            memory = add_row(edit, row, tables.memory_id(row, edit.schema.id_pattern))
+            is_taken = StoredSection(edit, table.name).__contains__
+            row = tables.with_free_id(tables.new_row(table, columns), is_taken, "")
+            memory_id = tables.memory_id(row, edit.schema.id_pattern)
+            memory = add_row(edit, row, memory_id, day=edit.today)
             return Added(row, memory, imported)
 
         if not location.is_workspace(self.root):
@@ -158,8 +172,7 @@ class Bank:
         return self._write(work, allow_secrets)
 
     def _read_database(self) -> Database:
-        is_there = os.path.isfile(self._database)
-        return read_database(self._database) if is_there else Database([], [])
+        return migration.unmigrated(self.root, self._database)
 
     def _write(self, work: Callable[[Edit], Result], allow_secrets: bool) -> Result:
         root = self.root if location.is_workspace(self.root) else scaffold.create(self.root)
@@ -179,10 +192,3 @@ def project_of(root: str) -> str:
     """Return the project whose bank the workspace at ``root`` holds."""
     parent, name = os.path.split(root)
     return parent if name == location.FOLDER else checkout.project_top(root)
-
-
-def _age(row: Row) -> tuple[bool, float, str, int]:
-    """Order as SQLite does: NULL, numbers, then text. Within a second, the id decides."""
-    stamp = row.timestamp
-    number = stamp if isinstance(stamp, int | float) else float("-inf")
-    return isinstance(stamp, str), number, str(stamp), row.id

@@ -1,29 +1,38 @@
 """Bringing over the rows of a ``memory.db``, each of them once."""
 
+import json
+import os
+import time
+from collections.abc import Container
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from ..model import ids
-from ..model.errors import InvalidInputError
+from ..model.errors import InvalidInputError, StorageError
 from ..model.progress import Progress, no_progress
 from ..model.results import Imported
-from ..search.catalog import Catalog
-from ..textfile import decode, read_bytes
+from ..store import location, scan, settings
+from ..textfile import decode, read_bytes, replace_file
 from ..transaction.edit import Edit
+from ..transaction.reading import Transaction
 from . import tables
 from .database import Database
-from .stored import add_row, stored_rows
+from .database import read as read_database
+from .stored import StoredSection, add_row
 from .tables import Row
 
 # Lists of the memories that came over. They are committed, so that a row whose memory was pruned
 # or renamed does not come back from the file, which never changes.
 _RECEIPTS = "imported"
+_CACHE = "_build/bank-source.json"
 
 
 def migrate(
     edit: Edit, database: Database, *, progress: Progress = no_progress, report_known: bool = False
 ) -> Imported:
     """Add the rows that are new, with their ids and timestamps."""
-    due = waiting(edit.root, edit.catalog, database)
+    due = waiting(edit, database)
     added, skipped = _add_rows(edit, due, progress)
     for row in database.rows if report_known else ():
         if (name := tables.memory_id(row, edit.schema.id_pattern)) not in due:
@@ -31,22 +40,65 @@ def migrate(
     return Imported(added, database.skipped + skipped)
 
 
-def waiting(root: str, catalog: Catalog | None, database: Database) -> dict[str, Row]:
+def unmigrated(root: str, path: str) -> Database:
+    """Return the rows of a project's own ``memory.db`` that no receipt lists.
+
+    The file stays after its rows have come over, so the answer is cached until it changes.
+    """
+    if not os.path.isfile(path):
+        return Database([], [])
+    if not location.is_workspace(root):
+        return read_database(path)
+    watched = [path, f"{path}-wal", f"{path}-journal", os.path.join(root, location.CONF)]
+    watched += map(str, _receipts(root))
+    stamps = {name: scan.stamp(os.stat(name)) for name in watched if os.path.exists(name)}
+    with suppress(StorageError, ValueError, TypeError, KeyError):
+        cached = json.loads(read_bytes(root, _CACHE) or b"")
+        if cached["stamps"] == stamps:
+            skipped = [(where, why) for where, why in cached["skipped"]]
+            return Database([], skipped)
+    is_settled = all(scan.is_settled(stamp, time.time_ns()) for stamp in stamps.values())
+    database, received = read_database(path), _received(root)
+    pattern = settings.read_schema(root).id_pattern
+    rows = [row for row in database.rows if tables.memory_id(row, pattern) not in received]
+    with suppress(StorageError, OSError):
+        # Rows that wait are not cached: one that was refused for a secret must not be copied.
+        if is_settled and not rows:
+            location.private_folder(root, "_build")
+            cached = {"stamps": stamps, "skipped": database.skipped}
+            replace_file(location.inside(root, _CACHE), json.dumps(cached).encode())
+    return Database(rows, database.skipped)
+
+
+def waiting(transaction: Transaction | None, database: Database) -> dict[str, Row]:
     """Return the rows that have yet to come over, by the ID that each one's memory will have."""
     if not database.rows:
         return {}
-    known = set(catalog.ids() if catalog else ())
-    for receipt in Path(root, _RECEIPTS).glob("bank-*.txt"):
-        known.update(decode(read_bytes("", str(receipt)) or b"").text.split())
-    pattern = catalog.schema.id_pattern if catalog else ""
-    named = {tables.memory_id(row, pattern): row for row in database.rows}
-    due = {name: row for name, row in named.items() if name not in known}
-    sections = stored_rows(catalog if due else None).sections
-    taken = {section: set(rows) for section, rows in sections.items()}
+    pattern = transaction.schema.id_pattern if transaction else ""
+    due = {tables.memory_id(row, pattern): row for row in database.rows}
+    stored: dict[str, Container[int]] = dict.fromkeys(tables.SECTIONS, ())
+    if transaction:
+        known = _received(transaction.root) | transaction.catalog.with_ids(due).keys()
+        due = {name: row for name, row in due.items() if name not in known}
+        stored = {name: StoredSection(transaction, name) for name in tables.SECTIONS}
+    given: set[tuple[str, int]] = set()
+
+    def is_taken(section: str, row_id: int) -> bool:
+        return (section, row_id) in given or row_id in stored[section]
+
     for name, row in due.items():
-        due[name] = tables.with_free_id(row, taken[row.section], name)
-        taken[row.section].add(due[name].id)
+        due[name] = tables.with_free_id(row, partial(is_taken, row.section), name)
+        given.add((row.section, due[name].id))
     return due
+
+
+def _receipts(root: str) -> list[Path]:
+    return sorted(Path(root, _RECEIPTS).glob("bank-*.txt"))
+
+
+def _received(root: str) -> set[str]:
+    texts = (decode(read_bytes("", str(receipt)) or b"").text for receipt in _receipts(root))
+    return {memory_id for text in texts for memory_id in text.split()}
 
 
 def _add_rows(edit: Edit, due: dict[str, Row], progress: Progress) -> Imported:
@@ -57,7 +109,7 @@ def _add_rows(edit: Edit, due: dict[str, Row], progress: Progress) -> Imported:
     result = Imported([], [])
     for done, (name, row) in enumerate(due.items(), 1):
         try:
-            result.added.append(add_row(edit, row, name, f"bank-{batch}"))
+            result.added.append(add_row(edit, row, name, shard=f"bank-{batch}"))
         except InvalidInputError as error:
             result.skipped.append((_place(row), str(error)))
         progress(done, len(due))

@@ -12,7 +12,7 @@ where they apply:
 import hashlib
 import json
 import random
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, timedelta
 from itertools import chain, count
 from typing import Any, NamedTuple
@@ -113,12 +113,20 @@ def new_row(section: Section, columns: Columns) -> Row:
     return Row(section.name, row_id, f"{now:%Y-%m-%d %H:%M:%S}", columns)
 
 
-def with_free_id(row: Row, taken: Container[int], memory_id: str) -> Row:
+def with_free_id(row: Row, is_taken: Callable[[int], bool], memory_id: str) -> Row:
     """Return the row; if its id is taken or too large, with one that all clones agree on."""
-    while row.id in taken or abs(row.id) > MAX_ID:
+    while is_taken(row.id) or abs(row.id) > MAX_ID:
         digest = hashlib.sha256(f"{memory_id} {row.id}".encode()).hexdigest()
         row = row._replace(id=int(digest[:13], 16))
     return row
+
+
+def age(row: Row) -> tuple[bool, float, str, int]:
+    """Order as SQLite does: NULL, numbers, then text. Within a second, the id decides."""
+    stamp = row.timestamp
+    is_number = isinstance(stamp, float) or (isinstance(stamp, int) and abs(stamp) < 2**63)
+    number = float(stamp or 0) if is_number else float("-inf")
+    return isinstance(stamp, str), number, str(stamp).encode(errors="replace").decode(), row.id
 
 
 def memory_id(row: Row, pattern: str = "") -> str:
@@ -128,8 +136,8 @@ def memory_id(row: Row, pattern: str = "") -> str:
     return naming.marked_id(TYPES[section.type].prefix, words[:200], json.dumps(row), pattern)
 
 
-def to_draft(row: Row, memory_id: str) -> Draft:
-    """Return the memory that holds a row. It depends on nothing else, not even on the day."""
+def to_draft(row: Row, memory_id: str, day: str = "") -> Draft:
+    """Return the memory that holds a row. Without ``day``, every clone makes the same one."""
     section = SECTIONS[row.section]
     head, detail = row.columns.get(section.head), row.columns[section.detail]
     packed: dict[str, Any] = {"section": row.section, "id": row.id, "timestamp": row.timestamp}
@@ -146,7 +154,10 @@ def to_draft(row: Row, memory_id: str) -> Draft:
         title = _label(row, detail or "")
         if section.head:
             blank[section.head], packed["label"] = head, ids.fingerprint(title)
-    fields = {**_dates(row), FIELD: json.dumps(packed | ({"blank": blank} if blank else {}))}
+    fields = {
+        **_dates(day or str(row.timestamp)),
+        FIELD: json.dumps(packed | ({"blank": blank} if blank else {})),
+    }
     tags = ("topic:memory-bank", f"bank:{row.section}")
     return Draft(section.type, title, tags, body, memory_id, fields=fields)
 
@@ -180,9 +191,9 @@ def _stand_in(section: Section) -> str:
     return f"No {section.detail} recorded."
 
 
-def _dates(row: Row) -> dict[str, str]:
+def _dates(timestamp: str) -> dict[str, str]:
     try:
-        day = date.fromisoformat(str(row.timestamp)[:10])
+        day = date.fromisoformat(timestamp[:10])
         return {"created_at": str(day), "review_after": str(day + timedelta(REVIEW_DAYS))}
     except (ValueError, OverflowError):
         return {"created_at": "", "review_after": ""}

@@ -124,7 +124,8 @@ class NoteTools:
             text = "\n".join(f"{number}: {line}" for number, line in numbered)
         elif include_frontmatter:
             record["content"] = text
-        return fit_json(record, budget, remedy) if as_json else budgets.cut(text, budget, remedy)
+        reply = fit_json(record, budget, remedy) if as_json else budgets.cut(text, budget, remedy)
+        return reply if as_json else with_warnings(reply, note.notices())
 
     def edit_note(
         self,

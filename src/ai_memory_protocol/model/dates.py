@@ -12,13 +12,14 @@ MONTHS = (
 
 
 def today() -> str:
-    """Return the local date."""
+    """Return the local date. Nothing else asks the system what day it is."""
     return date.today().isoformat()
 
 
 def days_on(days: int) -> str:
     """Return the date that many days from today."""
-    return (date.today() + timedelta(limits.within("The day count", days, limits.DAYS))).isoformat()
+    span = timedelta(limits.within("The day count", days, limits.DAYS))
+    return (date.fromisoformat(today()) + span).isoformat()
 
 
 def month_number(word: str) -> int:

@@ -32,7 +32,7 @@ def since(text: str) -> str:
 
 
 def _days_ago(days: int) -> str:
-    return (date.today() - timedelta(min(days, limits.DAYS))).isoformat()
+    return (date.fromisoformat(dates.today()) - timedelta(min(days, limits.DAYS))).isoformat()
 
 
 def _lookup(values: Any, key: str) -> Any:

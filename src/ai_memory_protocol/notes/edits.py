@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ..model import limits
 from ..model.errors import InvalidInputError, NotFoundError, shown
 from ..textfile import markdown_lines
 from .markdown import Heading, outline
@@ -13,6 +14,7 @@ NAMES = (
     *(*ADDING, "find_replace", "replace_section"),
     *("insert_before_section", "insert_after_section"),
 )
+_UNDERLINE = re.compile(r" {0,3}(?:-+|=+)[ \t]*(?:[\r\n]|$)")
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
 
 
@@ -68,7 +70,12 @@ def _stacked(newline: str, *parts: str) -> str:
     """Join texts so that each starts on a line of its own."""
     text = ""
     for part in filter(None, parts):
-        text += (newline if text and not text.endswith(("\n", "\r")) else "") + part
+        if text and not text.endswith(("\n", "\r")):
+            text += newline
+        # Directly below text, a line of dashes or equals signs would make a heading of it.
+        if _UNDERLINE.match(part) and text and markdown_lines(text)[-1].strip():
+            text += newline
+        text += part
     return text
 
 
@@ -89,6 +96,8 @@ def _replaced(operation: Operation, text: str) -> str:
             f"The text {shown(wanted)} is in the note {count} times, not {expected}. "
             f"Give more of its surroundings, or set expected_replacements to {count}."
         )
+    size = len(text) + count * (len(operation.content) - len(wanted))
+    limits.at_most("The body", size, limits.BODY)
     return text.replace(wanted, operation.content)
 
 

@@ -9,6 +9,7 @@ from ..model.errors import InvalidInputError, StorageError
 from ..model.memory import Memory
 from ..model.progress import Progress
 from ..model.results import Exported
+from ..model.schema import CLOSED_STATUSES
 from ..store.location import contains
 from ..textfile import decode, read_bytes, replace_file
 from . import front_matter, paths
@@ -28,7 +29,7 @@ class Document(NamedTuple):
         """Return the file's content."""
         note = Note(self.memory)
         front, body = note.front, note.body
-        if not note.is_current and "status" not in front:
+        if self.memory.status in CLOSED_STATUSES and "status" not in front:
             front |= FrontMatter.of({"status": self.memory.status})
         if self.relations:
             body += "\n\n## Relations\n\n" + "".join(self.relations)

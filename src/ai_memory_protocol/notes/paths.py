@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 from ..model import ids, limits, values
 from ..model.errors import InvalidInputError, shown
@@ -52,10 +52,15 @@ def permalink_for(path: str) -> str:
 
 def unused(permalink: str, taken: Container[str]) -> str:
     """Return a permalink, with a number if its loose form is taken."""
-    candidate, number = permalink, 0
-    while loose(candidate) in taken:
+    return numbered(permalink, lambda candidate: loose(candidate) in taken)
+
+
+def numbered(name: str, is_taken: Callable[[str], bool]) -> str:
+    """Return a name, with the first number after it that makes it free."""
+    candidate, number = name, 0
+    while is_taken(candidate):
         number += 1
-        candidate = f"{permalink}-{number}"
+        candidate = f"{name}-{number}"
     return candidate
 
 

@@ -1,8 +1,7 @@
-"""The query language of a note search: words, "phrases", AND, OR, NOT, brackets and ``tag:``."""
+"""Basic Memory's query syntax, as FTS5 expressions: words, "phrases", AND, OR, NOT, brackets and ``tag:``."""
 
 import re
 import sqlite3
-from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import NamedTuple
 
@@ -19,8 +18,8 @@ class TextQuery(NamedTuple):
 
     #: The expressions to try in turn, until one finds something.
     attempts: tuple[str, ...]
-    #: An expression that holds for all that any attempt finds; empty if no word was given.
-    any_word: str
+    #: Whether it is only words, with none of the syntax. Recall's ranking answers those.
+    is_plain: bool
     tags: tuple[str, ...]
     #: What is left of the query without its tags.
     words: str
@@ -35,7 +34,7 @@ def parse(query: str) -> TextQuery:
     pieces = re.findall(r'"[^"]*"|[()]|[^\s()"]+', words)
     terms = {piece: _term(piece) for piece in pieces if piece not in _OPERATORS}
     phrases = list(filter(None, terms.values()))
-    any_word, all_words = " OR ".join(phrases), " AND ".join(phrases)
+    all_words = " AND ".join(phrases)
     if not set(pieces) & {"AND", "OR", "NOT"}:
         cores = (core for run in re.findall(tokens.UNSPACED, words) for core in tokens.cores(run))
         loosely = " OR ".join(
@@ -44,29 +43,16 @@ def parse(query: str) -> TextQuery:
             if piece.lower() not in STOP_WORDS and (term := _term(piece))
         )
         attempts = (all_words,) if '"' in words else (all_words, loosely)
-        any_word = " OR ".join(filter(None, (any_word, loosely)))
-        return TextQuery(tuple(filter(None, attempts)), any_word, named, words)
+        is_plain = not re.search(r'"|\w\*', words)
+        return TextQuery(tuple(filter(None, attempts)), is_plain, named, words)
     expression, is_after_operand = "", False
     for part in filter(None, (terms.get(piece, piece) for piece in pieces)):
         opens_operand = part == "(" or part not in _OPERATORS
         expression += f" AND {part}" if is_after_operand and opens_operand else f" {part}"
         is_after_operand = part == ")" or part not in _OPERATORS
     expression = expression.replace(" AND NOT ", " NOT ")
-    return TextQuery((expression if _is_valid(expression) else all_words,), any_word, named, words)
-
-
-def ranked(query: TextQuery, texts: Sequence[tuple[str, str]]) -> list[int]:
-    """Return the positions of the titles and texts that match, best first."""
-    with closing(_table()) as db:
-        db.executemany(
-            "INSERT INTO text (rowid, title, body) VALUES (?, ?, ?)",
-            ((at, *map(tokens.spaced, pair)) for at, pair in enumerate(texts)),
-        )
-        sql = "SELECT rowid FROM text WHERE text MATCH ? ORDER BY bm25(text, 4.0, 1.0), rowid"
-        for expression in filter(None, query.attempts):
-            if found := [at for (at,) in db.execute(sql, (expression,))]:
-                return found
-    return []
+    attempt = expression if _is_valid(expression) else all_words
+    return TextQuery((attempt,) if attempt else (), is_plain=False, tags=named, words=words)
 
 
 def _table() -> sqlite3.Connection:

@@ -9,9 +9,8 @@ from ..model.errors import InvalidInputError
 from ..model.memory import Memory
 from ..model.results import Problem
 from ..search import graph
-from ..search.catalog import Filter
 from ..transaction.reading import Transaction
-from .markdown import REFERENCES, outline
+from .markdown import REFERENCES
 from .names import Names
 from .note import Note
 from .paths import kebab, permalink_of
@@ -76,22 +75,25 @@ class Context(NamedTuple):
 
 
 def names_in(transaction: Transaction, project: str = "") -> Names:
-    """Return every memory by name. A URL may open with the name of the project or of its folder."""
-    root, catalog = transaction.root, transaction.catalog
-    projects = [project, os.path.basename(os.path.dirname(root)), catalog.schema.project]
-    return Names(catalog.select(Filter()), [*projects, *map(kebab, projects)])
+    """Return the resolver. A URL may begin with the name of the project or of its folder."""
+    folder = os.path.basename(os.path.dirname(transaction.root))
+    projects = [project, folder, transaction.schema.project]
+    return Names(
+        transaction.catalog, transaction.today, projects=[*projects, *map(kebab, projects)]
+    )
 
 
 def read(transaction: Transaction, identifier: str, project: str = "") -> Note:
     """Return the note, or the typed memory, with this title, permalink, path, ID or URL."""
-    memory = names_in(transaction, project).require(identifier)
-    return Note(memory, warnings=transaction.warnings)
+    note = Note(names_in(transaction, project).require(identifier))
+    note.warnings = (*note.notices(), *transaction.warnings)
+    return note
 
 
 def relations(note: Memory, names: Names) -> list[Edge]:
-    """Return the relations in a note's text. Two spellings of one target count once."""
+    """Return a note's relations. Two spellings of one target count once."""
     edges: dict[tuple[str, str], Edge] = {}
-    for kind, name in outline(note.body).relations if "[[" in note.body else ():
+    for kind, name in Note(note).relations:
         target = names.target(name, note)
         edges.setdefault((kind, target.id if target else name), Edge(note, kind, name, target))
     return list(edges.values())
@@ -115,11 +117,12 @@ def context(
     catalog = transaction.catalog
     names = names_in(transaction, project)
     if "*" in url:
-        named = [memory for memory in names.matching(url) if memory.status != "deprecated"]
+        retired = catalog.retired(transaction.today)
+        named = [row for row in names.matching(url) if row not in retired]
     else:
-        named = [names.require(url)]
+        named = catalog.rows_with_id(names.require(url).id)[:1]
     results, omitted = [], 0
-    for memory in sorted(named, key=permalink_of)[wanted]:
+    for memory in catalog.load(named[wanted]):
         steps = graph.walk(catalog, catalog.rows_with_id(memory.id), depth)
         omitted += max(0, len(steps) - max_related)
         reached = catalog.load([step.row for step in steps[:max_related]])

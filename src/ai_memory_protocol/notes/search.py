@@ -1,26 +1,25 @@
-"""Searching notes, their observations and their relations."""
+"""Searching notes, their observations and their relations, in the index that recall uses."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..model import ids
 from ..model.errors import InvalidInputError, one_of
-from ..model.memory import Memory
 from ..model.results import Problem
 from ..search import passages
-from ..search.catalog import Catalog, Filter
+from ..search.catalog import Filter
 from ..search.retrieval import retrieve
+from ..search.sql import AMONG, array
 from ..transaction.reading import Transaction
-from . import conditions, paths, tags, valid_time
+from . import conditions, paths, tables, tags, valid_time
 from .markdown import Observation
-from .names import Names
 from .note import Note
-from .query import TextQuery, parse, ranked
-from .reading import Edge, Page, names_in, relations
+from .query import TextQuery, parse
+from .reading import Edge, Page, names_in
 
 ENTITY_TYPES = ("entity", "observation", "relation")
-_BY_RECALL = ("hybrid", "semantic", "vector")
-SEARCH_TYPES = ("text", "title", "permalink", *_BY_RECALL)
+SEARCH_TYPES = ("text", "title", "permalink", "hybrid", "semantic", "vector")
 _EXCERPT = 200
 
 
@@ -50,6 +49,8 @@ class Match(NamedTuple):
     part: Observation | Edge | None = None
     #: For a whole note, the line that matched or else how it begins.
     excerpt: str = ""
+    #: True when this is only the nearest note, and may not answer the query.
+    weak: bool = False
 
 
 class Matches(NamedTuple):
@@ -66,120 +67,192 @@ class Matches(NamedTuple):
         return self.total > self.page.number * self.page.size
 
 
+class _Found(NamedTuple):
+    """The rows or the parts that match, best first, at least as far as the page reaches."""
+
+    ids: list[int]
+    total: int
+    is_weak: bool = False
+
+
 def search(transaction: Transaction, asked: Search, page: Page) -> Matches:
-    """Search the notes that are not deprecated."""
+    """Search the current notes. Whole notes come before observations and relations."""
     wanted = page.slice()
     mode = one_of("search_type", asked.search_type or "text", SEARCH_TYPES)
-    query = parse(asked.query)
-    keeps_note, keeps_observation = _note_test(asked, query), _observation_test(asked)
+    query = parse("" if asked.query.strip() == "*" else asked.query)
+    part_conditions = _part_conditions(transaction, asked)
     kinds = {one_of("entity type", kind, ENTITY_TYPES) for kind in asked.entity_types}
-    kinds = kinds or {"observation" if keeps_observation else "entity"}
-    if keeps_observation:
-        kinds &= {"observation"}
-
-    def find(catalog: Catalog) -> list[Match]:
-        by_recall = mode in _BY_RECALL and kinds == {"entity"}
-        needs_names = "relation" in kinds or mode == "permalink"
-        names = names_in(transaction, asked.project) if needs_names else Names(())
-        words = "" if query.words == "*" else query.words
-        if words and mode == "permalink":
-            memories = sorted(names.matching(words), key=paths.permalink_of)
-        elif words and by_recall:
-            memories = _recalled(transaction, words)
-        else:
-            # The index knows no note's front matter, but it does know which have a word at all.
-            narrow = words and query.any_word and "relation" not in kinds
-            rows = [row for row, _ in catalog.text.bm25(query.any_word)] if narrow else None
-            memories = catalog.select(Filter(type="note", rows=rows), "updated")
-        notes = (note for note in map(Note, memories) if note.is_current and keeps_note(note))
-        found = [match for note in notes for match in _parts(note, kinds, keeps_observation, names)]
-        if not words or mode == "permalink" or by_recall:
-            return found
-        texts = [_texts(match, mode) for match in found]
-        return [found[at] for at in ranked(query, texts)]
-
-    found = find(transaction.catalog)
-    return Matches(
-        [_with_excerpt(match, query) for match in found[wanted]],
-        len(found),
-        page,
-        transaction.warnings,
-    )
+    if part_conditions:
+        kinds = (kinds or {"observation"}) & {"observation"}
+    elif not kinds:
+        kinds = {"entity"}
+    allowed = _notes_allowed(transaction, asked, query)
+    by_permalink = None
+    if mode == "permalink" and query.words:
+        rows = names_in(transaction, asked.project).matching(query.words)
+        by_permalink = [row for row in rows if allowed is None or row in allowed]
+        allowed, query = set(by_permalink), parse("")
+    notes = parts = _Found([], 0)
+    if "entity" in kinds and by_permalink is not None:
+        notes = _current(transaction, by_permalink)
+    elif "entity" in kinds:
+        notes = _whole_notes(transaction, query, mode, allowed, depth=wanted.stop)
+    if part_kinds := kinds - {"entity"}:
+        part_conditions[f"kind {AMONG}"] = array(part_kinds)
+        parts = _parts(transaction, query, part_conditions, allowed, depth=wanted.stop)
+    results = [
+        _whole_match(Note(memory), query, notes.is_weak)
+        for memory in transaction.catalog.load(notes.ids[wanted])
+    ]
+    rest = slice(max(0, wanted.start - notes.total), max(0, wanted.stop - notes.total))
+    results += [_part_match(transaction, part, asked.project) for part in parts.ids[rest]]
+    return Matches(results, notes.total + parts.total, page, transaction.warnings)
 
 
-def _recalled(transaction: Transaction, words: str) -> list[Memory]:
-    catalog = transaction.catalog
-    notes = set(catalog.rows(Filter(type="note")))
-    found = retrieve(transaction.root, catalog, words, today=transaction.today, allowed=notes)
-    return catalog.load([hit.row for hit in found.ranked])
-
-
-def _note_test(asked: Search, query: TextQuery) -> Callable[[Note], bool]:
-    since = asked.after_date and conditions.since(asked.after_date)
+def _notes_allowed(transaction: Transaction, asked: Search, query: TextQuery) -> set[int] | None:
+    """Return the notes that meet the conditions on a whole note; ``None`` if there are none."""
+    catalog, narrowed = transaction.catalog, []
+    for tag in (*tags.plain(asked.tags), *query.tags):
+        narrowed.append(_labelled(transaction, "tag", [ids.key(tag)], what="tag"))
+    if asked.note_types:
+        types = [paths.kebab(kind) for kind in asked.note_types]
+        narrowed.append(_labelled(transaction, "type", types, what="note type"))
+    if asked.after_date:
+        since = conditions.since(asked.after_date)
+        narrowed.append(set(catalog.rows(Filter(type="note", changed_since=since))))
     metadata = {**asked.metadata, **({"status": asked.status} if asked.status else {})}
     meets = conditions.matcher(metadata)
-    wanted_tags = set(map(ids.key, (*tags.plain(asked.tags), *query.tags)))
-    types = set(map(paths.kebab, asked.note_types))
-
-    def test(note: Note) -> bool:
-        if (note.memory.field("updated_at") or note.memory.field("created_at")) < since:
-            return False
-        if not (metadata or wanted_tags or types):
-            return True
-        own = tags.plain(note.own.values.get("tags"))
-        return (
-            wanted_tags <= set(map(ids.key, (*own, *note.memory.tags)))
-            and (not types or paths.kebab(note.own.word("type") or "note") in types)
-            and (not metadata or meets(note.front.values | {"tags": own or None}))
-        )
-
-    return test
+    for key, value in metadata.items():
+        if isinstance(value, str | int | float):
+            equal = [tables.comparable(value), str(value)]
+            narrowed.append(_labelled(transaction, f"value {key}", equal, what=key))
+    allowed = set.intersection(*narrowed) if narrowed else None
+    if not metadata:
+        return allowed
+    db, sql = catalog.projected(tables.VALUES), "SELECT row, json FROM front_matter"
+    if allowed is None:
+        found = db.execute(sql)
+    else:
+        found = db.execute(f"{sql} WHERE row {AMONG}", (array(allowed),))
+    return {row for row, values in found if meets(json.loads(values))}
 
 
-def _observation_test(asked: Search) -> Callable[[Observation], bool] | None:
-    """Return the test for the conditions that only an observation can meet, if any is given."""
+def _labelled(transaction: Transaction, name: str, values: list[str], *, what: str) -> set[int]:
+    """Return the notes that have any of these values, and warn if none has."""
+    db = transaction.catalog.projected(tables.VALUES)
+    sql = f"SELECT row FROM labels WHERE name {AMONG} AND value {AMONG}"
+    rows = {row for (row,) in db.execute(sql, (array([name]), array(values)))}
+    if not rows:
+        known = db.execute(f"SELECT DISTINCT value FROM labels WHERE name {AMONG}", [array([name])])
+        transaction.warn_of_no_match(what, values[-1], [value for (value,) in known])
+    return rows
+
+
+def _part_conditions(transaction: Transaction, asked: Search) -> dict[str, object]:
+    """Return the conditions that only an observation can meet, as SQL, with their parameters."""
     if asked.valid_at and asked.valid_overlaps:
         raise InvalidInputError("Both valid_at and valid_overlaps are given. Give one.")
-    span = valid_time.asked_at(asked.valid_at) if asked.valid_at else None
-    span = valid_time.asked_during(asked.valid_overlaps) if asked.valid_overlaps else span
-    kind = asked.time_kind and one_of("time_kind", asked.time_kind, valid_time.KINDS)
+    found: dict[str, object] = {}
+    if asked.valid_at or asked.valid_overlaps:
+        if asked.valid_at:
+            span = valid_time.asked_at(asked.valid_at)
+        else:
+            span = valid_time.asked_during(asked.valid_overlaps)
+        found["time_kind NOTNULL AND start < end AND start < ?"] = span.end
+        found["end > ?"] = span.start
+    if asked.time_kind:
+        found["time_kind = ?"] = one_of("time_kind", asked.time_kind, valid_time.KINDS)
+    if asked.categories:
+        found[f"category {AMONG}"] = categories = array(asked.categories)
+        db = transaction.catalog.projected(tables.PARTS)
+        if not db.execute(f"SELECT 1 FROM parts WHERE category {AMONG}", (categories,)).fetchone():
+            known = db.execute("SELECT DISTINCT category FROM parts WHERE category NOTNULL")
+            transaction.warn_of_no_match("category", asked.categories[0], [c for (c,) in known])
+    return found
 
-    def test(seen: Observation) -> bool:
-        if asked.categories and seen.category not in asked.categories:
-            return False
-        if not seen.time:
-            return not (span or kind)
-        return kind in ("", seen.time.kind) and (not span or span.overlaps(seen.time.span))
 
-    return test if span or kind or asked.categories else None
+def _whole_notes(
+    transaction: Transaction, query: TextQuery, mode: str, allowed: set[int] | None, depth: int
+) -> _Found:
+    catalog = transaction.catalog
+    if not query.words:
+        where = Filter(type="note", rows=allowed, current_on=transaction.today)
+        return _Found(catalog.rows(where, "updated", limit=depth), catalog.count_of(where))
+    recalled = _Found([], 0)
+    if mode != "title" and (query.is_plain or mode != "text"):
+        recalled = _recalled(transaction, query.words, allowed, depth)
+        if recalled.total or mode != "text":
+            return recalled
+    # What is left is the syntax, a search of titles, or a word's beginning.
+    columns = "title" if mode == "title" else "{title body tags}"
+    for expression in query.attempts:
+        scores = dict(catalog.text.bm25(f"{columns}: ({expression})", allowed))
+        rows = catalog.rows(Filter(type="note", rows=scores, current_on=transaction.today))
+        if rows:
+            return _Found(sorted(rows, key=scores.__getitem__), len(rows))
+    return recalled
+
+
+def _recalled(transaction: Transaction, words: str, allowed: set[int] | None, depth: int) -> _Found:
+    catalog = transaction.catalog
+    if allowed is None and catalog.count_of(Filter(type="note")) < catalog.count:
+        allowed = catalog.rows_of_type("note")
+    found = retrieve(
+        transaction.root, catalog, words, today=transaction.today, allowed=allowed, depth=depth + 1
+    )
+    for problem in found.warnings:
+        transaction.warn(problem)
+    return _Found([hit.row for hit in found.ranked], found.total, found.is_weak)
+
+
+def _current(transaction: Transaction, rows: list[int]) -> _Found:
+    retired = transaction.catalog.retired(transaction.today)
+    current = [row for row in rows if row not in retired]
+    return _Found(current, len(current))
 
 
 def _parts(
-    note: Note, kinds: set[str], keeps: Callable[[Observation], bool] | None, names: Names
-) -> Iterator[Match]:
-    if "entity" in kinds:
-        yield Match(note)
-    if "observation" in kinds:
-        yield from (Match(note, seen) for seen in filter(keeps, note.outline.observations))
-    if "relation" in kinds:
-        yield from (Match(note, edge) for edge in relations(note.memory, names))
+    transaction: Transaction,
+    query: TextQuery,
+    given: Mapping[str, object],
+    allowed: set[int] | None,
+    depth: int,
+) -> _Found:
+    db = transaction.catalog.projected(tables.PARTS)
+    where = {**given, f"+row NOT {AMONG}": array(transaction.catalog.retired(transaction.today))}
+    if allowed is not None:
+        where[f"row {AMONG}"] = array(allowed)
+    if query.words:
+        source = "part_text CROSS JOIN parts ON parts.id = part_text.rowid"
+        order = "bm25(part_text, 4.0, 1.0), parts.id"
+        attempts = [{**where, "part_text MATCH ?": expression} for expression in query.attempts]
+    else:
+        source = "parts"
+        order = "(SELECT updated FROM memories m WHERE m.row = parts.row) DESC, row DESC, id"
+        attempts = [where]
+    for attempt in attempts:
+        sql, parameters = f"FROM {source} WHERE {' AND '.join(attempt)}", list(attempt.values())
+        if total := db.execute(f"SELECT count(*) {sql}", parameters).fetchone()[0]:
+            sql = f"SELECT parts.id {sql} ORDER BY {order} LIMIT ?"
+            best = db.execute(sql, [*parameters, min(depth, total)])
+            return _Found([part for (part,) in best], total)
+    return _Found([], 0)
 
 
-def _texts(match: Match, mode: str) -> tuple[str, str]:
-    note, part = match.note, match.part
-    if isinstance(part, Observation):
-        return "", f"{part.category} {part.content} {part.context}"
-    if part:
-        return f"{note.title} {part.name}", part.type
-    words = " ".join(tag.partition(":")[2] for tag in note.memory.tags if tag != tags.NO_TOPIC)
-    return note.title, "" if mode == "title" else f"{note.body}\n{words}"
+def _part_match(transaction: Transaction, part: int, project: str) -> Match:
+    row, place = divmod(part, 2**tables.PART_BITS)
+    note = Note(transaction.catalog.load([row])[0])
+    observations = note.outline.observations
+    if place < len(observations):
+        return Match(note, observations[place])
+    kind, name = note.relations[place - len(observations)]
+    target = names_in(transaction, project).target(name, note.memory)
+    return Match(note, Edge(note.memory, kind, name, target))
 
 
-def _with_excerpt(match: Match, query: TextQuery) -> Match:
-    if match.part:
-        return match
-    body = match.note.body.strip()
-    if len(body) <= _EXCERPT:
-        return match._replace(excerpt=body)
-    words = dict.fromkeys((word.strip('"()*') for word in query.words.split()), 1.0)
-    return match._replace(excerpt=passages.passage(body, words) or body[:_EXCERPT] + "…")
+def _whole_match(note: Note, query: TextQuery, is_weak: bool) -> Match:
+    excerpt = note.body.strip()
+    if len(excerpt) > _EXCERPT:
+        words = dict.fromkeys((word.strip('"()*') for word in query.words.split()), 1.0)
+        excerpt = passages.passage(excerpt, words) or excerpt[:_EXCERPT] + "…"
+    return Match(note, excerpt=excerpt, weak=is_weak)

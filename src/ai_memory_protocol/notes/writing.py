@@ -9,6 +9,7 @@ from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError, NotFoundError, one_of, shown
 from ..model.memory import Memory
 from ..model.results import Problem
+from ..search.catalog import Catalog
 from ..transaction.edit import Edit
 from ..transaction.report import report
 from ..transaction.storage import Storage
@@ -16,9 +17,10 @@ from . import edits, front_matter, paths, tags
 from .edits import Operation
 from .front_matter import FrontMatter
 from .markdown import outline
-from .names import SCHEME, Names
+from .names import Names
 from .note import Note, stored_body
 from .reading import names_in
+from .spellings import FOLDER_AND_TITLE, PATH, PERMALINK, SCHEME
 
 
 class Saved(NamedTuple):
@@ -59,7 +61,10 @@ def write(
     front = (FrontMatter.of(given) | inner).without("title")
 
     def work(edit: Edit, names: Names) -> Saved:
-        if not (old := _at(path, names)):
+        old = _same_note(names, title, path)
+        if not old and overwrite:
+            old = _moved_from(names, title, path)
+        if not old:
             if expected_checksum:
                 raise NotFoundError(
                     f"There is no note at {path} for expected_checksum to match: it was moved or "
@@ -95,7 +100,7 @@ def change(
         if operation.name in edits.ADDING and not (expected_checksum or names.find(identifier)):
             folder, title = posixpath.split(paths.checked(names.local(identifier)))
             path = paths.path_for(folder, values.title(title := paths.stem(title)))
-            if not (old := _at(path, names)):
+            if not (old := _same_note(names, title, path)):
                 inner, body = front_matter.split(operation.content)
                 return _create(edit, names, title, path, (inner | merged).without("title"), body)
         else:
@@ -133,7 +138,7 @@ def move_directory(storage: Storage, directory: str, destination: str) -> list[N
         names = names_in(edit)
         moves = [
             (note, posixpath.join(target, *note.path.split("/")[source.count("/") + 1 :]))
-            for note in map(Note, names.notes)
+            for note in map(Note, edit.catalog.load(names.matching(f"{source}/*")))
             if ids.key(note.path).startswith(f"{ids.key(source)}/")
         ]
         if not moves:
@@ -164,15 +169,17 @@ def _save(
         names = names_in(edit, project)
         saved = work(edit, names)
         memory = saved.note.memory
-        itself = Names([memory])
-        targets = dict.fromkeys(relation.target for relation in saved.note.outline.relations)
-        waiting = [t for t in targets if not (names.target(t, memory) or itself.target(t, memory))]
+        after = Names(edit.catalog, edit.today, written=[memory])
+        targets = dict.fromkeys(relation.target for relation in saved.note.relations)
+        waiting = [target for target in targets if not after.target(target, memory)]
         return saved._replace(unresolved=tuple(waiting))
 
-    saved = storage.write(attempt, allow_secrets=allow_secrets)
-    # The note stays as this write left it: a later checksum could vouch for text never seen.
-    stored = storage.read(lambda transaction: report([saved.note.memory], transaction.catalog))[0]
-    return saved._replace(warnings=stored.warnings)
+    def finish(saved: Saved, catalog: Catalog) -> Saved:
+        (stored,) = report([saved.note.memory], catalog)
+        note = Note(stored.memory)
+        return saved._replace(note=note, warnings=(*stored.warnings, *note.notices()))
+
+    return storage.write_then(attempt, finish, allow_secrets=allow_secrets)
 
 
 def _note(names: Names, identifier: str) -> Note:
@@ -184,10 +191,41 @@ def _note(names: Names, identifier: str) -> Note:
     return Note(memory)
 
 
-def _at(path: str, names: Names) -> Note | None:
-    wanted = paths.loose(paths.stem(path))
-    found = [m for m in names.notes if paths.loose(paths.stem(paths.path_of(m))) == wanted]
-    return Note(min(found, key=lambda m: paths.path_of(m) != path)) if found else None
+def _same_note(names: Names, title: str, path: str) -> Note | None:
+    """Return the note that a write of this title to this path means, if there is one.
+
+    A path drops characters of a title, so the same path alone does not make it the same note.
+    """
+    folder = posixpath.dirname(path)
+    titled = names.notes_named(FOLDER_AND_TITLE, f"{folder}/{title}")
+    is_spelled_out = paths.loose(posixpath.basename(paths.stem(path))) == paths.loose(title)
+    # An imported or retitled note has a file name of its own, and a write may go by that.
+    placed = [
+        memory
+        for memory in names.notes_named(PATH, paths.stem(path))
+        if memory in titled
+        or (
+            is_spelled_out
+            and paths.loose(paths.path_for(folder, memory.title)) != paths.loose(path)
+        )
+    ]
+    numbered = [m for m in titled if paths.path_of(m).startswith(f"{paths.stem(path)}-")]
+    found = placed + numbered
+    if not found:
+        return None
+    return Note(min(found, key=lambda m: (m.title != title, paths.path_of(m) != path)))
+
+
+def _moved_from(names: Names, title: str, path: str) -> Note | None:
+    """Return the note that was written with this title at this path, and kept its permalink."""
+    holders = names.notes_named(PERMALINK, paths.permalink_for(path))
+    return next((Note(m) for m in holders if paths.loose(m.title) == paths.loose(title)), None)
+
+
+def _free_path(names: Names, path: str) -> str:
+    return (
+        paths.numbered(paths.stem(path), lambda stem: bool(names.notes_named(PATH, stem))) + ".md"
+    )
 
 
 def _compare(note: Note, expected: str) -> None:
@@ -210,8 +248,10 @@ def _create(
     edit: Edit, names: Names, title: str, path: str, front: FrontMatter, body: str
 ) -> Saved:
     _refuse_impossible_dates(body, "")
-    taken = permalinks(names.memories)
-    permalink = _chosen(front, taken) or paths.unused(paths.permalink_for(path), taken)
+    path = _free_path(names, path)
+    permalink = _chosen(front, names) or paths.numbered(
+        paths.permalink_for(path), names.has_permalink
+    )
     memory = edit.add(draft(title, path, permalink, front.without("permalink"), body))
     return Saved(Note(memory), True)
 
@@ -222,7 +262,7 @@ def _revise(
     _refuse_impossible_dates(body, old.body)
     permalink = old.permalink
     if front.word("permalink") not in ("", old.permalink, old.own.word("permalink")):
-        permalink = _chosen(front, permalinks(m for m in names.memories if m.id != old.memory.id))
+        permalink = _chosen(front, names, own=old.permalink)
     new, was = draft(title, old.path, permalink, front, body), old.memory
     revision = Change(
         title=title,
@@ -236,8 +276,10 @@ def _revise(
     return Saved(Note(edit.change(was.id, revision)), False)
 
 
-def _chosen(front: FrontMatter, taken: set[str]) -> str:
-    if (permalink := front.word("permalink")) and paths.loose(permalink) in taken:
+def _chosen(front: FrontMatter, names: Names, own: str = "") -> str:
+    """Return the permalink that the front matter asks for, if it asks for one that is free."""
+    permalink = front.word("permalink")
+    if permalink and paths.loose(permalink) != paths.loose(own) and names.has_permalink(permalink):
         raise InvalidInputError(
             f"The permalink {shown(permalink)} belongs to another note. Give another, or none."
         )
@@ -246,10 +288,9 @@ def _chosen(front: FrontMatter, taken: set[str]) -> str:
 
 def _relocate(edit: Edit, names: Names, moves: list[tuple[Note, str]]) -> list[Note]:
     moving = {note.memory.id for note, _ in moves}
-    taken = {paths.loose(paths.stem(paths.path_of(m))) for m in names.notes if m.id not in moving}
     moved = []
     for note, path in moves:
-        if paths.loose(paths.stem(path)) in taken:
+        if any(other.id not in moving for other in names.notes_named(PATH, paths.stem(path))):
             raise InvalidInputError(f"Another note is at {path}. Choose another destination.")
         fields = {"note_path": path, "permalink": note.permalink}
         moved.append(Note(edit.change(note.memory.id, Change(fields=fields))))

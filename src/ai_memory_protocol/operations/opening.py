@@ -29,6 +29,8 @@ def open_storage(
 
 
 def _update_note_links(edit: Edit) -> None:
-    from ..notes.links import follow_relations
+    has_new_note = any(memory.type == "note" for memory in edit.written.values())
+    if has_new_note or (edit.written and edit.catalog.has_type("note")):
+        from ..notes.links import follow_relations
 
-    follow_relations(edit)
+        follow_relations(edit)

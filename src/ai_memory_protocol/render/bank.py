@@ -17,7 +17,7 @@ _NOTES = 3
 
 def status(contents: Contents, root: str) -> dict[str, Any]:
     """Return whether there is a bank, where, and a sentence on what it holds."""
-    counts = ", ".join(f"{name} {len(rows):,}" for name, rows in contents.sections.items())
+    counts = ", ".join(f"{name} {count:,}" for name, count in contents.counts.items())
     message = f"Rows: {counts}." if contents.exists else "There is no memory bank. Initialize it."
     if contents.waiting:
         message += (

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..notes.markdown import Observation
+from ..notes.note import Note
 from ..notes.paths import permalink_of
 from ..notes.reading import Context, Surroundings
 from ..notes.search import Match, Matches
@@ -29,7 +30,7 @@ def saved_text(saved: Saved, verb: str = "Updated") -> str:
         f"file_path: {note.path}",
         f"permalink: {note.permalink}",
         f"checksum: {note.checksum}",
-        f"observations: {len(note.outline.observations)}, relations: {len(note.outline.relations)}",
+        f"observations: {len(note.outline.observations)}, relations: {len(note.relations)}",
         *(f"warning: {problem}" for problem in saved.warnings),
     ]
     if saved.unresolved:
@@ -53,9 +54,12 @@ def matches_text(found: Matches, compact: bool = False) -> str:
     if not found.total:
         return "No results. Try fewer words or filters."
     entries = []
-    for note, part, excerpt in found.results:
-        detail = str(part) if part else "" if compact else " ".join(excerpt.split())
-        entries.append(f"### {note.title}\npermalink: {note.permalink}\n{detail}".rstrip())
+    for note, part, excerpt, weak in found.results:
+        detail = "" if compact else " ".join(excerpt.split())
+        mark = " (weak match)" if weak else ""
+        entries.append(
+            f"### {note.title}{mark}\npermalink: {note.permalink}\n{part or detail}".rstrip()
+        )
     more = f"; ask for page {found.page.number + 1}" if found.has_more else ""
     return "\n\n".join((f"{len(entries)} of {found.total} results{more}.", *entries))
 
@@ -79,18 +83,26 @@ def context_text(context: Context, compact: bool = False) -> str:
     if context.omitted:
         parts[0] += f" {context.omitted} related left out; raise max_related."
     for note, related, edges in context.results:
-        parts.append(f"# {note.title}\npermalink: {note.permalink}")
+        parts.append(f"# {_titled(note)}\npermalink: {note.permalink}")
         if related:
-            parts.append("Related:\n" + "\n".join(f"- {n.title} ({n.permalink})" for n in related))
+            parts.append(
+                "Related:\n" + "\n".join(f"- {_titled(n)} ({n.permalink})" for n in related)
+            )
         if edges:
             parts.append("Relations:\n" + "\n".join(map(str, edges)))
         parts.append("" if compact else note.body.strip())
     return "\n\n".join(filter(None, parts))
 
 
+def _titled(note: Note) -> str:
+    return note.title if note.standing == "current" else f"{note.title} [{note.standing}]"
+
+
 def _match_record(match: Match, compact: bool) -> Record:
     note, part = match.note, match.part
-    record = {"type": "entity", **note.summary()}
+    record: Record = {"type": "entity", **note.summary()}
+    if match.weak:
+        record["weak"] = True
     if part is None:
         return record if compact else record | {"content": match.excerpt}
     record["entity"] = note.permalink

@@ -45,6 +45,23 @@ class Filter(NamedTuple):
     #: Keep what has expired or is due for review by this date, and has not otherwise ended.
     stale_on: str = ""
     rows: Collection[int] | None = None
+    #: Keep what was written or changed on this date or later.
+    changed_since: str = ""
+
+
+def _sql_of(where: Filter) -> tuple[str, list[str]]:
+    """Return a filter as an SQL condition and its parameters."""
+    conditions = [
+        ("type = ?", where.type),
+        ("status = ?", where.status),
+        *((_HAS_TAG, array(ids.key(tag).split(","))) for tag in where.tags),
+        ("updated >= ?", where.changed_since),
+        (_IS_CURRENT, where.current_on),
+        (_IS_STALE, where.stale_on),
+        (f"row {AMONG}", "" if where.rows is None else array(where.rows)),
+    ]
+    used = [(clause, value) for clause, value in conditions if value]
+    return " AND ".join(clause for clause, _ in used) or "true", [value for _, value in used]
 
 
 class Catalog:
@@ -67,21 +84,24 @@ class Catalog:
         except (ValueError, TypeError) as error:
             raise sqlite3.DatabaseError("the stored schema is damaged") from error
 
-    def rows(self, where: Filter, order: str = "") -> list[int]:
+    def rows(self, where: Filter, order: str = "", *, limit: int = 0) -> list[int]:
         """Return the rows that pass a filter, in one of :data:`ORDERS` or else in file order."""
-        conditions: list[tuple[str, object]] = [
-            ("type = ?", where.type),
-            ("status = ?", where.status),
-            *((_HAS_TAG, array(ids.key(tag).split(","))) for tag in where.tags),
-            (_IS_CURRENT, where.current_on),
-            (_IS_STALE, where.stale_on),
-            (f"row {AMONG}", "" if where.rows is None else array(where.rows)),
-        ]
-        used = [("?", 1), *(condition for condition in conditions if condition[1])]
+        conditions, parameters = _sql_of(where)
         ordering = f"{ORDERS[order]}, file" if order else "file, line"
-        clauses, parameters = zip(*used, strict=True)
-        sql = f"SELECT row FROM memories WHERE {' AND '.join(clauses)} ORDER BY {ordering}"
-        return [row for (row,) in self._db.execute(sql, parameters)]
+        sql = f"SELECT row FROM memories WHERE {conditions} ORDER BY {ordering} LIMIT ?"
+        most = min(limit, self.count) or -1
+        return [row for (row,) in self._db.execute(sql, (*parameters, most))]
+
+    def count_of(self, where: Filter) -> int:
+        """Return how many rows pass a filter."""
+        conditions, parameters = _sql_of(where)
+        sql = f"SELECT count(*) FROM memories WHERE {conditions}"
+        return int(self._db.execute(sql, parameters).fetchone()[0])
+
+    def rows_of_type(self, type: str) -> set[int]:
+        """Return the rows of a type, in no order, and so faster than :meth:`rows`."""
+        sql = "SELECT json_group_array(row) FROM memories WHERE type = ?"
+        return set(json.loads(self._db.execute(sql, (type,)).fetchone()[0]))
 
     def load(self, rows: Sequence[int]) -> list[Memory]:
         """Return the memories of these rows, in the same order, with their backlinks."""

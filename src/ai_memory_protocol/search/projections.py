@@ -6,6 +6,7 @@ tables here. From their first use on, they follow the memories row by row.
 
 import sqlite3
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ..model.memory import Memory
@@ -20,7 +21,7 @@ class Projection(NamedTuple):
 
     name: str
     #: Each table's name, and the statements that create it. Each has an indexed column ``row``.
-    tables: dict[str, str]
+    tables: dict[str, Sequence[str]]
     #: Inserts what these memories contribute.
     fill: Callable[[sqlite3.Connection, Sequence[tuple[int, Memory]]], None]
 
@@ -43,7 +44,7 @@ def update(db: sqlite3.Connection, projection: Projection) -> None:
     """Bring a projection up to date. The caller holds a write transaction."""
     name = (projection.name,)
     if not _exists(db, projection):
-        for statement in ";".join(projection.tables.values()).split(";"):
+        for statement in chain(*projection.tables.values()):
             db.execute(statement)
         db.execute("INSERT INTO projections VALUES (?)", name)
         db.execute("INSERT INTO pending SELECT ?, row FROM memories", name)

@@ -39,10 +39,9 @@ def status(project: Project = "", format: opt.TextOrJson = "text") -> None:
     memory bank status --format json
     """
     as_json, bank = wants_json(format), _bank(project)
-    contents = bank.contents()
+    contents = bank.status()
     result = text.status(contents, bank.root)
-    counts = {name: len(rows) for name, rows in contents.sections.items()}
-    say(to_json(result | {"rows": counts}) if as_json else result["message"])
+    say(to_json(result | {"rows": contents.counts}) if as_json else result["message"])
     _caution(contents.warnings)
 
 
@@ -59,8 +58,8 @@ def read(
     memory bank read decisions
     memory bank read progress --limit 0 --format json
     """
-    as_json, contents = wants_json(format), _bank(project).contents()
-    rows = contents.page(section, limit, offset)
+    as_json, contents = wants_json(format), _bank(project).read(section, limit=limit, offset=offset)
+    (rows,) = contents.sections.values()
     say(to_json([row.to_record() for row in rows]) if as_json else text.rows_text(rows))
     _caution(contents.warnings)
 
