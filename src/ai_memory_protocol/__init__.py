@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from .operations.diff import Diff
     from .operations.history import Event
     from .operations.inspect import Inspection
-    from .operations.merge import merge_files
+    from .operations.merging.driver import merge_files
     from .operations.semantic import (
         ModelStatus,
         disable_model,
@@ -51,6 +51,8 @@ if TYPE_CHECKING:
     from .site.live import LiveSite
     from .sphinx.build import install_build_requirements
     from .sphinx.upgrade import Upgrade
+    from .suggestions.api import Suggestions
+    from .suggestions.suggestion import Suggestion, SuggestionPage
 
 #: The names that are imported on first use, with their modules.
 _LAZY = {
@@ -68,12 +70,15 @@ _LAZY = {
     "Operation": "notes.edits",
     "Search": "notes.search",
     "Stats": "operations.stats",
+    "Suggestion": "suggestions.suggestion",
+    "SuggestionPage": "suggestions.suggestion",
+    "Suggestions": "suggestions.api",
     "Upgrade": "sphinx.upgrade",
     "disable_model": "operations.semantic",
     "fetch_model": "operations.semantic",
     "install_build_requirements": "sphinx.build",
     "load_model": "operations.semantic",
-    "merge_files": "operations.merge",
+    "merge_files": "operations.merging.driver",
     "model_status": "operations.semantic",
 }
 
@@ -106,6 +111,9 @@ __all__ = [
     "Search",
     "Stats",
     "StorageError",
+    "Suggestion",
+    "SuggestionPage",
+    "Suggestions",
     "Upgrade",
     "Workspace",
     "Written",

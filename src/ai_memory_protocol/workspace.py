@@ -31,6 +31,8 @@ from .operations.opening import open_storage
 from .store import location
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from .agents.api import Agents
     from .agents.briefing import Briefing
     from .bank.api import Bank
@@ -39,10 +41,13 @@ if TYPE_CHECKING:
     from .operations.diff import Diff
     from .operations.history import Event
     from .operations.inspect import Inspection
+    from .operations.layers import Target
+    from .operations.merging.resolve import Resolution
+    from .operations.merging.tidy import Fold
     from .operations.stats import Stats
-    from .operations.tidy import Fold
     from .site.live import LiveSite
     from .sphinx.upgrade import Upgrade
+    from .suggestions.api import Suggestions
     from .transaction.edit import Edit
 
 Result = TypeVar("Result")
@@ -55,6 +60,10 @@ class Workspace:
     A list can be given as an iterable or as one comma-separated string. IDs match whole, in any
     letter case. A call that raises :class:`MemoryProtocolError` has changed nothing. One object
     can be shared by threads.
+
+    ``recall``, ``get``, ``inspect``, ``related`` and ``briefing`` read the personal and included
+    layers too, and a change to a personal memory goes to its own layer. All else is about this
+    workspace alone.
     """
 
     def __init__(
@@ -130,26 +139,34 @@ class Workspace:
             valid_at=dates.parse(valid_at, "The valid-at date")[:10] if valid_at else "",
             semantic=semantic,
         )
-        return self._storage.read(lambda view: recall(view, asked), as_of=as_of)
+        return self._storage.read(lambda view: recall(view, asked), as_of=as_of, layered=True)
 
     def get(self, id: str, *, as_of: str = "") -> Memory:
         """Return one memory whole, whatever its status."""
-        return self._storage.read(lambda view: lookup.get(view, id), as_of=as_of)
+        return self._storage.read(lambda view: lookup.get(view, id), as_of=as_of, layered=True)
 
     def inspect(self, id: str, *, as_of: str = "", diffs: bool = True) -> Inspection:
         """Return one memory with the state of its cited code, and with ``diffs`` how it changed."""
         from .operations.inspect import inspect
 
-        return self._storage.read(lambda view: inspect(view, id, diffs=diffs), as_of=as_of)
+        return self._storage.read(
+            lambda view: inspect(view, id, diffs=diffs), as_of=as_of, layered=True
+        )
 
     def related(self, id: str, *, hops: int = 2) -> Listing[Hit]:
         """Return a memory and then those linked to it in either direction, nearest first."""
-        return self._storage.read(lambda view: lookup.related(view, id, hops))
+        return self._storage.read(lambda view: lookup.related(view, id, hops), layered=True)
 
-    def list(self, *, type: str = "", status: str = "", all: bool = False) -> Listing[Memory]:
-        """Return memories in file order; without ``all`` or ``status``, only current ones."""
+    def list(
+        self, *, type: str = "", status: str = "", all: bool = False, personal: bool = False
+    ) -> Listing[Memory]:
+        """Return this workspace's memories in file order, or with ``personal`` the user's own.
+
+        Deprecated, resolved and expired ones are left out, unless ``all`` or ``status`` is given.
+        """
         return self._storage.read(
-            lambda view: lookup.listed(view, type=type, status=status, all=all)
+            lambda view: lookup.listed(view, type=type, status=status, all=all, personal=personal),
+            layered=personal,
         )
 
     def ids(self) -> builtins.list[str]:
@@ -201,8 +218,15 @@ class Workspace:
         review_days: int = REVIEW_DAYS,
         dry_run: bool = False,
         allow_secrets: bool = False,
+        personal: bool = False,
+        everywhere: bool = False,
     ) -> Written:
-        """Add a memory. ``fields`` takes ``confidence``, ``source`` and the rest by name."""
+        """Add a memory. ``fields`` takes ``confidence``, ``source`` and the rest by name.
+
+        ``personal`` keeps it in the user's own workspace for this project, and ``everywhere`` in
+        the one for all projects.
+        """
+        from .operations import layers
         from .operations.write import add
 
         draft = Draft(
@@ -216,9 +240,13 @@ class Workspace:
             links=_lists(links),
             review_days=review_days,
         )
-        return add(
-            self._storage, draft, cite=_paths(cite), dry_run=dry_run, allow_secrets=allow_secrets
+        chosen = layers.chosen(
+            self._storage, personal=personal, everywhere=everywhere, dry_run=dry_run
         )
+        with chosen as target:
+            return add(
+                target, draft, cite=_paths(cite), dry_run=dry_run, allow_secrets=allow_secrets
+            )
 
     def update(
         self,
@@ -253,19 +281,23 @@ class Workspace:
             add_links=_lists(add_links),
             remove_links=_lists(remove_links),
         )
-
-        def work(edit: Edit) -> builtins.list[Memory]:
-            return [
-                update(edit, id, change, cite=_paths(cite), uncite=_paths(uncite), verify=verify)
-            ]
-
-        return self._storage.write_memories(work, allow_secrets=allow_secrets)[0]
+        with self._holding([id]) as target:
+            return update(
+                target,
+                id,
+                change,
+                cite=_paths(cite),
+                uncite=_paths(uncite),
+                verify=verify,
+                allow_secrets=allow_secrets,
+            )
 
     def source(self, id: str) -> str:
         """Return a memory's entry as RST, to be edited and given to :meth:`replace_source`."""
         from .operations.source import source_of
 
-        return self._write(lambda edit: source_of(edit, id), dry_run=True)
+        with self._holding([id]) as target:
+            return target.storage.write(lambda edit: source_of(edit, id), dry_run=True)
 
     def replace_source(
         self, id: str, *, before: str, after: str, allow_secrets: bool = False
@@ -273,29 +305,35 @@ class Workspace:
         """Store an edited entry, if it is valid and the stored one still equals ``before``."""
         from .operations.source import replace_source
 
-        return self._storage.write_memories(
+        return self._change(
+            [id],
             lambda edit: [replace_source(edit, id, before=before, after=after)],
             allow_secrets=allow_secrets,
         )[0]
 
     def deprecate(self, ids: Items, *, by: str = "") -> builtins.list[Written]:
         """Deprecate memories. ``by`` names the memory that supersedes them."""
+        from .operations.layers import are_elsewhere
         from .operations.retire import deprecate
 
         named = values.items(ids)
-        return self._storage.write_memories(lambda edit: deprecate(edit, named, by))
+        if are_elsewhere(self._storage, named, than=by):
+            # The farther layer stays as it is, and the link alone retires its memory.
+            return [self.update(by, add_links={"supersedes": named})]
+        return self._change([*named, by], lambda edit: deprecate(edit, named, by))
 
     def resolve(self, id: str, reason: str) -> Written:
         """Close a risk, goal or question that has no successor. This needs format 2."""
         from .operations.retire import resolve
 
-        return self._storage.write_memories(lambda edit: [resolve(edit, id, reason)])[0]
+        return self._change([id], lambda edit: [resolve(edit, id, reason)])[0]
 
     def rename(self, id: str, new_id: str, *, at: str = "") -> Memory:
         """Change an ID and the links to it. ``at``, as ``FILE[:LINE]``, picks among duplicates."""
         from .operations.rename import rename
 
-        return self._write(lambda edit: rename(edit, id, new_id, at=at))
+        with self._holding([id]) as target:
+            return target.storage.write(lambda edit: rename(edit, id, new_id, at=at))
 
     def rename_tag(self, old: str, new: str) -> builtins.list[Written]:
         """Replace a tag on every memory that has it."""
@@ -315,7 +353,7 @@ class Workspace:
         """Return how the cited code of each drifted hit has changed, by ID."""
         from .citations.verify import drifts
 
-        return self._storage.read(lambda view: drifts(view, hits))
+        return self._storage.read(lambda view: drifts(view, hits), layered=True)
 
     def review(self) -> Listing[Memory]:
         """Return what is due for review, the longest overdue first."""
@@ -328,7 +366,7 @@ class Workspace:
         from .citations.verify import verify_all
 
         named = values.items(ids)
-        return self._storage.write_memories(lambda edit: verify_all(edit, named))
+        return self._change(named, lambda edit: verify_all(edit, named))
 
     def renew(self, days: int) -> builtins.list[Written]:
         """Set the review date of every memory that is due to so many days from today."""
@@ -357,7 +395,7 @@ class Workspace:
 
     def tidy(self, *, dry_run: bool = False) -> builtins.list[Fold]:
         """Fold the files of merged branches into the numbered files."""
-        from .operations.tidy import tidy
+        from .operations.merging.tidy import tidy
 
         return self._write(tidy, dry_run=dry_run)
 
@@ -427,11 +465,18 @@ class Workspace:
 
         return Agents(self._storage)
 
+    @property
+    def suggestions(self) -> Suggestions:
+        """What the repository has already written down, offered as memories."""
+        from .suggestions.api import Suggestions
+
+        return Suggestions(self._storage)
+
     # The workspace itself
 
     def check(self, *, drift: bool = False) -> builtins.list[Problem]:
         """Return all that is wrong, without Sphinx. ``drift`` includes changed citations."""
-        from .operations.check import check
+        from .operations.health.check import check
 
         return self._storage.read(lambda view: check(view, drift=drift))
 
@@ -452,7 +497,7 @@ class Workspace:
 
     def doctor(self, *, fix: bool = False) -> builtins.list[Finding]:
         """Examine the workspace and its surroundings. ``fix`` applies the safe remedies."""
-        from .operations.doctor import examine
+        from .operations.health.doctor import examine
 
         return [*examine(self._storage, fix), *self.agents.examine()]
 
@@ -468,6 +513,17 @@ class Workspace:
 
         install(self.root)
 
+    def resolve_conflicts(
+        self, *, ours: bool = False, theirs: bool = False
+    ) -> builtins.list[Resolution]:
+        """Merge the files that git left in conflict by memory and by field, and stage them.
+
+        Where both sides changed the same value, ``ours`` or ``theirs`` says which wins.
+        """
+        from .operations.merging.resolve import preference, resolve_conflicts
+
+        return resolve_conflicts(self._storage, preference(ours=ours, theirs=theirs))
+
     def write_workflow(self) -> str:
         """Write the GitHub workflow that gates this workspace, if missing. Return its path."""
         from .sphinx.scaffold import write_workflow
@@ -479,6 +535,22 @@ class Workspace:
         from .operations.semantic import embed_all
 
         embed_all(self._storage, progress)
+
+    def _holding(self, ids: Sequence[str]) -> AbstractContextManager[Target]:
+        from .operations.layers import holding
+
+        return holding(self._storage, ids)
+
+    def _change(
+        self,
+        ids: Sequence[str],
+        work: Callable[[Edit], builtins.list[Memory]],
+        *,
+        allow_secrets: bool = False,
+    ) -> builtins.list[Written]:
+        """Run a write in the layer that holds these memories."""
+        with self._holding(ids) as target:
+            return target.labelled(target.storage.write_memories(work, allow_secrets=allow_secrets))
 
     def _write(self, work: Callable[[Edit], Result], *, dry_run: bool = False) -> Result:
         return self._storage.write(work, dry_run=dry_run)

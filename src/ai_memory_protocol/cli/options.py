@@ -37,6 +37,10 @@ DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and c
 AllowSecrets = Annotated[
     bool, Option("--allow-secrets", help="Write text even though it looks like a credential.")
 ]
+Personal = Annotated[
+    bool, Option("--personal", help="Keep it in your own workspace for this project, out of git.")
+]
+Everywhere = Annotated[bool, Option("--everywhere", help="Keep it personal, for all projects.")]
 Rebuild = Annotated[
     bool, Option("--rebuild", help="Run Sphinx afterwards. Recall does not need it.")
 ]

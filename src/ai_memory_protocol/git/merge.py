@@ -8,13 +8,15 @@ from typing import NamedTuple, TypeVar
 
 from ..model import ids, values
 from ..model.memory import Memory
-from ..model.schema import Schema
+from ..model.schema import STAMP, Schema
 from ..store import reader, verbatim
 from ..store.document import Document
 
 Value = TypeVar("Value")
 # Both sides set these as a matter of course, and the later date is right for both.
 _LATEST_WINS = ("updated_at", "verified_at", "review_after")
+#: Which side wins where both changed the same value: "ours", "theirs", or neither if empty.
+Preference = str
 _SLOT = "\0slot "
 
 
@@ -59,14 +61,18 @@ class _Side:
         return lines
 
 
-def merge(base_data: bytes, our_data: bytes, their_data: bytes, schema: Schema) -> Merged:
+def merge(
+    base_data: bytes, our_data: bytes, their_data: bytes, schema: Schema, prefer: Preference = ""
+) -> Merged:
     """Merge two versions of a file. Our encoding and line endings are kept."""
     base, ours, theirs = sides = [_Side(data, schema) for data in (base_data, our_data, their_data)]
     if any(side.document.obstacle for side in sides):
         return _merge_bytes(base_data, our_data, their_data)
     # Memories that one side added or removed stay out of the text merge, where they would collide.
     common = set(base.blocks) & set(ours.blocks) & set(theirs.blocks)
-    frame, has_conflict = _merge_lines(*(side.frame_with(common) for side in sides))
+    frame, has_conflict = _merge_lines(
+        base.frame_with(common), ours.frame_with(common), theirs.frame_with(common), prefer
+    )
     _restore_slots(frame, ours.frame)
     _restore_slots(frame, theirs.frame)
     lines: list[str] = []
@@ -78,7 +84,7 @@ def merge(base_data: bytes, our_data: bytes, their_data: bytes, schema: Schema) 
         key = line.removeprefix(_SLOT)
         old, mine, yours = (side.blocks.get(key, []) for side in sides)
         try:
-            block = [] if key in done else _merge_memory(old, mine, yours, schema)
+            block = [] if key in done else _merge_memory(old, mine, yours, schema, prefer)
         except _ConflictError:
             block, has_conflict = ["<<<<<<< ours", *mine, "=======", *yours, ">>>>>>> theirs"], True
         done.add(key)
@@ -87,6 +93,16 @@ def merge(base_data: bytes, our_data: bytes, their_data: bytes, schema: Schema) 
         lines += block
     ours.document.replace(0, len(ours.document.lines), lines)
     return Merged(ours.document.to_bytes(), has_conflict)
+
+
+def merge_entry(
+    old: list[str], mine: list[str], yours: list[str], schema: Schema, prefer: Preference
+) -> list[str] | None:
+    """Merge one entry's lines, which are empty where it is absent. ``None`` is a conflict."""
+    try:
+        return _merge_memory(old, mine, yours, schema, prefer)
+    except _ConflictError:
+        return None
 
 
 def _restore_slots(frame: list[str], side: list[str]) -> None:
@@ -107,20 +123,24 @@ def _restore_slots(frame: list[str], side: list[str]) -> None:
                 frame.insert(at, "")
 
 
-def _pick(old: Value, mine: Value, yours: Value) -> Value:
+def _pick(old: Value, mine: Value, yours: Value, prefer: Preference = "") -> Value:
     if yours in (mine, old):
         return mine
     if mine == old:
         return yours
+    if prefer:
+        return mine if prefer == "ours" else yours
     raise _ConflictError
 
 
-def _merge_memory(old: list[str], mine: list[str], yours: list[str], schema: Schema) -> list[str]:
+def _merge_memory(
+    old: list[str], mine: list[str], yours: list[str], schema: Schema, prefer: Preference
+) -> list[str]:
     try:
         return _pick(old, mine, yours)
     except _ConflictError:
         if not (mine and yours):
-            raise
+            return _pick(old, mine, yours, prefer)
     if not old:
         # Two new memories that share an ID: both are kept, and reading reports the pair.
         return [*mine, "", *yours]
@@ -128,20 +148,22 @@ def _merge_memory(old: list[str], mine: list[str], yours: list[str], schema: Sch
     was, ours, theirs = (document.memory(document.entries[0]) for document in documents)
     options = [_options(*pair) for pair in zip(documents, (was, ours, theirs), strict=True)]
     merged = {
-        name: _merge_option(name, *(side.get(name, "") for side in options), schema=schema)
+        name: _merge_option(name, [side.get(name, "") for side in options], schema, prefer)
         for name in options[1] | options[2]
+        if name != STAMP
     }
     changed = {name: value for name, value in merged.items() if value != options[1].get(name, "")}
-    title = _pick(was.title, ours.title, theirs.title)
+    title = _pick(was.title, ours.title, theirs.title, prefer)
     result = documents[1]
     result.edit(result.entries[0], changed, title if title != ours.title else None)
-    _merge_body(documents, [was.body, ours.body, theirs.body])
+    _merge_body(documents, [was.body, ours.body, theirs.body], prefer)
+    result.stamp(result.entries[0])
     lines = result.source(result.entries[0])
-    lines[0] = lines[0].replace(ours.type, _pick(was.type, ours.type, theirs.type), 1)
+    lines[0] = lines[0].replace(ours.type, _pick(was.type, ours.type, theirs.type, prefer), 1)
     return lines
 
 
-def _merge_body(documents: list[Document], bodies: list[str]) -> None:
+def _merge_body(documents: list[Document], bodies: list[str], prefer: Preference) -> None:
     """Merge the three bodies into the second document."""
     result, contents = documents[1], [document.entries[0].content for document in documents]
     try:
@@ -149,12 +171,27 @@ def _merge_body(documents: list[Document], bodies: list[str]) -> None:
     except _ConflictError:
         # Stored forms do not mix: a backslash means one thing in an escaped block, and another
         # outside it. Only where no side is encoded is the source merged, so markup stays markup.
-        lines, has_conflict = _merge_lines(*(body.split("\n") for body in bodies))
+        old, mine, yours = (body.split("\n") for body in bodies)
+        lines, has_conflict = _merge_lines(old, mine, yours, prefer)
         if has_conflict:
             raise
         content = "\n".join(lines) if contents == bodies else verbatim.encode_body("\n".join(lines))
     if content != contents[1]:
         result.set_content(result.entries[0], content.split("\n") if content else [])
+
+
+def is_set(name: str, schema: Schema) -> bool:
+    """Whether a field's value is a list whose items merge one by one."""
+    return name in ("tags", "cites", "named_paths", "layer_links") or name in schema.links
+
+
+def merged_value(name: str, versions: list[str], schema: Schema) -> str | None:
+    """Return what the base's, our and their value of a field merge to; ``None`` for a conflict."""
+    try:
+        value = _merge_option(name, versions, schema, prefer="")
+    except _ConflictError:
+        return None
+    return value if isinstance(value, str) else ", ".join(value)
 
 
 def _options(document: Document, memory: Memory) -> dict[str, str]:
@@ -163,36 +200,39 @@ def _options(document: Document, memory: Memory) -> dict[str, str]:
 
 
 def _merge_option(
-    name: str, old: str, mine: str, yours: str, *, schema: Schema
+    name: str, versions: list[str], schema: Schema, prefer: Preference
 ) -> str | tuple[str, ...]:
-    is_set = name in ("tags", "cites", "named_paths", "layer_links") or name in schema.links
-    if is_set and yours != old:
+    old, mine, yours = versions
+    if is_set(name, schema) and yours != old:
         before, ours, theirs = (values.items(" ".join(side.split())) for side in (old, mine, yours))
         removed = set(before) - (set(ours) & set(theirs))
         return tuple(item for item in dict.fromkeys(ours + theirs) if item not in removed)
     if name in _LATEST_WINS and old not in (mine, yours):
         return max(mine, yours)
-    return _pick(old, mine, yours)
+    return _pick(old, mine, yours, prefer)
 
 
-def _merge_lines(old: list[str], mine: list[str], yours: list[str]) -> tuple[list[str], bool]:
+def _merge_lines(
+    old: list[str], mine: list[str], yours: list[str], prefer: Preference
+) -> tuple[list[str], bool]:
     try:
         return list(_pick(old, mine, yours)), False
     except _ConflictError:
         # As JSON strings, lines may hold anything: git takes a null byte for binary data.
         sides = ("".join(f"{json.dumps(line)}\n" for line in side) for side in (old, mine, yours))
-        data, has_conflict = _merge_bytes(*(side.encode() for side in sides))
+        data, has_conflict = _merge_bytes(*(side.encode() for side in sides), prefer=prefer)
         merged = data.decode().splitlines()
         return [json.loads(line) if line[0] == '"' else line for line in merged], has_conflict
 
 
-def _merge_bytes(old: bytes, mine: bytes, yours: bytes) -> Merged:
+def _merge_bytes(old: bytes, mine: bytes, yours: bytes, *, prefer: Preference = "") -> Merged:
+    flags = [f"--{prefer}"] if prefer else []
     with tempfile.TemporaryDirectory() as folder:
         for name, data in (("ours", mine), ("base", old), ("theirs", yours)):
             with open(os.path.join(folder, name), "wb") as file:
                 file.write(data)
         done = subprocess.run(
-            ["git", "merge-file", "-p", "ours", "base", "theirs"],
+            ["git", "merge-file", "-p", *flags, "ours", "base", "theirs"],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -11,6 +11,7 @@ from ..model.results import Written
 from ..render import budget as budgets
 from ..render import changes, formats, reports
 from ..render import stale as stale_text
+from ..render import suggestions as suggestion_text
 from ..render.answer import answer
 from ..render.text import counted
 from .arguments import BOOLEAN, ID, INTEGER, NAMES, PATHS, TEXT, WORD, Arg
@@ -113,6 +114,9 @@ class CoreTools:
     ) -> Reply:
         """One memory whole, with its links, citations and changes to the cited code."""
         workspace = self._workspace()
+        if _is_suggestion(id):
+            whole = suggestion_text.whole(workspace.suggestions.get(id))
+            return budgets.cut(whole, budget, "Pass budget=0 for all of it.")
         found = workspace.inspect(id, as_of=as_of)
         hit = found.hit
         parts = [formats.full(hit.memory, hit.drifted)]
@@ -143,10 +147,18 @@ class CoreTools:
         rebuild: Rebuild = False,
         cite: Annotated[Names, Arg(PATHS, "path, path:1-9, path::Symbol", "citation")] = (),
         links: Annotated[Names, Arg(NAMES, "supports|depends|contradicts:ID")] = (),
+        personal: Annotated[bool, Arg(BOOLEAN, "User's own; not in git")] = False,
+        everywhere: Annotated[bool, Arg(BOOLEAN, "Personal, all projects")] = False,
+        accept: Annotated[str, Arg(ID, "Suggestion ID")] = "",
     ) -> Reply:
         """Record what a later session should know; give a body. If knowledge changed, set
         supersedes to the old ID. Lists are comma-separated.
         """
+        if accept:
+            accepted = self._workspace().suggestions.accept(
+                accept, type=type, title=title, body=body, tags=self._prefixed(tags)
+            )
+            return self._acknowledged("Added", accepted, rebuild)
         fields = _given(confidence=confidence, source=source, scope=scope, owner=owner)
         written = self._workspace().add(
             type,
@@ -158,6 +170,8 @@ class CoreTools:
             links=_links(links, relates=relates, supersedes=supersedes),
             cite=cite,
             review_days=review_days,
+            personal=personal,
+            everywhere=everywhere,
         )
         return self._acknowledged("Added", [written], rebuild)
 
@@ -221,9 +235,10 @@ class CoreTools:
         rebuild: Rebuild = False,
     ) -> Reply:
         """Retire memories."""
-        return self._acknowledged(
-            "Deprecated", self._workspace().deprecate([*id, *ids], by=by), rebuild
-        )
+        named = [*id, *ids]
+        if named and all(map(_is_suggestion, named)):
+            return suggestion_text.declined(self._workspace().suggestions.decline(named))
+        return self._acknowledged("Deprecated", self._workspace().deprecate(named, by=by), rebuild)
 
     def memory_tags(
         self,
@@ -240,9 +255,12 @@ class CoreTools:
         *,
         body: Bodies = False,
         renew_days: Annotated[int, Arg(INTEGER, "Postpone due reviews")] = 0,
+        suggest: Annotated[int, Arg(INTEGER, "Page of suggestions instead")] = 0,
     ) -> Reply:
         """Memories that expired, are due for review or cite changed code."""
         workspace = self._workspace()
+        if suggest:
+            return suggestion_text.for_agent(workspace.suggestions.list(page=suggest))
         renewed = f"Renewed {counted(len(workspace.renew(renew_days)))}.\n" if renew_days else ""
         hits = workspace.stale()
         text = stale_text.stale(hits, workspace.drifts(hits[:20]), body)
@@ -267,6 +285,14 @@ class CoreTools:
         if rebuild:
             lines.append(reports.build_after_write(self._workspace().rebuild))
         return _short("\n".join(lines), "Every write was made.")
+
+
+def _is_suggestion(name: str) -> bool:
+    if not name.upper().startswith("SUG_"):
+        return False
+    from .. import Suggestions
+
+    return Suggestions.is_id(name)
 
 
 def _short(text: str, remedy: str) -> str:

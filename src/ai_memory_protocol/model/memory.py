@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from . import ids
 from .schema import CLOSED_STATUSES, CONTRACT_FIELDS, CONTRACT_LINKS
 
 
@@ -107,6 +108,8 @@ def with_layer_links(memory: Memory) -> Memory:
         return memory
     links = dict(memory.links)
     for kind, target in layer_links(memory):
-        links[kind] = (*links.get(kind, ()), target)
+        # A memory with its target's ID hides that target already.
+        if ids.key(target) != ids.key(memory.id):
+            links[kind] = (*links.get(kind, ()), target)
     fields = {name: value for name, value in memory.fields.items() if name != "layer_links"}
     return memory._replace(links=links, fields=fields)

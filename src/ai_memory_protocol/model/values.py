@@ -82,6 +82,11 @@ def tags_meant(given: str, known: Iterable[str]) -> list[str]:
     return exact or [tag for tag in tags if ids.key(tag).partition(":")[2] == wanted]
 
 
+def fits_kind(kind: str, value: str) -> bool:
+    """Whether a value is of a field's type, such as ``integer``."""
+    return kind not in _KIND_PATTERNS or bool(re.fullmatch(_KIND_PATTERNS[kind], value))
+
+
 def field(schema: Schema, name: str, value: str) -> str:
     """Return a field's value as it should be stored. An empty value clears the field."""
     rule = schema.fields[one_of("field", name, schema.fields)]
@@ -92,7 +97,7 @@ def field(schema: Schema, name: str, value: str) -> str:
         return dates.parse(value, name)
     if choices := (rule.choices or (CONFIDENCES if name == "confidence" else ())):
         return one_of(name, value, choices)
-    if rule.kind in _KIND_PATTERNS and not re.fullmatch(_KIND_PATTERNS[rule.kind], value):
+    if not fits_kind(rule.kind, value):
         raise InvalidInputError(
             f"The field {name} is {shown(value)}. conf.py asks for the type {rule.kind}."
         )

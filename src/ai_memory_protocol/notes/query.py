@@ -1,4 +1,4 @@
-"""Basic Memory's query syntax, as FTS5 expressions: words, "phrases", AND, OR, NOT, brackets and ``tag:``."""
+"""Basic Memory's query syntax as FTS5 expressions: "phrases", AND, OR, NOT and ``tag:``."""
 
 import re
 import sqlite3

@@ -28,12 +28,18 @@ def related(transaction: Transaction, memory_id: str, hops: int) -> Listing[Hit]
     return Listing([*map(Hit, starts.values()), *reached], transaction.warnings)
 
 
-def listed(transaction: Transaction, *, type: str, status: str, all: bool) -> Listing[Memory]:
-    """Return memories in file order; without ``all`` or ``status``, only current ones."""
+def listed(
+    transaction: Transaction, *, type: str, status: str, all: bool, personal: bool
+) -> Listing[Memory]:
+    """Return memories in file order; without ``all`` or ``status``, no closed or expired one."""
     where = filter_for(transaction, type=type, status=status)
     if not (all or status):
-        where = where._replace(current_on=transaction.today)
-    return Listing(transaction.catalog.select(where), transaction.warnings)
+        where = where._replace(listed_on=transaction.today)
+    memories = transaction.catalog.select(where)
+    if personal:
+        origins = {layer.origin for layer in transaction.layers if layer.is_personal}
+        memories = [memory for memory in memories if memory.origin in origins]
+    return Listing(memories, transaction.warnings)
 
 
 def tag_counts(transaction: Transaction, prefix: str) -> Counts:

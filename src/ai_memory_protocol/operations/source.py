@@ -40,6 +40,8 @@ def replace_source(edit: Edit, memory_id: str, *, before: str, after: str) -> Me
     margin = _margin(document.source(entry))
     lines = [margin + line if line else "" for line in after.rstrip().split("\n")]
     document.replace(entry.start, entry.end, lines)
+    if edited := document.find(old.id, old.line):
+        document.stamp(edited)
     return edit.change(old.id, Change(fields={"updated_at": edit.today}))
 
 

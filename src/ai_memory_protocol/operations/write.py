@@ -4,23 +4,35 @@ from collections.abc import Sequence
 
 from ..model.citation import citations_of
 from ..model.draft import Change, Draft
+from ..model.errors import InvalidInputError
 from ..model.memory import Memory
 from ..model.results import Written
 from ..search.catalog import Catalog
 from ..search.duplicates import similar
 from ..transaction.edit import Edit
+from ..transaction.layers import EVERYWHERE
 from ..transaction.report import gate_failures, report
-from ..transaction.storage import Storage
+from . import layers
+from .layers import Target
 
 
 def add(
-    storage: Storage, draft: Draft, *, cite: Sequence[str], dry_run: bool, allow_secrets: bool
+    target: Target, draft: Draft, *, cite: Sequence[str], dry_run: bool, allow_secrets: bool
 ) -> Written:
     """Add a memory, and report the gates that it fails and the memories that resemble it."""
+    if cite and target.origin == EVERYWHERE:
+        raise InvalidInputError(
+            "A memory for every project cannot cite one project's code. Leave out --everywhere."
+        )
+    links, outer_links = target.split_links(draft.links)
 
     def work(edit: Edit) -> Written:
-        cites = _cites_field(edit, None, cite=cite, uncite=())
-        memory = edit.add(draft._replace(fields={**draft.fields, **cites}))
+        fields = {
+            **draft.fields,
+            **_cites_field(edit, None, cite=cite, uncite=()),
+            **layers.links_field(edit, None, added=outer_links, removed={}),
+        }
+        memory = edit.add(draft._replace(fields=fields, links=links))
         failures = gate_failures([memory], edit.catalog) if dry_run else ()
         return Written(
             memory,
@@ -34,27 +46,45 @@ def add(
         return added._replace(memory=stored.memory, warnings=stored.warnings)
 
     if dry_run:
-        return storage.write(work, allow_secrets=allow_secrets, dry_run=True)
-    return storage.write_then(work, finish, allow_secrets=allow_secrets)
+        written = target.storage.write(work, allow_secrets=allow_secrets, dry_run=True)
+    else:
+        written = target.storage.write_then(work, finish, allow_secrets=allow_secrets)
+        notices = target.shadow_notices(written.memory)
+        written = written._replace(warnings=(*written.warnings, *notices))
+    return target.labelled([written])[0]
 
 
 def update(
-    edit: Edit,
+    target: Target,
     memory_id: str,
     change: Change,
     *,
     cite: Sequence[str] = (),
     uncite: Sequence[str] = (),
     verify: bool = False,
-) -> Memory:
+    allow_secrets: bool = False,
+) -> Written:
     """Change a memory and its citations. ``verify`` records that it holds for today's code."""
-    cites = _cites_field(edit, edit.get(memory_id), cite=cite, uncite=uncite)
-    memory = edit.change(memory_id, change._replace(fields={**change.fields, **cites}))
-    if not verify:
-        return memory
-    from ..citations.verify import verified
+    links, outer_links = target.split_links(change.add_links)
 
-    return verified(edit, memory)
+    def work(edit: Edit) -> list[Memory]:
+        old = edit.get(memory_id)
+        fields = {
+            **change.fields,
+            **_cites_field(edit, old, cite=cite, uncite=uncite),
+            **layers.links_field(edit, old, added=outer_links, removed=change.remove_links),
+        }
+        unlinked = layers.without_layer_links(old, change.remove_links)
+        memory = edit.change(
+            memory_id, change._replace(fields=fields, add_links=links, remove_links=unlinked)
+        )
+        if not verify:
+            return [memory]
+        from ..citations.verify import verified
+
+        return [verified(edit, memory)]
+
+    return target.labelled(target.storage.write_memories(work, allow_secrets=allow_secrets))[0]
 
 
 def _cites_field(

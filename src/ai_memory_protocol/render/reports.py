@@ -13,7 +13,9 @@ def outcome(verb: str, written: Written) -> str:
     """Return the line that acknowledges a write."""
     if not written.changed and verb == "Updated":
         return f"Unchanged {written.memory.id}: it already was as asked, so nothing was written."
-    return f"{verb} {written.memory.id} → {written.memory.file}"
+    memory = written.memory
+    origin = f" ({memory.origin})" if memory.origin else ""
+    return f"{verb} {memory.id} → {memory.file}{origin}"
 
 
 def cautions(written: Written) -> list[str]:

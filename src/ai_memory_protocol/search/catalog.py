@@ -29,6 +29,7 @@ _IS_OPEN = (
     f"OR NOT EXISTS ({_SUPERSEDED_KEYS} AND target = key))"
 )
 _IS_CURRENT = f"{_IS_OPEN} AND coalesce(expires, '9') > ?"
+_IS_LISTED = f"status NOT IN {CLOSED_STATUSES} AND coalesce(expires, '9') > ?"
 _IS_STALE = f"min(coalesce(expires, '9'), coalesce(review, '9')) <= ? AND {_IS_OPEN}"
 _HAS_TAG = f"row IN (SELECT row FROM tags WHERE tag {AMONG})"
 
@@ -47,6 +48,8 @@ class Filter(NamedTuple):
     rows: Collection[int] | None = None
     #: Keep what was written or changed on this date or later.
     changed_since: str = ""
+    #: Like ``current_on``, but keep what is only superseded.
+    listed_on: str = ""
 
 
 def _sql_of(where: Filter) -> tuple[str, list[str]]:
@@ -57,6 +60,7 @@ def _sql_of(where: Filter) -> tuple[str, list[str]]:
         *((_HAS_TAG, array(ids.key(tag).split(","))) for tag in where.tags),
         ("updated >= ?", where.changed_since),
         (_IS_CURRENT, where.current_on),
+        (_IS_LISTED, where.listed_on),
         (_IS_STALE, where.stale_on),
         (f"row {AMONG}", "" if where.rows is None else array(where.rows)),
     ]
@@ -166,6 +170,11 @@ class Catalog:
             projections.require(self._db, projection)
             self._projected.add(projection.name)
         return self._db
+
+    def layers_with(self, memory_id: str) -> list[int]:
+        """Return the numbers of the layers that have an ID, the nearest first."""
+        sql = "SELECT DISTINCT layer FROM claims WHERE key = ? AND NOT is_link ORDER BY layer"
+        return [layer for (layer,) in self._db.execute(sql, (ids.key(memory_id),))]
 
     def has_type(self, type: str) -> bool:
         """Whether any memory is of this type."""

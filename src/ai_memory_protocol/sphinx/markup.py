@@ -1,7 +1,8 @@
-"""Whether text that was stored as RST is really prose that RST objects to."""
+"""What docutils says of some RST."""
 
 import io
 import re
+from typing import NamedTuple
 
 from docutils import nodes
 from docutils.core import publish_doctree
@@ -15,7 +16,16 @@ _SETTINGS = {
     "raw_enabled": False,
     "_disable_config": True,
     "doctitle_xform": False,
+    "syntax_highlight": "none",
 }
+_WARNING = 2
+
+
+class Verdict(NamedTuple):
+    """The line and text of each warning, and whether the RST has a heading."""
+
+    messages: list[tuple[int, str]]
+    has_title: bool
 
 
 def is_faulty(content: str) -> bool:
@@ -25,9 +35,18 @@ def is_faulty(content: str) -> bool:
     """
     if verbatim.encode_body(content) == content or re.search(r"(?m)^\s*\.\. \S+::|:\w+:`", content):
         return False
-    tree = publish_doctree(
-        content, settings_overrides={**_SETTINGS, "warning_stream": io.StringIO()}
-    )
-    messages = (*tree.parse_messages, *tree.transform_messages)
-    # A heading is sound in a document, but not inside a directive.
-    return any(m["level"] >= 2 for m in messages) or any(True for _ in tree.findall(nodes.section))
+    # A heading is valid in a document, but not inside a directive.
+    verdict = judge(content)
+    return bool(verdict.messages) or verdict.has_title
+
+
+def judge(source: str) -> Verdict:
+    """Parse RST with docutils alone. It reads no file and runs nothing."""
+    settings = {**_SETTINGS, "warning_stream": io.StringIO()}
+    tree = publish_doctree(source, settings_overrides=settings)
+    messages = [
+        (message.get("line") or 0, " ".join(message.children[0].astext().split()).rstrip("."))
+        for message in (*tree.parse_messages, *tree.transform_messages)
+        if message["level"] >= _WARNING
+    ]
+    return Verdict(list(dict.fromkeys(messages)), has_title=bool(tree.next_node(nodes.section)))

@@ -197,8 +197,8 @@ class _Parser:
             self.faults.append(Fault(first, f"'{name}' is not a type of memory", remedy))
         elif has_id and not found and (near := re.match(r"\.\. +(\w+) *:", lines[0])):
             remedy = f"begin it with '.. {near[1]}:: '"
-            fault = Fault(first, "this memory is read as a comment", remedy)
-            self.faults += [fault] * (near[1].lower() in self.types)
+            if near[1].lower() in self.types:
+                self.faults.append(Fault(first, "this memory is read as a comment", remedy))
 
     def _memory(
         self, name: str, lines: list[str], offset: int, first: int, column: int, depth: int

@@ -7,10 +7,11 @@ from functools import cached_property
 from ..model import ids
 from ..model.errors import StorageError
 from ..model.memory import Memory
-from ..model.schema import Schema
+from ..model.schema import STAMP, Schema
 from ..textfile import decode, split_lines
-from . import directives, reader, verbatim
+from . import reader, verbatim
 from .directives import Directive
+from .entries import Entries
 
 
 class Document:
@@ -22,9 +23,9 @@ class Document:
         self._file = decode(data)
         self._newline = self._file.newline
         self.lines = split_lines(self._file.text)
-        self._entries: list[Directive] | None = None
+        self._entries: Entries | None = None
         self.is_changed = False
-        # Every line carries an ending while it is edited; to_bytes takes a lent one back.
+        # Every line carries an ending while it is edited; to_bytes removes the one added here.
         self._open_ended = bool(self.lines) and not self.lines[-1].endswith(("\n", "\r"))
         if self._open_ended:
             self.lines[-1] += self._newline
@@ -35,14 +36,18 @@ class Document:
         if line := self._file.damaged_line:
             return f"{self.name}:{line} is not valid UTF-8. Save the file as UTF-8, then try again."
         if line := reader.conflict_line(self._file.text):
-            return f"{self.name}:{line} has a merge conflict. Resolve it, then try again."
+            return f"{self.name}:{line} has a merge conflict. First run: memory git resolve"
         return ""
 
     @property
     def entries(self) -> list[Directive]:
         """The memories in the file as it now stands."""
+        return self._parsed.all()
+
+    @property
+    def _parsed(self) -> Entries:
         if self._entries is None:
-            self._entries = directives.parse(self.lines, self._schema.types)[0]
+            self._entries = Entries(self.lines, self._schema)
         return self._entries
 
     def to_bytes(self) -> bytes:
@@ -52,8 +57,7 @@ class Document:
 
     def find(self, memory_id: str, line: int = 0) -> Directive | None:
         """Return the entry with this ID; of several, the one nearest to ``line``."""
-        wanted = ids.key(memory_id)
-        found = [e for e in self.entries if ids.key(reader.id_of(e, self._schema)) == wanted]
+        found = self._parsed.with_id(memory_id)
         return min(found, key=lambda entry: abs(entry.start + 1 - line), default=None)
 
     def memory(self, entry: Directive) -> Memory:
@@ -109,8 +113,42 @@ class Document:
         if title is not None:
             opening = self.lines[entry.start].partition("::")[0]
             spans.append((entry.start, entry.argument_end, [f"{opening}:: {self._encode(title)}"]))
+        if options or title is not None or body is not None:
+            self.stamp(self._rewrite(entry, spans))
+
+    def stamp(self, entry: Directive) -> None:
+        """Put a digest of an edited entry directly below its ID, where the settings allow one.
+
+        Entries share most of their lines, so git can line one up with another and merge an edit
+        into the wrong one. Two different edits of an entry now collide at this line instead.
+        """
+        if STAMP in self._schema.declared and "id" in entry.options:
+            below_id = entry.options["id"].end
+            _, start, end = entry.options.get(STAMP, ("", below_id, below_id))
+            lines = self._option_lines(self._indent(entry), STAMP, self.digest(entry))
+            self._rewrite(entry, [(start, end, lines)])
+
+    def digest(self, entry: Directive) -> str:
+        """Return the stamp that an entry's present text calls for."""
+        lines = (line.strip() for line in self.source(entry))
+        return ids.fingerprint(
+            "\n".join(line for line in lines if not line.startswith(f":{STAMP}:"))
+        )
+
+    def _rewrite(self, entry: Directive, spans: list[tuple[int, int, list[str]]]) -> Directive:
+        """Replace runs of an entry's lines, and return the entry as it then stands."""
+        entries, size = self._parsed, len(self.lines)
+        is_simple = entries.is_simple(entry)
         for start, end, lines in sorted(spans, reverse=True):
             self.replace(start, end, lines)
+        if is_simple and entries.update(entry, len(self.lines) - size):
+            self._entries = entries
+            candidates = entries.with_id(reader.id_of(entry, self._schema))
+        else:
+            candidates = self.entries
+        return next(
+            (now for now in candidates if now.start == entry.start), entry._replace(options={})
+        )
 
     def set_content(self, entry: Directive, lines: list[str]) -> None:
         """Put RST source, rather than a body to be kept as text, below an entry's options."""
@@ -124,7 +162,11 @@ class Document:
             end += 1
         elif end == len(self.lines) and start and not self.lines[start - 1].strip():
             start -= 1
+        entries = self._parsed
+        is_simple = entries.is_simple(entry)
         self.replace(start, end, [])
+        if is_simple and entries.update(entry, start - end, is_removed=True):
+            self._entries = entries
 
     def replace(self, start: int, end: int, lines: list[str]) -> None:
         """Put lines, given without endings, in place of those from ``start`` up to ``end``."""
@@ -135,12 +177,11 @@ class Document:
         self.is_changed = True
 
     def _refuse_nested(self, entry: Directive) -> None:
-        for other in self.entries:
-            if entry.start < other.start < entry.end:
-                raise StorageError(
-                    f"{self.name}:{other.start + 1} has a memory nested in the text that would go. "
-                    "Move it out of its parent, then try again."
-                )
+        if nested := self._parsed.first_nested(entry):
+            raise StorageError(
+                f"{self.name}:{nested.start + 1} has a memory nested in the text that would go. "
+                "Move it out of its parent, then try again."
+            )
 
     @cached_property
     def _usual_indent(self) -> str:

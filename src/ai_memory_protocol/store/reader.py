@@ -7,12 +7,17 @@ from ..model import dates, ids, values
 from ..model.errors import InvalidInputError, shown
 from ..model.memory import Memory
 from ..model.results import SPHINX_ONLY, Problem
-from ..model.schema import CONFIDENCES, DATE_FIELDS, NEEDS_OPTIONS, Schema
+from ..model.schema import CONFIDENCES, DATE_FIELDS, NEEDS_OPTIONS, STAMP, Schema
 from ..textfile import decode, split_lines
 from . import directives, verbatim
 from .directives import Directive
 
 CONFLICT = "merge_conflict"
+# Options of Sphinx-Needs that take true or false, and those whose values only a build can judge.
+_SWITCHES = frozenset(("collapse", "hide", "delete", "title_from_content"))
+_STEERING = frozenset(
+    "layout template pre_template post_template constraints jinja_content duration completion".split()
+)
 
 
 class Reading(NamedTuple):
@@ -34,7 +39,7 @@ def read(name: str, data: bytes, schema: Schema) -> Reading:
         reading.problems.append(Problem("encoding", message, name, line, remedy=remedy))
     lines = split_lines(file.text)
     if conflict := conflict_line(file.text):
-        remedy = "keep one side and delete the markers; until then, this branch's side is read"
+        remedy = "memory git resolve, which merges by field; until then, this branch's side is read"
         reading.problems.append(
             Problem(CONFLICT, "git left a conflict here", name, conflict, remedy=remedy)
         )
@@ -107,9 +112,13 @@ def to_memory(directive: Directive, file: str, schema: Schema, problems: list[Pr
             known = name in schema.fields or name in schema.links
             remedy = "memory upgrade" if known else "correct it, or add it to needs_fields"
             report("unknown_option", line, f"conf.py does not declare :{name}:", remedy)
-        if not value:
+        if not value or name == STAMP:
             continue
-        if name == "tags":
+        if name in _SWITCHES and value.lower() not in ("true", "yes", "false", "no"):
+            report("bad_value", line, f":{name}: is {shown(value)}", "write true or false")
+        elif name in _STEERING:
+            report(SPHINX_ONLY, line, f"only Sphinx can judge :{name}:", "memory rebuild --strict")
+        elif name == "tags":
             tags = values.items(value)
             if " " in value and any(map(values.holds_two_tags, tags)):
                 report("bad_value", line, "two tags are read as one", "put a comma between them")
@@ -132,6 +141,9 @@ def to_memory(directive: Directive, file: str, schema: Schema, problems: list[Pr
             if rule and rule.choices and value not in rule.choices:
                 remedy = f"use one of {', '.join(rule.choices)}"
                 report("bad_value", line, f"the {name} {shown(value)} is not known", remedy)
+            elif rule and not values.fits_kind(rule.kind, value):
+                remedy = f"give the type {rule.kind}, as conf.py asks"
+                report("bad_value", line, f"the {name} is {shown(value)}", remedy)
             if name == "confidence" and value.lower() in CONFIDENCES:
                 fields[name] = value.lower()
     stray = re.match(r":(\w+):(?: |$)", directive.content) if directive.content[:1] == ":" else None

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from ..git import checkout
 from ..model import dates, ids, limits, secrets, values
@@ -79,8 +80,7 @@ class Edit(Transaction):
             self._links(draft.links),
         )
         if self._shard is None:
-            here = checkout.find(self.root)
-            self._shard = here.shard() if here else ""
+            self._shard = self._checkout.shard() if self._checkout else ""
         memory = self.files.add(memory, shard or self._shard)
         self._added[ids.key(memory.id)] = self.written[memory.id] = memory
         return memory
@@ -154,6 +154,7 @@ class Edit(Transaction):
                 body=None if body == old.body else body,
             )
             self.unchanged.discard(old.id)
+            self._warn_of_git_operation(old.id)
         elif old.id not in self.written:
             self.unchanged.add(old.id)
         self.written[old.id] = self.get(old.id)
@@ -179,6 +180,21 @@ class Edit(Transaction):
                     f"The {name} holds a secret ({kind}), and memories get committed. Say where it "
                     "is kept instead. If it is no secret, pass --allow-secrets to the command."
                 )
+
+    @cached_property
+    def _checkout(self) -> checkout.Checkout | None:
+        """A personal workspace is in no repository, even if the home folder is."""
+        return checkout.find(self.root) if self._project_root == self.root else None
+
+    @cached_property
+    def _git_operation(self) -> str:
+        return self._checkout.operation() if self._checkout else ""
+
+    def _warn_of_git_operation(self, memory_id: str) -> None:
+        if operation := self._git_operation:
+            message = f"a {operation} is in progress, and aborting it can discard this change"
+            remedy = f"git add the file before git {operation} --continue"
+            self.warn(Problem("git_notice", message, id=memory_id, remedy=remedy))
 
     def _fresh_id(self, prefix: str, title: str) -> str:
         base = candidate = ids.from_title(prefix, title, self.schema.id_pattern)

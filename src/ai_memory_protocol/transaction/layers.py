@@ -100,7 +100,7 @@ def _above(root: str) -> list[str]:
 
 def _included(layer: Layer, notices: list[Problem]) -> list[str]:
     source = read_bytes(layer.root, CONF) or b""
-    if b"memory_includes" not in source:
+    if not re.search(rb"memory_includes(?! = \[\]\r?\n)", source):
         return []
     from ..store.includes import included_paths
 

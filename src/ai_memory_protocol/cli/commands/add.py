@@ -36,6 +36,8 @@ def add(
     example_of: opt.Targets = "",
     link: opt.Links = None,
     cite: opt.Cites = None,
+    personal: opt.Personal = False,
+    everywhere: opt.Everywhere = False,
     dry_run: opt.DryRun = False,
     rebuild: opt.Rebuild = False,
     allow_secrets: opt.AllowSecrets = False,
@@ -45,6 +47,7 @@ def add(
     Examples:
     memory add fact "API runs on port 8080" --tags topic:api --body "Set in gateway.toml"
     memory add dec "Use JWT" --tags topic:auth --body-file why.txt --cite src/auth.py:10-40
+    memory add pref "Answer briefly" --tags topic:style --body "I skim." --personal --everywhere
     """
     flags = locals()
     workspace = session.workspace()
@@ -60,6 +63,8 @@ def add(
         cite=cite or (),
         review_days=review_days,
         dry_run=dry_run,
+        personal=personal,
+        everywhere=everywhere,
         allow_secrets=allow_secrets,
     )
     if dry_run:

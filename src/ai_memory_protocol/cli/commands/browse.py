@@ -47,7 +47,10 @@ def related(
 def list_memories(
     type: opt.TypeFilter = "",
     status: Annotated[str, Option(help="Only with this status.")] = "",
-    all: Annotated[bool, Option("--all", help="Deprecated and expired ones too.")] = False,
+    all: Annotated[
+        bool, Option("--all", help="Deprecated, resolved and expired ones too.")
+    ] = False,
+    personal: Annotated[bool, Option("--personal", help="Your personal ones instead.")] = False,
     format: opt.Listing = "text",
 ) -> None:
     """List memories in file order.
@@ -57,7 +60,7 @@ def list_memories(
     memory list --all --format json
     """
     workspace = session.workspace()
-    memories = workspace.list(type=type, status=status, all=all)
+    memories = workspace.list(type=type, status=status, all=all, personal=personal)
     _listing([*map(Hit, memories)], format, "Tags", [", ".join(m.tags) for m in memories])
     show_warnings(memories.warnings)
 

@@ -12,6 +12,7 @@ from ..display import table
 from ..parser import Argument, Option
 from ..session import named_directory, say, status, wants_json, workspace
 from .check import from_here
+from .suggest import first_findings
 
 
 def init(
@@ -42,6 +43,8 @@ def init(
         say(f"The workflow is {opened.write_workflow()}")
     if not existed:
         say('Next: memory add fact "A thing worth knowing" --tags topic:example --body "Why"')
+        if found := first_findings(opened):
+            say(found)
 
 
 def rebuild(

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from ...model.records import to_json
 from ...render import changes
-from ...render.text import counted
+from ...render.text import counted, one_line
 from .. import options as opt
-from ..parser import Argument
+from ..parser import Argument, Option
 from ..session import say, show_warnings, wants_json, workspace
 
 
@@ -57,4 +57,25 @@ def merge(
     from ... import merge_files
 
     if not merge_files(base, ours, theirs, path):
+        raise SystemExit(1)
+
+
+def resolve(
+    ours: Annotated[
+        bool, Option("--ours", help="Where both sides set the same value, take HEAD's.")
+    ] = False,
+    theirs: Annotated[bool, Option("--theirs", help="Or take the other side's.")] = False,
+) -> None:
+    """Resolve git's conflicts in memory files by memory and by field, and stage the result.
+
+    Examples:
+    memory git resolve
+    memory git resolve --theirs
+    """
+    results = workspace().resolve_conflicts(ours=ours, theirs=theirs)
+    for name, obstacle in results:
+        say(one_line(f"Left {name}: {obstacle}." if obstacle else f"Resolved and staged {name}"))
+    if not results:
+        say("No memory file has a conflict.")
+    if any(result.obstacle for result in results):
         raise SystemExit(1)

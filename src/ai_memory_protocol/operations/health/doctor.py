@@ -4,17 +4,17 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..git import checkout, command, driver
-from ..model.errors import BuildError, MemoryProtocolError
-from ..model.results import ADVICE, FAULT, FIXED, OK, Finding
-from ..model.schema import FORMAT_VERSION, Schema
-from ..sphinx import build, needs_json, scaffold, shim
-from ..store import placement
-from ..textfile import decode, read_bytes
-from ..transaction.edit import Edit
-from ..transaction.storage import Storage
+from ...git import checkout, command, driver
+from ...model.errors import BuildError, MemoryProtocolError
+from ...model.results import ADVICE, FAULT, FIXED, OK, Finding
+from ...model.schema import FORMAT_VERSION, Schema
+from ...sphinx import build, needs_json, scaffold, shim
+from ...store import placement
+from ...textfile import decode, read_bytes
+from ...transaction.edit import Edit
+from ...transaction.storage import Storage
+from ..semantic import model_status
 from .check import check
-from .semantic import model_status
 
 
 class _Fixable(NamedTuple):
@@ -26,7 +26,7 @@ class _Fixable(NamedTuple):
 def examine(storage: Storage, fix: bool) -> list[Finding]:
     """Return the findings; with ``fix``, apply the remedies that are safe."""
     findings = []
-    for examination in (_index, _files, _memories, _dependencies, _model, _git):
+    for examination in (_index, _files, _layers, _memories, _dependencies, _model, _git):
         for found in examination(storage):
             findings.append(found if isinstance(found, Finding) else _fix_if_asked(found, fix))
     return findings
@@ -83,6 +83,14 @@ def _files(storage: Storage) -> Iterator[Finding | _Fixable]:
         message = f"{damage}. The fix keeps a copy of any edit in {shim.KEPT}."
         finding = Finding("workspace", FAULT, message, "memory doctor --fix")
         yield _Fixable(finding, lambda: storage.write(lambda edit: shim.install(root, edit.files)))
+
+
+def _layers(storage: Storage) -> Iterator[Finding]:
+    found, notices = storage.find_layers()
+    for layer in (layer for layer in found if layer.origin):
+        yield Finding("layers", OK, f"Recall also reads {layer.origin}: {layer.root}")
+    for notice in notices:
+        yield Finding("layers", ADVICE, f"{notice._replace(remedy='')}.", notice.remedy)
 
 
 def _memories(storage: Storage) -> Iterator[Finding | _Fixable]:

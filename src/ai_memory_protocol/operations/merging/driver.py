@@ -2,11 +2,11 @@
 
 import os
 
-from ..git import merge
-from ..model.errors import StorageError
-from ..store import settings
-from ..store.location import is_workspace
-from ..textfile import read_bytes
+from ...git import merge
+from ...model.errors import StorageError
+from ...store import settings
+from ...store.location import is_workspace
+from ...textfile import read_bytes
 
 
 def merge_files(base: str, ours: str, theirs: str, path: str) -> bool:

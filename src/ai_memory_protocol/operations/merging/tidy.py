@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from ..git import checkout
-from ..model.errors import InvalidInputError, StorageError
-from ..model.schema import MemoryType
-from ..store import placement
-from ..store.document import Document
-from ..textfile import decode, split_lines
-from ..transaction.edit import Edit
+from ...git import checkout
+from ...model.errors import InvalidInputError, StorageError
+from ...model.schema import MemoryType
+from ...store import placement
+from ...store.document import Document
+from ...textfile import decode, split_lines
+from ...transaction.edit import Edit
 
 
 class Fold(NamedTuple):

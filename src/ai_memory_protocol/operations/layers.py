@@ -1,0 +1,183 @@
+"""Writing when there are several layers: which one a write goes to, and links between them."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from ..model import ids, values
+from ..model.errors import InvalidInputError, one_of
+from ..model.memory import Memory, layer_links
+from ..model.results import Problem, Written
+from ..store import location
+from ..transaction import layers
+from ..transaction.edit import Edit
+from ..transaction.layers import EVERYWHERE, PERSONAL
+from ..transaction.reading import Transaction
+from ..transaction.storage import Storage
+from .opening import open_storage
+
+Links = Mapping[str, values.Items]
+
+
+class Target(NamedTuple):
+    """The layer that a write goes to."""
+
+    #: The project's own storage, through which all the layers are read.
+    project: Storage
+    storage: Storage
+    origin: str = ""
+
+    def labelled(self, writes: Sequence[Written]) -> list[Written]:
+        """Return the writes, each memory with its origin."""
+        return [w._replace(memory=w.memory._replace(origin=self.origin)) for w in writes]
+
+    def split_links(self, links: Links) -> tuple[Links, list[str]]:
+        """Return the links within this layer, and those to farther ones as ``TYPE:ID``."""
+        named = [target for targets in links.values() for target in values.items(targets)]
+        if not named or not self.project.find_layers().layers:
+            return links, []
+        missing = self.storage.read(
+            lambda view: [t for t in named if not view.catalog.rows_named(t)]
+        )
+        found = self.project.read(lambda view: self._farther(view, missing), layered=True)
+        kinds = self.storage.read(lambda view: view.schema.links)
+        inner = {k: [t for t in values.items(ts) if t not in found] for k, ts in links.items()}
+        outer = [
+            f"{one_of('link type', kind, kinds)}:{found[target]}"
+            for kind, targets in links.items()
+            for target in values.items(targets)
+            if target in found
+        ]
+        return inner, outer
+
+    def _farther(self, view: Transaction, names: Sequence[str]) -> dict[str, str]:
+        """Return the ID for each name that another layer has, or refuse a link to that layer."""
+        found = {}
+        for name, memory in _find(view, names).items():
+            if not self.origin and memory.origin in (PERSONAL, EVERYWHERE):
+                raise InvalidInputError(
+                    f"{memory.id} is personal, and a committed memory cannot link to it. "
+                    f"Link the other way round, with: memory update {memory.id}"
+                )
+            if self.origin == EVERYWHERE:
+                raise InvalidInputError(
+                    f"{memory.id} belongs to this project, so a memory for every project cannot "
+                    "link to it. Use --personal without --everywhere."
+                )
+            found[name] = memory.id
+        return found
+
+    def shadow_notices(self, memory: Memory) -> tuple[Problem, ...]:
+        """Return a notice if another layer has the ID of a memory that was just added here."""
+        found = self.project.find_layers().layers
+        if not found:
+            return ()
+        holders = self.project.read(lambda view: view.catalog.layers_with(memory.id), layered=True)
+        if len(holders) < 2:
+            return ()
+        nearest, *hidden = (found[number].origin or "this workspace" for number in holders)
+        message = (
+            f"{nearest} and {', '.join(hidden)} have this ID, so recall shows that of {nearest}"
+        )
+        return (Problem("layer_notice", message, id=memory.id),)
+
+
+@contextmanager
+def chosen(
+    project: Storage, *, personal: bool, everywhere: bool, dry_run: bool
+) -> Iterator[Target]:
+    """Yield the project's workspace or the user's own, which is created on its first use."""
+    if not (personal or everywhere):
+        yield Target(project, project)
+        return
+    import tempfile
+
+    from ..sphinx import scaffold
+
+    if everywhere:
+        folder, origin = layers.everywhere_folder(), EVERYWHERE
+    else:
+        folder, origin = layers.project_folder(project.root, remember=not dry_run), PERSONAL
+    with tempfile.TemporaryDirectory() as scratch:
+        if location.is_workspace(folder):
+            root = os.path.realpath(folder)
+        elif dry_run:
+            root = scaffold.create(scratch)
+        else:
+            os.makedirs(layers.data_folder(), mode=0o700, exist_ok=True)
+            # This also hides it from a repository that holds the user's home folder.
+            home, name = os.path.split(os.path.realpath(layers.data_folder()))
+            location.private_folder(home, name)
+            root = scaffold.create(folder, name="Personal memory")
+        with _opened(project, root, origin) as target:
+            yield target
+
+
+@contextmanager
+def holding(project: Storage, memory_ids: Sequence[str]) -> Iterator[Target]:
+    """Yield the layer that holds these memories, if it is one layer and can be written to."""
+    found = project.find_layers().layers
+    memories = project.read(lambda view: _find(view, memory_ids), layered=True) if found else {}
+    origins = {memory.origin: memory for memory in memories.values()}
+    for origin, memory in origins.items():
+        if origin not in ("", PERSONAL, EVERYWHERE):
+            raise InvalidInputError(
+                f"{memory.id} belongs to {origin}, which is read-only here. Change it there, or "
+                f"add a memory with: --supersedes {memory.id}"
+            )
+    if len(origins) > 1:
+        first, second, *_ = origins.values()
+        raise InvalidInputError(
+            f"{first.id} and {second.id} are in different layers. Change one at a time."
+        )
+    layer = next((layer for layer in found if layer.origin and layer.origin in origins), None)
+    if layer is None:
+        yield Target(project, project)
+        return
+    with _opened(project, layer.root, layer.origin) as target:
+        yield target
+
+
+def are_elsewhere(project: Storage, memory_ids: Sequence[str], *, than: str) -> bool:
+    """Whether all these memories are in other layers than the memory ``than``."""
+    if not (than and memory_ids and project.find_layers().layers):
+        return False
+    found = project.read(lambda view: _find(view, [*memory_ids, than]), layered=True)
+    if not found.keys() >= {*memory_ids, than}:
+        return False
+    return all(found[name].origin != found[than].origin for name in memory_ids)
+
+
+def links_field(
+    edit: Edit, old: Memory | None, added: Sequence[str], removed: Links
+) -> dict[str, str]:
+    """Return the ``layer_links`` field with links added and removed, if there is any change."""
+    before = [f"{kind}:{target}" for kind, target in layer_links(old)] if old else []
+    gone = {ids.key(f"{kind}:{to}") for kind in removed for to in values.items(removed[kind])}
+    after = [link for link in dict.fromkeys((*before, *added)) if ids.key(link) not in gone]
+    if after == before:
+        return {}
+    edit.schema.require_format(2, "A link to another workspace's memory")
+    return {"layer_links": ", ".join(after)}
+
+
+def without_layer_links(old: Memory, links: Links) -> Links:
+    """Return the links to remove, less those that lead to other layers."""
+    outer = {ids.key(f"{kind}:{target}") for kind, target in layer_links(old)}
+    return {
+        kind: [to for to in values.items(targets) if ids.key(f"{kind}:{to}") not in outer]
+        for kind, targets in links.items()
+    }
+
+
+@contextmanager
+def _opened(project: Storage, root: str, origin: str) -> Iterator[Target]:
+    storage = open_storage(root, project.working_directory, project_root=project.root)
+    with closing(storage):
+        yield Target(project, storage, origin)
+
+
+def _find(view: Transaction, names: Sequence[str]) -> dict[str, Memory]:
+    rows = {name: view.catalog.rows_named(name) for name in names}
+    return {name: view.catalog.load(found)[0] for name, found in rows.items() if found}

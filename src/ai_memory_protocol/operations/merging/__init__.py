@@ -1,0 +1,1 @@
+"""Bringing branches together: the merge driver, resolving conflicts, and tidying."""
