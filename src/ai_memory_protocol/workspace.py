@@ -344,16 +344,22 @@ class Workspace:
     # Upkeep
 
     def stale(self) -> Listing[Hit]:
-        """Return what has expired, is due for review, or cites code that changed."""
+        """Return what has expired, is due or cites changed code, the likeliest falsehood first."""
         from .operations.stale import stale
 
         return self._storage.read(stale)
 
     def drifts(self, hits: Sequence[Hit]) -> dict[str, builtins.list[Drift]]:
         """Return how the cited code of each drifted hit has changed, by ID."""
-        from .citations.verify import drifts
+        from .citations.drift import drifts
 
         return self._storage.read(lambda view: drifts(view, hits), layered=True)
+
+    def notices(self) -> Listing[Inspection]:
+        """Return the memories whose cited code is intact while the code around it changed."""
+        from .operations.stale import noticed
+
+        return self._storage.read(noticed)
 
     def review(self) -> Listing[Memory]:
         """Return what is due for review, the longest overdue first."""
@@ -363,10 +369,11 @@ class Workspace:
 
     def verify(self, ids: Items) -> builtins.list[Written]:
         """Record that memories still hold for the code as it is now: all of them, or none."""
-        from .citations.verify import verify_all
+        from .citations.verify import verify
 
         named = values.items(ids)
-        return self._change(named, lambda edit: verify_all(edit, named))
+        with self._holding(named) as target:
+            return target.labelled(verify(target.storage, named))
 
     def renew(self, days: int) -> builtins.list[Written]:
         """Set the review date of every memory that is due to so many days from today."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from .. import Workspace
 from ..model.errors import MemoryProtocolError
-from ..model.schema import CONFIDENCES, STATUSES, TYPES
+from ..model.schema import CLOSED_STATUSES, CONFIDENCES, STATUSES, TYPES
 from ..render.formats import FORMATS
 from .parser import Argument, Option
 
@@ -22,6 +22,7 @@ def _among(choices: tuple[str, ...]) -> Callable[[], tuple[str, ...]]:
     return lambda: choices
 
 
+_STATUSES = tuple(dict.fromkeys((*STATUSES, *CLOSED_STATUSES)))
 _TYPES = f"{', '.join(TYPES)}, or a type from conf.py."
 _FIELDS, _LINKS = "Fields", "Links and citations"
 
@@ -29,6 +30,7 @@ Id = Annotated[
     str, Argument(metavar="ID", help="A memory's ID, in any letter case.", complete=_ids)
 ]
 Listing = Annotated[str, Option("--format", "-f", help=f"text, {', '.join(FORMATS)}.")]
+Ids = Annotated[list[str], Argument(metavar="ID...", help="One ID or more.", complete=_ids)]
 TextOrJson = Annotated[str, Option("--format", "-f", help="text or json.")]
 Format = Annotated[
     str, Option("--format", "-f", help=f"{', '.join(FORMATS)}.", complete=_among(FORMATS))
@@ -78,12 +80,13 @@ Body = Annotated[str | None, Option(help="The text; - reads standard input.")]
 BodyFile = Annotated[str, Option(metavar="FILE", help="Read the text from a file.")]
 Status = Annotated[
     str | None,
-    Option(help=f"{', '.join(STATUSES)}.", complete=_among(STATUSES), panel=_FIELDS),
+    Option(help=f"{', '.join(_STATUSES)}.", complete=_among(_STATUSES), panel=_FIELDS),
 ]
 Confidence = Annotated[
     str | None,
     Option(help="low, medium or high.", complete=_among(CONFIDENCES), panel=_FIELDS),
 ]
+Reason = Annotated[str, Option(help="Why it is resolved; with --status resolved.", panel=_FIELDS)]
 Source = Annotated[str | None, Option(help="Where this was learned.", panel=_FIELDS)]
 Owner = Annotated[str | None, Option(help="Who looks after it.", panel=_FIELDS)]
 Scope = Annotated[str | None, Option(help="Where it applies.", panel=_FIELDS)]
@@ -103,11 +106,13 @@ Unlinks = Annotated[
 ]
 Cites = Annotated[
     list[str] | None,
-    Option(metavar="PATH[:START-END]", help="The code that it describes.", panel=_LINKS),
+    Option(
+        metavar="CODE", help="PATH, PATH:START-END, PATH::SYMBOL, a folder or a glob.", panel=_LINKS
+    ),
 ]
 Uncites = Annotated[
     list[str] | None,
-    Option(metavar="PATH[:START-END]", help="Remove a citation.", panel=_LINKS),
+    Option(metavar="CODE", help="Remove a citation.", panel=_LINKS),
 ]
 
 Drift = Annotated[bool, Option("--drift", help="Also fail on citations whose code changed.")]

@@ -106,18 +106,3 @@ def changed_paths(top: str, since: str = "HEAD") -> list[str]:
     else:
         listing += command.text(top, "ls-files", "-z")
     return sorted(set(listing.split("\0")) - {""})
-
-
-def renames(top: str, path: str) -> list[str]:
-    """Return the names that git says a missing file went on to have, the latest first."""
-    names: list[str] = []
-    while len(names) < 20:
-        listing = command.attempt(top, "diff", "-z", "-M", "--name-status", "HEAD", "--")
-        if commit := command.attempt(top, "rev-list", "-1", "HEAD", "--", path).strip():
-            listing += command.attempt(top, "diff-tree", "-r", "-z", "-M", "--name-status", commit)
-        found = re.search(rf"(?:^|\0)R\d+\0{re.escape(path)}\0([^\0]+)", listing)
-        if not found or found[1] in names:
-            break
-        path = found[1]
-        names.insert(0, path)
-    return names

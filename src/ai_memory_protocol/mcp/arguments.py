@@ -90,7 +90,9 @@ def _paths(value: object) -> list[str]:
     decoded = _decoded(value)
     if isinstance(decoded, list):
         return [path for item in decoded if item is not None and (path := _text(item).strip())]
-    return list(values.items(_text(value)))
+    # A comma inside braces belongs to a glob, such as *.{ts,tsx}.
+    items = re.findall(r"(?:\{[^{}]*\}|[^,;|])+", _text(value))
+    return list(dict.fromkeys(filter(None, map(str.strip, items))))
 
 
 def _names(value: object) -> list[str]:

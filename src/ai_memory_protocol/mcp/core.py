@@ -6,7 +6,7 @@ from typing import Annotated
 from .. import Workspace
 from ..model import values
 from ..model.draft import REVIEW_DAYS
-from ..model.errors import one_of
+from ..model.errors import InvalidInputError, one_of
 from ..model.results import Written
 from ..render import budget as budgets
 from ..render import changes, formats, reports
@@ -118,10 +118,7 @@ class CoreTools:
             whole = suggestion_text.whole(workspace.suggestions.get(id))
             return budgets.cut(whole, budget, "Pass budget=0 for all of it.")
         found = workspace.inspect(id, as_of=as_of)
-        hit = found.hit
-        parts = [formats.full(hit.memory, hit.drifted)]
-        if found.drifts:
-            parts.append("## Cited code\n" + "\n".join(map(stale_text.drift, found.drifts)))
+        parts = [stale_text.inspection(found)]
         if hops:
             linked = workspace.related(id, hops=hops)[1:]
             parts.append("## Related\n" + formats.render(linked, formats.Style("compact")))
@@ -178,8 +175,9 @@ class CoreTools:
     def memory_update(
         self,
         *,
-        id: Id,
-        status: Annotated[str, Arg(WORD, "New status")] = "",
+        id: Annotated[Names, Arg(NAMES, "ID; several to verify", "memory_id")],
+        status: Annotated[str, Arg(WORD, "e.g. resolved")] = "",
+        reason: Annotated[str, Arg(TEXT, "Why resolved")] = "",
         confidence: Confidence = None,
         scope: Scope = None,
         review_after: Annotated[str | None, Arg(WORD, "Date")] = None,
@@ -203,17 +201,22 @@ class CoreTools:
             owner=owner,
         )
         texts = _given(title=title, body=body)
-        others = (status, add_tags, remove_tags, cite, uncite, links, verify)
+        changes = (status, reason, add_tags, remove_tags, cite, uncite, links)
         # Nobody means to empty the title or body along with another change, so a call that does
         # has filled in every argument that it did not need.
-        is_padded = "" in texts.values() and (len(fields | texts) > 1 or any(others))
+        is_padded = "" in texts.values() and (len(fields | texts) > 1 or verify or any(changes))
         ignored = [name for name, value in (texts | fields).items() if is_padded and not value]
+        fields = {name: value for name, value in fields.items() if name not in ignored}
+        if verify and not (fields or any(changes) or texts.keys() - ignored):
+            return self._acknowledged("Verified", self._workspace().verify(id))
+        if len(id) != 1:
+            raise InvalidInputError('Give one ID, as in id="FACT_port". Only verify takes several.')
         written = self._workspace().update(
-            id,
+            id[0],
             title=None if "title" in ignored else title,
             body=None if "body" in ignored else body,
             status=status or None,
-            fields={name: value for name, value in fields.items() if name not in ignored},
+            fields=fields | _given(resolved_reason=reason or None),
             add_tags=self._prefixed(add_tags),
             remove_tags=remove_tags,
             add_links=_links(links),
@@ -255,6 +258,7 @@ class CoreTools:
         *,
         body: Bodies = False,
         renew_days: Annotated[int, Arg(INTEGER, "Postpone due reviews")] = 0,
+        offset: Annotated[int, Arg(INTEGER, "Next page")] = 0,
         suggest: Annotated[int, Arg(INTEGER, "Page of suggestions instead")] = 0,
     ) -> Reply:
         """Memories that expired, are due for review or cite changed code."""
@@ -262,9 +266,11 @@ class CoreTools:
         if suggest:
             return suggestion_text.for_agent(workspace.suggestions.list(page=suggest))
         renewed = f"Renewed {counted(len(workspace.renew(renew_days)))}.\n" if renew_days else ""
+        room = budgets.FOR_REPLIES - budgets.tokens(renewed)
         hits = workspace.stale()
-        text = stale_text.stale(hits, workspace.drifts(hits[:20]), body)
-        return _short(renewed + text, "Use memory_recall with stale and a budget.")
+        return renewed + stale_text.page(
+            hits, workspace.drifts, body=body, offset=offset, budget=room
+        )
 
     def memory_rebuild(self) -> Reply:
         """Run the Sphinx gates. Slow; recall never needs it."""

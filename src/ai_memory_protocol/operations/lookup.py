@@ -80,7 +80,7 @@ def _tag_meant(transaction: Transaction, tag: str) -> str:
 def with_drift(transaction: Transaction, hits: list[Hit]) -> list[Hit]:
     """Return the hits, marked where their cited code has changed or they are contradicted."""
     memories = (hit.memory for hit in hits)
-    if transaction.is_past or not any(
+    if not any(
         has_references(m) or "contradicts" in m.links or "contradicts" in m.backlinks
         for m in memories
     ):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..model.citation import citations_of
+from ..model.citation import paths_in
 from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError
 from ..model.memory import Memory
@@ -12,8 +12,13 @@ from ..search.duplicates import similar
 from ..transaction.edit import Edit
 from ..transaction.layers import EVERYWHERE
 from ..transaction.report import gate_failures, report
-from . import layers
+from . import layers, lookup
 from .layers import Target
+from .retire import with_resolution
+
+_CITES_NO_PROJECT = (
+    "A memory for every project cannot cite one project's code. Use --personal alone."
+)
 
 
 def add(
@@ -21,15 +26,21 @@ def add(
 ) -> Written:
     """Add a memory, and report the gates that it fails and the memories that resemble it."""
     if cite and target.origin == EVERYWHERE:
-        raise InvalidInputError(
-            "A memory for every project cannot cite one project's code. Leave out --everywhere."
-        )
+        raise InvalidInputError(_CITES_NO_PROJECT)
     links, outer_links = target.split_links(draft.links)
+    cited: dict[str, str] = {}
+    if cite or (target.origin != EVERYWHERE and paths_in(f"{draft.title} {draft.body}")):
+        from ..citations.pinning import plan
+
+        # Reading code can be slow, so it is done before the write takes the lock.
+        cited = target.storage.read(
+            lambda view: plan(view, None, title=draft.title, body=draft.body, cite=cite)
+        ).fields(None)
 
     def work(edit: Edit) -> Written:
         fields = {
             **draft.fields,
-            **_cites_field(edit, None, cite=cite, uncite=()),
+            **cited,
             **layers.links_field(edit, None, added=outer_links, removed={}),
         }
         memory = edit.add(draft._replace(fields=fields, links=links))
@@ -66,32 +77,34 @@ def update(
 ) -> Written:
     """Change a memory and its citations. ``verify`` records that it holds for today's code."""
     links, outer_links = target.split_links(change.add_links)
+    planned = None
+    if target.origin == EVERYWHERE and cite:
+        raise InvalidInputError(_CITES_NO_PROJECT)
+    is_reworded = target.origin != EVERYWHERE and (change.title, change.body) != (None, None)
+    if cite or uncite or verify or is_reworded:
+        from ..citations.pinning import plan
+
+        planned = target.storage.read(
+            lambda view: plan(
+                view,
+                lookup.get(view, memory_id),
+                title=change.title,
+                body=change.body,
+                cite=cite,
+                uncite=uncite,
+                verify=verify,
+            )
+        )
 
     def work(edit: Edit) -> list[Memory]:
         old = edit.get(memory_id)
         fields = {
             **change.fields,
-            **_cites_field(edit, old, cite=cite, uncite=uncite),
+            **(planned.fields(old) if planned else {}),
             **layers.links_field(edit, old, added=outer_links, removed=change.remove_links),
         }
         unlinked = layers.without_layer_links(old, change.remove_links)
-        memory = edit.change(
-            memory_id, change._replace(fields=fields, add_links=links, remove_links=unlinked)
-        )
-        if not verify:
-            return [memory]
-        from ..citations.verify import verified
-
-        return [verified(edit, memory)]
+        whole = change._replace(fields=fields, add_links=links, remove_links=unlinked)
+        return [edit.change(memory_id, with_resolution(edit, old, whole))]
 
     return target.labelled(target.storage.write_memories(work, allow_secrets=allow_secrets))[0]
-
-
-def _cites_field(
-    edit: Edit, old: Memory | None, *, cite: Sequence[str], uncite: Sequence[str]
-) -> dict[str, str]:
-    if not (cite or uncite):
-        return {}
-    from ..citations.standing import recite
-
-    return {"cites": recite(edit, citations_of(old) if old else [], cite, uncite)}

@@ -71,7 +71,8 @@ class Index:
         """Add what only a build can know, if the files are still those it was built from."""
         from .indexing.overlay import overlay
 
-        with suppress(sqlite3.DatabaseError), locked(self.root):
+        with suppress(sqlite3.DatabaseError), ExitStack() as stack:
+            self._lock(stack)
             schema = self.read(lambda catalog: catalog.schema, holding_lock=True)
             stamps = scan.scan(self.root)
             if scan.summary(stamps) == summary:

@@ -113,7 +113,11 @@ class Document:
         if title is not None:
             opening = self.lines[entry.start].partition("::")[0]
             spans.append((entry.start, entry.argument_end, [f"{opening}:: {self._encode(title)}"]))
-        if options or title is not None or body is not None:
+        if options.get("updated_at") == "" and STAMP in entry.options:
+            # Clearing the date erases the record that the entry was edited, and so its stamp.
+            _, start, end = entry.options[STAMP]
+            self._rewrite(entry, [*spans, (start, end, [])])
+        elif options or title is not None or body is not None:
             self.stamp(self._rewrite(entry, spans))
 
     def stamp(self, entry: Directive) -> None:

@@ -16,7 +16,8 @@ CONFLICT = "merge_conflict"
 # Options of Sphinx-Needs that take true or false, and those whose values only a build can judge.
 _SWITCHES = frozenset(("collapse", "hide", "delete", "title_from_content"))
 _STEERING = frozenset(
-    "layout template pre_template post_template constraints jinja_content duration completion".split()
+    "layout template pre_template post_template constraints jinja_content "
+    "duration completion".split()
 )
 
 

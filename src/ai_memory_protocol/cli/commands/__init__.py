@@ -46,7 +46,7 @@ MEMORY = Group(
         **_in("add", "add update", "Write"),
         **_in("suggest", "suggest", "Write"),
         **_in("upkeep", "edit deprecate rename", "Write"),
-        **_in("stale", "stale review verify", "Keep true"),
+        **_in("stale", "stale review verify resolve", "Keep true"),
         **_in("upkeep", "prune", "Keep true"),
         **_in("check", "check", "Team"),
         **_in("diff", "diff", "Team"),

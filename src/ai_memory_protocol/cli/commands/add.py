@@ -81,6 +81,7 @@ def update(
     add_tags: opt.TagList = "",
     remove_tags: opt.TagList = "",
     status: opt.Status = None,
+    reason: opt.Reason = "",
     confidence: opt.Confidence = None,
     source: opt.Source = None,
     scope: opt.Scope = None,
@@ -120,7 +121,9 @@ def update(
         title=title,
         body=text_from(body, body_file),
         status=status,
-        fields=_fields(flags) | dict(_pairs(field)),
+        fields=_fields(flags)
+        | dict(_pairs(field))
+        | ({"resolved_reason": reason} if reason else {}),
         add_tags=add_tags,
         remove_tags=remove_tags,
         add_links=_links(link, flags),

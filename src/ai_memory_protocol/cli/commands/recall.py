@@ -28,7 +28,7 @@ def recall(
     valid_at: opt.ValidAt = "",
     keywords_only: opt.KeywordsOnly = False,
 ) -> None:
-    """Find memories, best first. Deprecated and expired ones are hidden.
+    """Find memories, best first. Those that are no longer current are hidden.
 
     Examples:
     memory recall which port does the gateway use
@@ -67,11 +67,8 @@ def get(id: opt.Id, *, format: opt.TextOrJson = "text", as_of: opt.AsOf = "") ->
     memory get FACT_api_runs_on_port_8080
     memory get FACT_api_runs_on_port_8080 --as-of 2026-03-01
     """
-    as_json = wants_json(format)
-    found = session.workspace().inspect(id, as_of=as_of, diffs=False)
-    hit = found.hit
-    if as_json:
-        say(to_json(formats.records([hit])))
-    else:
-        say(formats.full(hit.memory, hit.drifted))
+    from ...render import stale
+
+    as_json, found = wants_json(format), session.workspace().inspect(id, as_of=as_of)
+    say(to_json(stale.inspection_records([found])) if as_json else stale.inspection(found))
     show_warnings(found.warnings)

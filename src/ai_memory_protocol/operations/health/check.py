@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...citations.problems import drift_problems
+from ...citations.problems import drift_problems, rival_problems
 from ...model import ids, secrets
 from ...model.errors import StorageError
 from ...model.memory import Memory
@@ -31,6 +31,7 @@ def check(transaction: Transaction, *, drift: bool) -> list[Problem]:
         *_broken_links(memories),
         *_cycles(memories),
         *_file_problems(transaction, memories),
+        *rival_problems(transaction),
         *wrong_merges(transaction),
         *(drift_problems(transaction) if drift else ()),
     ]

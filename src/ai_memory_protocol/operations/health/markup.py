@@ -82,7 +82,7 @@ def _is_as_we_write(text: str, memories: Sequence[Memory]) -> bool:
 
 
 def _without_entry_heads(text: str, schema: Schema) -> str:
-    """Return a file as docutils can read it: each memory is a plain container, on the same lines."""
+    """Return a file as docutils can read it: each memory is a container, on the same lines."""
     lines = [line.rstrip("\r\n") for line in split_lines(text)]
     for entry in directives.parse(lines, schema.types)[0]:
         margin = lines[entry.start].partition("..")[0]
