@@ -3,21 +3,25 @@ import os
 import re
 import shutil
 import tomllib
+from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 from ai_memory_protocol import MemoryProtocolError, Workspace
-from ai_memory_protocol.agents import setup
 from ai_memory_protocol.agents.clients import CLIENTS
+from ai_memory_protocol.model.instructions_block import END, START
 from support import SCRIPTS, add, call, commit, git, memory, run, snapshot
 
 # Each client's settings, the key of its servers, and its hooks, spelled out apart from the source.
 FILES = {
-    "vscode": (".vscode/mcp.json", "servers", ".github/hooks/memory.json"),
+    "vscode": (".mcp.json", "mcpServers", ".github/hooks/memory.json"),
     "claude": (".mcp.json", "mcpServers", ".claude/settings.json"),
+    "copilot": (".mcp.json", "mcpServers", ".github/hooks/memory-copilot.json"),
     "cursor": (".cursor/mcp.json", "mcpServers", ".cursor/hooks.json"),
     "codex": (".codex/config.toml", "mcp_servers", ".codex/hooks.json"),
+    "gemini": (".gemini/settings.json", "mcpServers", ".gemini/settings.json"),
+    "opencode": ("opencode.json", "mcp", ".opencode/plugins/memory.js"),
     "roo": (".roo/mcp.json", "mcpServers", None),
 }
 ODD_FOLDER = "team notes/it's $(touch ran) `x`; &%PATH% 記憶"
@@ -30,13 +34,11 @@ def on_path(monkeypatch):
 
 
 @pytest.fixture
-def change(project, root):
+def change(workspace):
     """Set a client up, or remove it, without starting the server."""
 
-    def change(client, plan=setup.connect):
-        changes = plan(CLIENTS[client], str(project), str(root))
-        setup.apply(changes, str(project), str(root))
-        return [change.name for change in changes]
+    def change(client, *, remove=False):
+        return [change.name for change in workspace.agents.setup(client, remove=remove).changes]
 
     return change
 
@@ -58,7 +60,7 @@ async def test_the_written_settings_work_in_a_fresh_clone(client, project, tmp_p
     git("init")
     with Workspace.init(project / ODD_FOLDER) as workspace:
         memory_id = add(workspace, "Indent with tabs", "pref")
-    assert "answers memory_recall" in memory("--dir", ODD_FOLDER, "setup", client).stdout
+        workspace.agents.setup(client)
     commit()
     git("clone", project, clone := tmp_path / "a clone")
     assert not any(str(tmp_path).encode() in data for data in snapshot(clone).values())
@@ -66,24 +68,22 @@ async def test_the_written_settings_work_in_a_fresh_clone(client, project, tmp_p
     (below := clone / "src" / "deep").mkdir(parents=True)
 
     entry = servers(clone, client)["memory"]
-    folder = entry["env"]["MEMORY_DIR"].replace("${workspaceFolder}", str(clone))
-    folder = re.sub(r"\$\{\w+:-(.*?)\}", r"\1", folder)
+    variables = entry["environment" if client == "opencode" else "env"]
+    folder = variables["MEMORY_DIR"].replace("${workspaceFolder}", str(clone))
     given = {"CLAUDE_PROJECT_DIR": str(clone)} if client == "claude" else {}
-    # Codex and Roo Code have no variable for the project, and start the server inside it.
-    cwd = below if client in ("codex", "roo") else tmp_path
-    server = StdioServerParameters(
-        command=entry["command"], env={"MEMORY_DIR": folder, **given}, cwd=cwd
-    )
+    # A client that does not name the project starts the server inside it.
+    cwd = tmp_path if client in ("claude", "cursor") else below
+    command = entry["command"][0] if client == "opencode" else entry["command"]
+    server = StdioServerParameters(command=command, env={"MEMORY_DIR": folder, **given}, cwd=cwd)
     async with Client(server) as session:
         assert memory_id in await call(session, "memory_recall", query="tabs")
 
-    if hook_file := FILES[client][2]:
-        hooks = json.loads((clone / hook_file).read_bytes())["hooks"]
+    if client not in ("roo", "opencode"):
+        hooks = json.loads((clone / FILES[client][2]).read_bytes())["hooks"]
         (handler,) = hooks["sessionStart" if client == "cursor" else "SessionStart"]
-        (handler,) = handler["hooks"] if client in ("claude", "codex") else [handler]
-        assert re.fullmatch(r"[a-z -]+", handler["command"]), "no shell may find syntax in it"
-        program, *arguments = handler["command"].split()
-        reply = json.loads(run(shutil.which(program), *arguments, cwd=below, env=given).stdout)
+        (handler,) = handler.get("hooks", [handler])
+        command = handler.get("command") or handler["bash"]
+        reply = json.loads(run("sh", "-c", command, cwd=below, env=given).stdout)
         if client != "cursor":
             assert reply["hookSpecificOutput"]["hookEventName"] == "SessionStart"
             reply = {"additional_context": reply["hookSpecificOutput"]["additionalContext"]}
@@ -93,11 +93,12 @@ async def test_the_written_settings_work_in_a_fresh_clone(client, project, tmp_p
 @pytest.mark.parametrize("client", FILES)
 def test_repeating_changes_nothing_and_removing_leaves_nothing(client, project, root, change):
     before = snapshot(project)
-    assert len(change(client)) == (2 if client == "roo" else 3)
-    assert "Recall first" in (project / CLIENTS[client].instructions).read_text(encoding="utf-8")
+    instructions = CLIENTS[client].instructions[0]
+    assert set(change(client)) == {FILES[client][0], FILES[client][2], instructions} - {None}
+    assert "Recall first" in (project / instructions).read_text(encoding="utf-8")
     assert change(client) == []
     shutil.rmtree(root / ".state")
-    change(client, setup.disconnect)
+    change(client, remove=True)
     assert snapshot(project) == before
     assert os.listdir(project) == [".memories"]
 
@@ -105,12 +106,14 @@ def test_repeating_changes_nothing_and_removing_leaves_nothing(client, project, 
 @pytest.mark.parametrize(
     ("client", "name", "text"),
     [
-        ("vscode", ".vscode/mcp.json", '\ufeff// Ours\r\n{\r\n\t"inputs": [], // none\r\n}\r\n'),
-        ("vscode", ".vscode/mcp.json", '{"servers": {"a": {"url": "x://y/*,}"}} /* } */}'),
+        ("vscode", ".mcp.json", '\ufeff// Ours\r\n{\r\n\t"inputs": [], // none\r\n}\r\n'),
+        ("vscode", ".mcp.json", '{"mcpServers": {"a": {"url": "x://y/*,}"}} /* } */}'),
         ("claude", ".mcp.json", '{\n    "mcpServers": {\n        "a": {} // é\n    }\n}'),
         ("claude", ".claude/settings.json", '{"hooks": {"SessionStart": [{"hooks": []}]}}\n'),
         ("claude", "CLAUDE.md", "\ufeff# Ours\r\n\r\nNo last line ending"),
         ("cursor", ".cursor/hooks.json", '{"version": 1, "hooks": {"stop": [{"command": "x"}]}}'),
+        ("gemini", ".gemini/settings.json", '{\n  "tools": {"allowed": ["glob"]}\n}\n'),
+        ("opencode", "opencode.json", '{"$schema": "x", "mcp": {"a": {"command": ["a"]}}}'),
         ("roo", "AGENTS.md", "Text\n\n\n"),
         (
             "codex",
@@ -131,7 +134,7 @@ def test_what_was_there_stays_and_a_teammate_can_restore_it(
     assert "\r\n" not in text or written.count("\n") == written.count("\r\n")
     assert change(client) == []
     shutil.rmtree(root / ".state")
-    change(client, setup.disconnect)
+    change(client, remove=True)
     assert (project / name).read_bytes().decode() == text
 
 
@@ -152,7 +155,7 @@ def test_removing_gives_back_even_an_empty_list_or_file(client, name, text, proj
     before = snapshot(project)
     assert name in change(client)
     assert change(client) == []
-    change(client, setup.disconnect)
+    change(client, remove=True)
     assert snapshot(project) == before
 
 
@@ -171,7 +174,7 @@ def test_removing_keeps_what_was_added_since(project, change):
         "AGENTS.md": later,
     }.items():
         write(project / name, (project / name).read_text() + text)
-    change("codex", setup.disconnect)
+    change("codex", remove=True)
     assert (project / ".codex/config.toml").read_text() == later
     assert (project / "AGENTS.md").read_text() == later
 
@@ -190,14 +193,14 @@ def test_another_server_called_memory_is_kept(project, change):
     write(project / ".mcp.json", '{"mcpServers": {"memory": {"command": "npx"}}}')
     change("claude")
     assert list(servers(project, "claude")) == ["memory", "project-memory"]
-    change("claude", setup.disconnect)
+    change("claude", remove=True)
     assert servers(project, "claude") == {"memory": {"command": "npx"}}
 
 
 def test_the_users_own_entry_is_neither_changed_nor_run(project, workspace):
     text = '{"mcpServers": {"mine": {"command": "uv", "args": ["run", "memory-mcp-stdio"]}}}'
     write(project / ".mcp.json", text)
-    assert "not tried" in memory("setup", "claude").stderr
+    assert "not tried" in memory("setup", "claude", "--no-model").stderr
     memory("setup", "claude", "--remove")
     assert (project / ".mcp.json").read_text() == text
 
@@ -210,7 +213,7 @@ def test_a_shared_block_stays_while_one_client_needs_it(other, project, change):
     change(other)
     assert "Left AGENTS.md" in memory("setup", "codex", "--remove").stdout
     assert (project / "AGENTS.md").read_text().count("Recall first") == 1
-    change(other, setup.disconnect)
+    change(other, remove=True)
     assert (project / "CLAUDE.md").is_symlink()
     assert (project / "AGENTS.md").read_text() == "# Ours\n"
 
@@ -231,9 +234,9 @@ def test_a_shared_block_stays_while_one_client_needs_it(other, project, change):
 def test_a_broken_file_is_refused_with_its_line(client, name, content, place, project, change):
     write(project / name, content)
     before = snapshot(project)
-    for plan in (setup.connect, setup.disconnect):
+    for remove in (False, True):
         with pytest.raises(MemoryProtocolError, match=re.escape(name + place)):
-            change(client, plan)
+            change(client, remove=remove)
     assert snapshot(project) == before
 
 
@@ -255,14 +258,14 @@ def test_a_write_that_fails_undoes_the_others(project, change):
 
 
 def test_a_dry_run_shows_the_change_and_writes_nothing(project, workspace):
-    shown = memory("setup", "vscode", "--dry-run").stdout
-    assert "Would create .vscode/mcp.json" in shown
+    shown = memory("setup", "cursor", "--dry-run").stdout
+    assert "Would create .cursor/mcp.json" in shown
     assert "${workspaceFolder}/.memories" in shown
     assert os.listdir(project) == [".memories"]
 
 
 def test_it_says_what_to_do_when_the_program_is_not_on_path(workspace, tmp_path):
-    done = memory("setup", "roo", env={"PATH": str(tmp_path)})
+    done = memory("setup", "roo", "--no-model", env={"PATH": str(tmp_path)})
     assert "not on PATH" in done.stderr
     assert f"Add {SCRIPTS} to PATH" in done.stderr
 
@@ -275,3 +278,167 @@ def test_bad_arguments_are_refused(repo, tmp_path):
         assert cause in memory("--dir", folder, "setup", "claude", code=1).stderr
     assert "own project" in memory("--dir", repo, "setup", "roo", cwd=tmp_path, code=1).stderr
     assert not (repo / "CLAUDE.md").exists()
+
+
+def blocks(project):
+    """Return the files that hold our instructions."""
+    files = snapshot(project).items()
+    return sorted(name for name, data in files if b"ai-memory-protocol: start" in data)
+
+
+@pytest.mark.parametrize(
+    ("files", "clients", "expected"),
+    [
+        ({"AGENTS.md": "Rule\n"}, "claude", "AGENTS.md"),
+        ({"CLAUDE.md": "Rule\n"}, "opencode", "CLAUDE.md"),
+        ({".claude/CLAUDE.md": "Rule\n"}, "claude", ".claude/CLAUDE.md"),
+        ({"AGENTS.md": "Rule\n", "CLAUDE.md": "@AGENTS.md\n"}, "codex claude", "AGENTS.md"),
+        ({"AGENTS.md": "Rule\n", "CLAUDE.md": "@AGENTS.md\n"}, "claude codex", "AGENTS.md"),
+        ({"AGENTS.md": "Rule\n", "GEMINI.md": "See @./AGENTS.md\n"}, "gemini codex", "AGENTS.md"),
+        (
+            {"AGENTS.md": "A\n", "CLAUDE.md": "`@AGENTS.md`\n"},
+            "claude codex",
+            "AGENTS.md CLAUDE.md",
+        ),
+        ({}, "claude codex", "AGENTS.md"),
+        ({}, "vscode copilot claude", "CLAUDE.md"),
+        (
+            {".gemini/settings.json": '{"context": {"fileName": "AGENTS.md"}}'},
+            "gemini",
+            "AGENTS.md",
+        ),
+    ],
+)
+def test_each_client_reads_the_block_once_and_keeps_the_teams_rules(
+    files, clients, expected, project, change
+):
+    for name, text in files.items():
+        write(project / name, text)
+    before = snapshot(project)
+    for client in clients.split():
+        change(client)
+    assert blocks(project) == expected.split()
+    assert {name for name in snapshot(project) if name.endswith(".md")} <= {*before, expected}
+    assert not any(map(change, clients.split()))
+    for client in reversed(clients.split()):
+        assert blocks(project), "a client that is still set up has lost the block"
+        change(client, remove=True)
+    assert snapshot(project) == before
+
+
+def test_it_warns_when_a_new_file_switches_rules_off(project, workspace, change):
+    write(project / "CLAUDE.md", "Rule\n")
+    change("opencode")
+    (warning,) = workspace.agents.setup("codex").warnings
+    assert warning.startswith("OpenCode reads AGENTS.md now, and no longer CLAUDE.md")
+
+
+def test_the_block_stands_within_what_codex_reads(project, workspace, change):
+    write(project / "AGENTS.md", text := "# Ours\n" + "A rule of the team.\n" * 2_000)
+    change("cursor")
+    assert "32,768 bytes" in workspace.agents.setup("codex").warnings[0]
+    assert b"ai-memory-protocol: end" in (project / "AGENTS.md").read_bytes()[: 32 * 1024]
+    assert change("") == []
+    change("", remove=True)
+    assert (project / "AGENTS.md").read_text() == text
+
+
+def test_with_no_client_it_sets_up_those_that_the_project_shows(project, workspace):
+    write(project / "AGENTS.md", "Many clients read this.\n")
+    refusal = memory("setup", code=1).stderr
+    assert "gemini" in refusal
+    assert "roo" not in refusal.replace(str(project), "")
+    write(project / "GEMINI.md", "Rule\n")
+    write(project / ".cursor/rules/a.mdc", "Rule\n")
+    said = memory("setup", "--no-model").stdout
+    assert "signs of: Cursor, Gemini CLI\n" in said
+    assert said.count("answers memory_recall") == 2
+
+
+def test_an_older_setup_is_brought_up_to_date(project, change):
+    def entry(folder):
+        variables = {"MEMORY_DIR": f"{folder}/.memories", "MEMORY_TOOLSETS": "core,notes"}
+        return {"memory": {"type": "stdio", "command": "memory-mcp-stdio", "env": variables}}
+
+    start = {"type": "command", "command": "memory prime --hook claude --budget 500", "timeout": 9}
+    older = {
+        ".vscode/mcp.json": {"servers": entry("${workspaceFolder}")},
+        ".github/hooks/memory.json": {
+            "hooks": {
+                "SessionStart": [{"type": "command", "command": "memory prime --hook vscode"}]
+            }
+        },
+        ".claude/settings.json": {"hooks": {"SessionStart": [{"hooks": [start]}]}},
+    }
+    for name, content in older.items():
+        write(project / name, json.dumps(content))
+    write(project / "CLAUDE.md", f"{START}\n\nOld words.\n\n{END}\n")
+    write(project / "AGENTS.md", "The team's rules, which that CLAUDE.md had switched off.\n")
+    change("")
+    assert servers(project, "vscode") == entry(".")
+    assert not (project / ".vscode").exists()
+    assert not (project / "CLAUDE.md").exists()
+    assert blocks(project) == ["AGENTS.md"]
+    hooks = json.loads((project / ".claude/settings.json").read_bytes())["hooks"]
+    ((handler,),) = (group["hooks"] for group in hooks["SessionStart"])
+    assert "memory hook claude start --budget 500;" in handler["command"]
+    assert handler["timeout"] == 9
+    assert {"PostToolUse", "Stop"} <= set(hooks)
+    assert change("") == []
+
+
+def test_a_hook_that_the_user_runs_in_a_way_of_their_own_stays(project, change):
+    own = {"hooks": {"stop": [{"command": "uv run memory hook cursor stop"}]}, "version": 1}
+    write(project / ".cursor/hooks.json", json.dumps(own))
+    change("cursor")
+    assert (project / ".cursor/hooks.json").read_text().count("hook cursor stop") == 1
+    change("cursor", remove=True)
+    assert json.loads((project / ".cursor/hooks.json").read_bytes()) == own
+
+
+def test_a_server_entry_stays_while_one_client_needs_it(project, workspace, change):
+    change("claude")
+    change("vscode")
+    assert workspace.agents.setup("claude", remove=True).shared[".mcp.json"] == "VS Code"
+    assert "memory" in servers(project, "vscode")
+    change("vscode", remove=True)
+    assert os.listdir(project) == [".memories"]
+
+
+def test_gemini_may_read_and_add_unasked_and_no_more(project, change):
+    change("gemini")
+    allowed = json.loads((project / ".gemini/settings.json").read_bytes())["tools"]["allowed"]
+    assert allowed == [f"mcp_memory_memory_{name}" for name in ("recall", "get", "tags", "add")]
+
+
+def test_a_plugin_that_is_not_ours_is_never_overwritten(project, change):
+    write(project / ".opencode/plugins/memory.js", "export const Other = 1\n")
+    with pytest.raises(MemoryProtocolError, match="not ours"):
+        change("opencode")
+    assert change("opencode", remove=True) == []
+
+
+def test_claude_desktop_gets_an_entry_for_each_project(
+    project, root, tmp_path, monkeypatch, change
+):
+    for variable in ("HOME", "APPDATA", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    with Workspace.init(tmp_path / "other/project/.memories") as other:
+        (written,) = other.agents.setup("claude-desktop").changes
+    before = Path(written.path).read_bytes()
+    assert "answers memory_recall" in memory("setup", "claude-desktop", "--no-model").stdout
+    entry = json.loads(Path(written.path).read_bytes())["mcpServers"]["memory-project-2"]
+    assert entry["env"] == {"MEMORY_DIR": str(root)}
+    assert os.path.isabs(entry["command"])
+    assert os.listdir(project) == [".memories"]
+    change("claude-desktop", remove=True)
+    assert Path(written.path).read_bytes() == before
+
+
+def test_without_a_network_it_says_in_one_line_how_to_get_the_model(workspace, tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path)}
+    said = memory("setup", "codex", env=offline).stdout
+    (line,) = (line for line in said.splitlines() if "memory model fetch" in line)
+    assert "keywords alone" in line
+    assert "Next: " in said
+    assert "model fetch" not in memory("setup", "codex", "--no-model").stdout

@@ -3,38 +3,19 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-from ..model.results import Finding
-from ..transaction.storage import Storage
-from . import clients, hooks, project, servers
-from .client import PROGRAM
-from .settings import Settings
+from ..model import limits
+from ..model.errors import InvalidInputError, MemoryProtocolError, one_of
+from . import clients, project
+from .client import EVENTS
 
 if TYPE_CHECKING:
-    from .setup import FileChange
-
-
-class Setup(NamedTuple):
-    """What setting up or removing a client changed."""
-
-    label: str
-    #: The top of the project.
-    top: str
-    changes: list[FileChange]
-    #: On removal, each file that was left because another client reads it, with that client.
-    shared: dict[str, str]
-
-
-class Trial(NamedTuple):
-    """The outcome of starting the server from a client's settings."""
-
-    #: False when the entry runs a command of the user's own, which is never started.
-    answered: bool
-    settings: str
-    warnings: list[str]
-    #: What the user must still do in the client.
-    next_step: str
+    from ..model.results import Finding
+    from ..transaction.storage import Storage
+    from .probe import Trial
+    from .setup import Setup
 
 
 class Agents:
@@ -46,53 +27,78 @@ class Agents:
     @staticmethod
     def clients() -> list[str]:
         """Return the names of the clients that can be set up."""
-        return list(clients.CLIENTS)
+        return clients.advertised()
 
-    @staticmethod
-    def find_workspace(client: str = "") -> str | None:
-        """Return the workspace that a client's settings name, or else a relative ``MEMORY_DIR``."""
-        if client:
-            return project.workspace_of(clients.named(client))
-        return project.workspace_near(os.environ.get("MEMORY_DIR", ""))
+    def setup(self, client: str = "", *, remove: bool = False, dry_run: bool = False) -> Setup:
+        """Write a client's MCP settings, instructions and hooks, update them, or remove them.
 
-    @staticmethod
-    def hook_reply(client: str, text: str) -> str:
-        """Return a text as the JSON that a client's start hook answers with."""
-        return hooks.reply(clients.named(client), text)
+        With no client, this takes each that is set up or that the project shows signs of.
+        """
+        from .setup import set_up
 
-    def setup(self, client: str, *, remove: bool = False, dry_run: bool = False) -> Setup:
-        """Write a client's MCP settings, instructions and hooks, or remove them."""
-        from . import setup
-
-        chosen, top = clients.named(client), project.top_for(self._root)
-        plan = setup.disconnect if remove else setup.connect
-        changes = plan(chosen, top, self._root)
-        if not dry_run:
-            setup.apply(changes, top, self._root)
-        shared = setup.shared_files(chosen, top) if remove else {}
-        return Setup(chosen.label, top, changes, {name: c.label for name, c in shared.items()})
+        chosen = clients.named(client) if client else None
+        return set_up(chosen, self._root, remove=remove, dry_run=dry_run)
 
     def try_server(self, client: str) -> Trial:
         """Start the server as the client would, and call ``memory_recall``."""
-        from . import probe
+        from .probe import try_server
 
-        chosen, top = clients.named(client), project.top_for(self._root)
-        server, warnings = servers.find(chosen, Settings(top, chosen.settings)), []
-        if server and not server.is_ours:
-            warnings.append(
-                f"{chosen.settings} has your own entry {server.name}, which was kept. For one "
-                "that works in every clone, delete it and run this again."
-            )
-        if not server or server.command != PROGRAM:
-            warnings.append("That entry runs a command of its own, so it was not tried.")
-            return Trial(False, chosen.settings, warnings, chosen.next_step)
-        probe.recall_as(chosen, server, top)
-        if advice := probe.path_advice(chosen):
-            warnings.append(advice)
-        return Trial(True, chosen.settings, warnings, chosen.next_step)
+        return try_server(clients.named(client), self._root)
 
     def examine(self) -> list[Finding]:
-        """Return the doctor's findings on the MCP server."""
+        """Return the doctor's findings on the MCP server and the hooks."""
+        from .hooks.findings import examine_hooks
         from .probe import examine_server
 
-        return [examine_server(self._root)]
+        return [examine_server(self._root), *examine_hooks(self._root)]
+
+    @staticmethod
+    def answer_hook(
+        client: str,
+        event: str,
+        payload: bytes,
+        *,
+        directory: str | None = None,
+        budget: int = limits.BRIEFING,
+    ) -> str:
+        """Return the JSON that answers a client's hook, or an empty string.
+
+        Only a wrong client, event or budget raises. Any other failure gives an empty string,
+        unless ``MEMORY_HOOK_DEBUG`` is set. The workspace is the one that the client's settings
+        name, else ``directory``, else the nearest.
+        """
+        from .hooks.answer import answer
+
+        chosen, event = clients.named(client), one_of("event", event, EVENTS)
+        limits.within("The budget", budget)
+        if not chosen.hooks or event not in chosen.hooks.events:
+            raise InvalidInputError(
+                f"{chosen.label} has no {event} hook. Take this command out of its settings."
+            )
+        try:
+            return answer(chosen, event, payload, directory=directory, budget=budget)
+        except Exception:  # No fault of ours may reach the agent or stop its work.
+            if os.environ.get("MEMORY_HOOK_DEBUG"):
+                raise
+            return ""
+
+    @staticmethod
+    def find_workspace(roots: Sequence[str] = ()) -> str | None:
+        """Return the workspace that an MCP server should open, given its client's folders."""
+        return project.served_workspace([os.path.realpath(root) for root in roots])
+
+    def worktree_for(
+        self, tool: str, arguments: Mapping[str, Any], roots: Sequence[str] = ()
+    ) -> str | None:
+        """Return this workspace's path in the git worktree that an MCP call comes from.
+
+        That is ``None`` for a call from this checkout. The other may have no workspace there.
+        """
+        from .hooks.calls import collect
+
+        try:
+            announced = collect(self._root, tool, arguments)
+        except (MemoryProtocolError, OSError):
+            announced = None
+        folders = [announced] if announced else [os.path.realpath(root) for root in roots]
+        return project.in_other_worktree(self._root, folders)

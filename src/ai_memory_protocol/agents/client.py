@@ -1,22 +1,105 @@
-"""What describes a client: where it keeps its settings, and the form they take."""
+"""What describes a client: where it keeps its settings, and how its hooks talk."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 PROGRAM = "memory-mcp-stdio"
+#: Each way in which setup, now or in an earlier release, begins a path in the project.
+PROJECT_PREFIXES = ("./", "${workspaceFolder}/", "${CLAUDE_PROJECT_DIR:-.}/")
+Json = dict[str, Any]
+
+#: The moments at which a hook runs: a conversation starts, the user sends a prompt, a tool has
+#: run, one of our MCP tools is about to run, the context is about to be compacted, the agent stops.
+EVENTS = START, PROMPT, TOOL, CALL, COMPACT, STOP = (
+    "start",
+    "prompt",
+    "tool",
+    "call",
+    "compact",
+    "stop",
+)
+#: What a client's tool does.
+READS, EDITS, PATCHES, RUNS = "reads", "edits", "patches", "runs"
 
 
-class Hook(NamedTuple):
-    """A client's way to run a command at the start of a session."""
+class Tool:
+    """One of a client's own tools, by the names of its arguments."""
+
+    def __init__(
+        self,
+        action: str,
+        *subjects: str,
+        first: str = "",
+        last: str = "",
+        count: str = "",
+        new_text: str = "",
+    ) -> None:
+        self.action = action
+        #: The arguments that may hold the path, the patch or the shell command.
+        self.subjects = subjects
+        #: The first line read, or a pair of lines; then the last line, or the number of lines.
+        self.first, self.last, self.count = first, last, count
+        self.new_text = new_text
+
+
+# Each form exits 0 and prints nothing where the program is not installed.
+
+
+def for_posix(command: str) -> str:
+    """Return a hook's command for sh and its relatives."""
+    return f"{command} 2>/dev/null; exit 0"
+
+
+def for_powershell(command: str) -> str:
+    """Return a hook's command for PowerShell."""
+    return f"try {{ {command} 2>$null }} catch {{}}; exit 0"
+
+
+def for_any_shell(command: str) -> str:
+    """Return a command for sh that PowerShell can run too, after an error on its first part."""
+    return f"exec 2>/dev/null; {command}; exit 0"
+
+
+def _plain_handler(command: str) -> Json:
+    return {"type": "command", "command": for_any_shell(command)}
+
+
+def nested_context(event: str, text: str) -> Json:
+    """Return the reply that adds text to the context, in the form that most clients take."""
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+def blocked_stop(text: str) -> Json:
+    """Return the reply that sends the agent back to work, in the form that most clients take."""
+    return {"decision": "block", "reason": text}
+
+
+class Hooks(NamedTuple):
+    """A client's way to run a command at moments of a conversation."""
 
     file: str
-    event: str = "SessionStart"
-    #: Whether commands stand in groups, each with a ``hooks`` list of its own.
+    #: The client's name for each of :data:`EVENTS` that it can use.
+    events: Mapping[str, str]
+    tools: Mapping[str, Tool]
+    #: Returns the entry in the file that runs a command.
+    handler: Callable[[str], Json] = _plain_handler
+    #: Returns the reply that adds a text to the context, given the client's name for the event.
+    context: Callable[[str, str], Json] = nested_context
+    reminder: Callable[[str], Json] = blocked_stop
+    #: Whether handlers stand in groups, each with a ``hooks`` list of its own.
     is_grouped: bool = False
+    #: Whether a ``matcher`` keeps a hook to the tools that it names.
+    has_matchers: bool = False
     #: What else the file must say at its top.
     header: Mapping[str, Any] = {}
-    #: The key of the text in a flat reply; else the reply is a ``hookSpecificOutput``.
-    reply_key: str = ""
+    #: For a client that runs no commands, the template that is the whole of the file.
+    plugin: str = ""
+    #: The keys under which a payload may name its conversation.
+    conversation_keys: Sequence[str] = ("session_id",)
+    #: For a client that also runs other clients' hooks, whether a payload comes from it.
+    is_caller: Callable[[Json], bool] | None = None
+    #: For a client with no event for compaction, what its transcript gains when that happens.
+    compaction_mark: bytes = b""
 
 
 class Client(NamedTuple):
@@ -27,25 +110,40 @@ class Client(NamedTuple):
     settings: str
     #: The key under which the settings list MCP servers.
     servers: str
-    #: What stands for the project's folder in the settings.
-    top: str
-    instructions: str
-    hook: Hook | None
     #: What the user must still do in the client.
     next_step: str
-    #: Whether a server's entry says ``"type": "stdio"``.
-    names_transport: bool = True
-    #: The variable in which the client passes the project's folder to a server, if any.
+    #: The files of instructions. It reads the first that exists, and the first is the default.
+    instructions: Sequence[str] = ()
+    hooks: Hooks | None = None
+    #: Files and folders that show that a project uses this client.
+    signs: Sequence[str] = ()
+
+    #: What stands for the project's folder in the settings.
+    top: str = "."
+    #: The ``type`` in a server's entry, if it has one.
+    transport: str = "stdio"
+    variables_key: str = "env"
+    command_is_list: bool = False
+    #: The file and key where an earlier release put the entry.
+    former_settings: tuple[str, str] | None = None
+    #: For a client whose settings are the user's and not the project's, returns their folder.
+    personal_folder: Callable[[], str] | None = None
+    #: The keys of a list of tools that run without approval, and the form of a name in it.
+    allowed_tools: tuple[Sequence[str], str] | None = None
+    #: The variable in which the client passes the project's folder to a server or hook, if any.
     project_variable: str = ""
+
+    reads_all_instructions: bool = False
+    #: Whether ``@path`` in a file of instructions takes in another file.
+    follows_imports: bool = False
+    #: How many bytes of a file of instructions it reads; 0 for all.
+    instructions_limit: int = 0
+    #: The keys of a setting that names other files of instructions.
+    instructions_setting: Sequence[str] = ()
+    #: Further files and folders of rules that it loads by itself.
+    rules: Sequence[str] = ()
+
     #: Its place in lists of clients; equal ranks go by name.
     rank: int = 100
-
-    @property
-    def hook_command(self) -> str:
-        """The start hook. It names no folder, so no shell can take a name for a command."""
-        return f"memory prime --hook {self.name}"
-
-    def server(self, folder: str) -> dict[str, Any]:
-        """Return the settings that start the server on a folder of the project."""
-        kind = {"type": "stdio"} if self.names_transport else {}
-        return {**kind, "command": PROGRAM, "env": {"MEMORY_DIR": f"{self.top}/{folder}"}}
+    #: A discontinued client can still be set up and removed, but is in no list.
+    is_discontinued: bool = False

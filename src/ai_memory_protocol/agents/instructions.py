@@ -5,18 +5,23 @@ from ..sphinx.templates import TEMPLATES
 from ..textfile import markdown_lines
 
 
-def put(name: str, text: str, newline: str) -> str:
-    """Return the text with the present instructions in its block, or in a new one at its end."""
+def has_block(text: str) -> bool:
+    """Whether a text holds our block."""
+    return instructions_block.START in text
+
+
+def put(name: str, text: str, newline: str, *, limit: int = 0) -> str:
+    """Return the text with the present instructions in its block, or in a new one at its end.
+
+    If the block would end past ``limit`` bytes, where a client stops reading, it goes first.
+    """
     wording = (TEMPLATES / "instructions.md").read_text(encoding="utf-8").splitlines()
     block = newline.join((instructions_block.START, "", *wording, "", instructions_block.END))
-    lines = markdown_lines(text)
-    if span := instructions_block.find(name, lines):
-        ending = lines[span[-1]].removeprefix(instructions_block.END)
-        return "".join((*lines[: span.start], block, ending, *lines[span.stop :]))
-    if not text:
-        return block + newline
-    # A file with no last line ending stays so, which tells delete() to take ours back.
-    return text + newline + (block + newline if text[-1] in "\r\n" else newline + block)
+    result = _in_place_or_last(name, text, block, newline)
+    end = result.index(block) + len(block)
+    if limit and len(result[:end].encode()) > limit:
+        return block + newline + delete(name, text)
+    return result
 
 
 def delete(name: str, text: str) -> str:
@@ -30,3 +35,16 @@ def delete(name: str, text: str) -> str:
     if above and lines[span[-1]][-1] not in "\r\n":
         above[-1] = above[-1].rstrip("\r\n")
     return "".join((*above, *below))
+
+
+def _in_place_or_last(name: str, text: str, block: str, newline: str) -> str:
+    lines = markdown_lines(text)
+    if span := instructions_block.find(name, lines):
+        ending = lines[span[-1]].removeprefix(instructions_block.END)
+        return "".join((*lines[: span.start], block, ending, *lines[span.stop :]))
+    if not text:
+        return block + newline
+    if text[-1] in "\r\n":
+        return text + newline + block + newline
+    # A file with no last line ending stays so, which tells delete() to take ours back.
+    return text + newline + newline + block

@@ -5,6 +5,7 @@ import shutil
 import sys
 import sysconfig
 import tempfile
+from typing import NamedTuple
 
 import anyio
 from mcp import Client as Session
@@ -12,8 +13,10 @@ from mcp import StdioServerParameters, stdio_client, types
 
 from ..model.errors import MemoryProtocolError
 from ..model.results import FAULT, OK, Finding
+from . import project
 from .client import PROGRAM, Client
-from .servers import Server
+from .connection import Files
+from .servers import Server, installed_program
 
 _PATIENCE_SECONDS = 60
 
@@ -22,13 +25,39 @@ class ServerError(MemoryProtocolError):
     """The MCP server did not start, or did not answer."""
 
 
-def installed_program() -> str:
-    """Return the path of the server that was installed with this package."""
-    return (
-        shutil.which(PROGRAM, path=sysconfig.get_path("scripts"))
-        or shutil.which(PROGRAM)
-        or PROGRAM
-    )
+class Trial(NamedTuple):
+    """The outcome of starting the server from a client's settings."""
+
+    #: False when the entry runs a command of the user's own, which is never started.
+    answered: bool
+    settings: str
+    warnings: list[str]
+    #: What the user must still do in the client.
+    next_step: str
+
+
+def try_server(client: Client, root: str) -> Trial:
+    """Start the server as a client would, and call ``memory_recall``."""
+    top, warnings = project.top_for(root, client), []
+    found = Files(top, root).server_of(client)
+    if not found:
+        raise ServerError(f"{client.label} is not set up. Run: memory setup {client.name}")
+    settings, server = found
+    if not server.is_ours:
+        warnings.append(
+            f"{settings.name} has your own entry {server.name}, which was kept. For one "
+            "that works in every clone, delete it and run this again."
+        )
+    if not server.is_ours and server.command != PROGRAM:
+        warnings.append("That entry runs a command of its own, so it was not tried.")
+        return Trial(False, settings.name, warnings, client.next_step)
+    recall_as(client, server, top)
+    if not client.personal_folder and (advice := path_advice(client)):
+        warnings.append(advice)
+    step = client.next_step
+    if not client.personal_folder:
+        step += ". Commit the files to share them"
+    return Trial(True, settings.name, warnings, step)
 
 
 def recall_through(server: StdioServerParameters) -> str:
@@ -58,8 +87,7 @@ def recall_as(client: Client, server: Server, top: str) -> str:
     Only our own variables are passed on: others, in a cloned project, could make it run any code.
     """
     variables = {
-        name: value.replace("${workspaceFolder}", top).replace("${CLAUDE_PROJECT_DIR:-.}", ".")
-        for name, value in server.variables.items()
+        name: value.replace("${workspaceFolder}", top) for name, value in server.variables.items()
     }
     if client.project_variable:
         variables[client.project_variable] = top

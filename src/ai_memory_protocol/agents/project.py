@@ -1,21 +1,24 @@
-"""Telling the project from the workspace, and the workspace from a client's session."""
+"""Telling the project from the workspace, and the workspace from where an agent works."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..git import checkout
 from ..model.errors import InvalidInputError
 from ..store import location
-from . import servers
-from .client import Client
-from .settings import Settings
+from .client import PROJECT_PREFIXES, Client
+from .clients import CLIENTS
+
+_USUAL_SETTING = f'"./{location.FOLDER}"'.encode(), f'}}/{location.FOLDER}"'.encode()
 
 
-def top_for(root: str) -> str:
+def top_for(root: str, client: Client | None = None) -> str:
     """Return the project that holds both the current directory and the workspace."""
+    if client and client.personal_folder:  # Nothing is written that a clone would need.
+        return checkout.project_top(root)
     here, parent = os.path.realpath(os.getcwd()), os.path.dirname(root)
     is_usual, repository = os.path.basename(root) == location.FOLDER, checkout.find(here)
-    tops = [parent] * is_usual
+    tops = [parent] if is_usual else []
     if repository:
         tops.append(repository.top)
     elif not (is_usual or checkout.find(root)):
@@ -29,29 +32,73 @@ def top_for(root: str) -> str:
     )
 
 
-def workspace_near(folder: str) -> str | None:
-    """Return the workspace at a relative path, tried from each folder the project may start at."""
-    if folder and not os.path.isabs(folder):
-        for top in _possible_tops():
-            if found := location.workspace_at(os.path.join(top, folder)):
-                return found
-    return None
-
-
-def workspace_of(client: Client) -> str | None:
-    """Return the workspace that the client's settings in this project name."""
-    for top in _possible_tops():
-        if os.path.isfile(os.path.join(top, client.settings)):
-            server = servers.find(client, Settings(top, client.settings))
-            if server and (folder := server.variables.get("MEMORY_DIR")):
-                return os.path.join(top, os.path.expanduser(folder.removeprefix(f"{client.top}/")))
-    return None
-
-
-def _possible_tops() -> Iterator[str]:
-    # Claude Code names the project in this variable. Codex may start anywhere in the project.
-    folder = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+def folders_up(folder: str) -> Iterator[str]:
+    """Yield a real folder and those above it, as far as the top of its repository."""
     repository = checkout.find(folder)
     yield folder
     while folder not in (os.path.dirname(folder), repository and repository.top):
-        yield (folder := os.path.dirname(folder))
+        folder = os.path.dirname(folder)
+        yield folder
+
+
+def workspace_near(setting: str, start: str) -> str | None:
+    """Return the workspace at a relative path, tried from a folder and from each above it."""
+    for prefix in PROJECT_PREFIXES:  # A client may not know another client's variable.
+        setting = setting.removeprefix(prefix)
+    paths = (os.path.join(top, os.path.expanduser(setting)) for top in folders_up(start))
+    return next(filter(None, map(location.workspace_at, paths)), None)
+
+
+def workspace_of(client: Client, start: str) -> str | None:
+    """Return the workspace that the client's settings name, at or above a folder."""
+    for top in folders_up(start):
+        try:
+            with open(os.path.join(top, client.settings), "rb") as file:
+                data = file.read()
+        except OSError:
+            data = b""
+        # Parsing the settings would be a good part of a hook's time, so the usual case is spared.
+        if data.count(b"MEMORY_DIR") == 1 and any(usual in data for usual in _USUAL_SETTING):
+            return workspace_near(location.FOLDER, start)
+        if (data or client.former_settings) and (setting := _setting_in(client, top)):
+            return workspace_near(setting, start)
+    return None
+
+
+def served_workspace(roots: Sequence[str]) -> str | None:
+    """Return the workspace for a server: by ``MEMORY_DIR``, from where it is or a client's root."""
+    variables = (os.environ.get(client.project_variable) for client in CLIENTS.values())
+    start = os.path.realpath(next(filter(None, variables), os.getcwd()))
+    setting = os.environ.get("MEMORY_DIR", "")
+    near = workspace_near(setting, start)
+    if near and any(location.contains(root, near) for root in roots):
+        return near
+    return next(filter(None, (workspace_near(setting, root) for root in roots)), near)
+
+
+def counterpart(path: str, folder: str) -> str | None:
+    """Return where a path is in the checkout of a folder, if that is another of its worktrees."""
+    ours, theirs = checkout.find(path), checkout.find(folder)
+    if not ours or not theirs or ours.top == theirs.top:
+        return None
+    if os.path.realpath(ours.common_dir) != os.path.realpath(theirs.common_dir):
+        return None
+    return os.path.normpath(os.path.join(theirs.top, os.path.relpath(path, ours.top)))
+
+
+def in_other_worktree(path: str, folders: Sequence[str]) -> str | None:
+    """Return the first :func:`counterpart`, unless one of the folders is in the path's checkout."""
+    ours = checkout.find(path)
+    if any(checkout.find(folder) == ours for folder in folders):
+        return None
+    return next(filter(None, (counterpart(path, folder) for folder in folders)), None)
+
+
+def _setting_in(client: Client, top: str) -> str:
+    from . import servers
+    from .settings import Settings
+
+    for described in filter(None, (client, servers.formerly(client))):
+        if server := servers.find(described, Settings(top, described.settings)):
+            return server.variables.get("MEMORY_DIR", "")
+    return ""

@@ -1,10 +1,17 @@
 """Our entry among a client's MCP servers."""
 
+import os
+import re
+import shutil
+import sysconfig
 from itertools import chain, count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .client import PROGRAM, Client
+from .client import PROGRAM, PROJECT_PREFIXES, Client, Json
 from .settings import Settings
+
+#: The tools that only read or add, which a client may run without asking.
+_HARMLESS_TOOLS = ("memory_recall", "memory_get", "memory_tags", "memory_add")
 
 
 class Server(NamedTuple):
@@ -18,37 +25,87 @@ class Server(NamedTuple):
     is_ours: bool
 
 
-def find(client: Client, settings: Settings) -> Server | None:
-    """Return the entry that starts our program, if there is one."""
+def installed_program() -> str:
+    """Return the path of the server that was installed with this package."""
+    return (
+        shutil.which(PROGRAM, path=sysconfig.get_path("scripts"))
+        or shutil.which(PROGRAM)
+        or PROGRAM
+    )
+
+
+def find(client: Client, settings: Settings, root: str = "") -> Server | None:
+    """Return the entry that starts our program; in personal settings, the one for ``root``."""
     found = [
         _server(client, name, entry)
         for name, entry in settings.get(client.servers).items()
         if isinstance(entry, dict) and PROGRAM in f"{entry.get('command')} {entry.get('args')}"
     ]
+    if client.personal_folder:
+        found = [server for server in found if server.variables.get("MEMORY_DIR") == root]
     return max(found, key=lambda server: server.is_ours, default=None)
 
 
-def put(client: Client, settings: Settings, folder: str) -> None:
-    """Add the entry, or point it at this folder. What the user added to it stays."""
-    entry, server = client.server(folder), find(client, settings)
-    if not server:
+def put(client: Client, settings: Settings, top: str, root: str) -> None:
+    """Add the entry, or bring it up to date. What the user added to it stays."""
+    if client.personal_folder:
+        # An application that is started from the desktop has neither our PATH nor a project.
+        program, folder = installed_program(), root
+        usual = "memory-" + re.sub(r"[^A-Za-z0-9_-]+", "-", os.path.basename(top))[:30]
+        names = chain([usual], (f"{usual}-{n}" for n in count(2)))
+    else:
+        program, folder = PROGRAM, f"{client.top}/{os.path.relpath(root, top).replace(os.sep, '/')}"
         # Other memory servers are often called "memory" too.
-        names = chain(("memory", "project-memory"), (f"project-memory-{n}" for n in count(2)))
-        taken = settings.get(client.servers)
-        settings.put((client.servers, next(name for name in names if name not in taken)), entry)
-    elif server.is_ours and server.variables["MEMORY_DIR"] != entry["env"]["MEMORY_DIR"]:
-        settings.put((client.servers, server.name, "env", "MEMORY_DIR"), entry["env"]["MEMORY_DIR"])
+        names = chain(["memory", "project-memory"], (f"project-memory-{n}" for n in count(2)))
+    command = [program] if client.command_is_list else program
+    if server := find(client, settings, root):
+        name = server.name
+        if server.is_ours and server.command != program:
+            settings.put((client.servers, name, "command"), command)
+        if server.is_ours and server.variables["MEMORY_DIR"] != folder:
+            settings.put((client.servers, name, client.variables_key, "MEMORY_DIR"), folder)
+    else:
+        name = next(name for name in names if name not in settings.get(client.servers))
+        kind = {"type": client.transport} if client.transport else {}
+        entry = {**kind, "command": command, client.variables_key: {"MEMORY_DIR": folder}}
+        settings.put((client.servers, name), entry)
+    if client.allowed_tools and (not server or server.is_ours):
+        keys, form = client.allowed_tools
+        for tool in (form.format(server=name, tool=tool) for tool in _HARMLESS_TOOLS):
+            if tool not in (allowed := settings.get(*keys, kind=list)):
+                settings.put((*keys, len(allowed)), tool)
 
 
-def delete(client: Client, settings: Settings) -> None:
+def delete(client: Client, settings: Settings, root: str) -> None:
     """Take the entry out, if setup wrote it."""
-    if (server := find(client, settings)) and server.is_ours:
-        settings.delete((client.servers, server.name))
+    if not (server := find(client, settings, root)) or not server.is_ours:
+        return
+    if client.allowed_tools:
+        keys, form = client.allowed_tools
+        for tool in (form.format(server=server.name, tool=tool) for tool in _HARMLESS_TOOLS):
+            if tool in (allowed := settings.get(*keys, kind=list)):
+                settings.delete((*keys, allowed.index(tool)))
+    settings.delete((client.servers, server.name))
 
 
-def _server(client: Client, name: str, entry: dict[str, Any]) -> Server:
-    given = entry["env"] if isinstance(entry.get("env"), dict) else {}
-    variables = {key: str(value) for key, value in given.items() if key.startswith("MEMORY_")}
-    is_portable = variables.get("MEMORY_DIR", "").startswith(f"{client.top}/")
+def formerly(client: Client) -> Client | None:
+    """Return the client as an earlier release described it, if its settings have moved since."""
+    if not client.former_settings:
+        return None
+    file, key = client.former_settings
+    return client._replace(settings=file, servers=key, former_settings=None)
+
+
+def _server(client: Client, name: str, entry: Json) -> Server:
+    given = entry.get(client.variables_key)
+    pairs = given.items() if isinstance(given, dict) else ()
+    variables = {key: str(value) for key, value in pairs if key.startswith("MEMORY_")}
     command = entry.get("command")
-    return Server(name, command, variables, is_portable and command == PROGRAM)
+    if client.command_is_list and isinstance(command, list) and len(command) == 1:
+        command = command[0]
+    if client.personal_folder:
+        is_ours = os.path.basename(str(command)).removesuffix(".exe") == PROGRAM
+    else:
+        is_portable = variables.get("MEMORY_DIR", "").startswith(PROJECT_PREFIXES)
+        is_ours = is_portable and command == PROGRAM
+    return Server(name, command, variables, is_ours)

@@ -4,17 +4,16 @@ import hashlib
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from ..model.errors import InvalidInputError, MemoryProtocolError, shown
 from ..store import location
 from ..store.lock import STATE
 from ..textfile import decode, read_bytes, replace_file
-from . import hooks, instructions, servers
-from .client import Client
-from .clients import CLIENTS
-from .settings import ProjectFile, Settings
+from . import instruction_files, instructions, project
+from .client import PROGRAM, Client
+from .clients import CLIENTS, advertised
+from .connection import Files
 
 
 class FileChange(NamedTuple):
@@ -29,49 +28,75 @@ class FileChange(NamedTuple):
     needs_copy: bool = False
 
 
-def connect(client: Client, top: str, root: str) -> list[FileChange]:
-    """Return the changes that connect a client. Nothing is written."""
-    folder = Path(root).relative_to(top).as_posix()
+class Setup(NamedTuple):
+    """What setting up or removing clients changes."""
+
+    #: The label of each client, by name.
+    clients: dict[str, str]
+    #: The top of the project.
+    top: str
+    changes: list[FileChange]
+    warnings: list[str]
+    #: On removal, each file that was left because another client reads it, with that client.
+    shared: dict[str, str]
+
+
+def set_up(client: Client | None, root: str, *, remove: bool, dry_run: bool) -> Setup:
+    """Connect or disconnect one client, or else all that the project uses."""
+    top = project.top_for(root, client)
+    clients = [client] if client else detect(top, root)
+    if not clients:
+        raise InvalidInputError(
+            f"{top} shows no sign of a particular client. Name yours: memory setup CLIENT, "
+            f"with one of {', '.join(advertised())}."
+        )
+    done = disconnect(clients, top, root) if remove else connect(clients, top, root)
+    if not dry_run:
+        apply(done.changes, top, root)
+    return done
+
+
+def connect(clients: Sequence[Client], top: str, root: str) -> Setup:
+    """Return the changes that connect clients. Nothing is written."""
+    folder = os.path.relpath(root, top)
     if "${" in folder or not folder.isprintable():
         raise InvalidInputError(
             f"A client would not read the folder name {shown(folder)} as it stands. Rename it."
         )
-    files, cleared = _Files(client, top), _Files(client, top)
-    cleared.take_out()
-    files.put_in(folder)
-    changes = files.changes()
-    files.take_out()
+    files = Files(top, root)
+    files.put_in(clients)
+    changes, warnings = _changes(files), list(files.warnings)
+    files.take_out(clients)
     # A file that already held something of ours is not one to go back to.
-    inexact = {c.name for c in files.changes()} - {c.name for c in cleared.changes()}
+    inexact = {file.name for file in files.changed() if not _holds_ours(file.before)}
     inexact |= {c.name for c in changes if c.before is not None and not decode(c.before).text}
-    return [change._replace(needs_copy=change.name in inexact) for change in changes]
+    changes = [change._replace(needs_copy=change.name in inexact) for change in changes]
+    return Setup(_labels(clients), top, changes, warnings, shared={})
 
 
-def disconnect(client: Client, top: str, root: str) -> list[FileChange]:
+def disconnect(clients: Sequence[Client], top: str, root: str) -> Setup:
     """Return the changes that undo :func:`connect`. Nothing is written."""
-    files = _Files(client, top)
-    files.take_out()
-    shared, changes = shared_files(client, top), []
-    for change in files.changes():
-        if change.name not in shared:
-            copy = read_bytes(root, _copy_name(change.name, change.before))
-            changes.append(change if copy is None else change._replace(after=copy))
-    return changes
+    files = Files(top, root)
+    files.take_out(clients)
+    changes = []
+    for change in _changes(files):
+        copy = read_bytes(root, _copy_name(change.name, change.before))
+        changes.append(change if copy is None else change._replace(after=copy))
+    shared = {name: client.label for name, client in files.shared.items()}
+    return Setup(_labels(clients), top, changes, warnings=[], shared=shared)
 
 
-def shared_files(client: Client, top: str) -> dict[str, Client]:
-    """Return the client's files that another connected client reads too, each with that client."""
-    return {
-        name: other
-        for other in CLIENTS.values()
-        for name, theirs in (
-            (client.settings, other.settings),
-            (client.instructions, other.instructions),
-        )
-        if other is not client
-        and os.path.realpath(Path(top, name)) == os.path.realpath(Path(top, theirs))
-        and _is_connected(other, top)
-    }
+def detect(top: str, root: str) -> list[Client]:
+    """Return the clients that are set up, or that the project shows signs of."""
+    connected, read = Files(top, root).connected(), instruction_files.from_disk(top)
+
+    def is_sign(name: str) -> bool:
+        text = read(name) or ""
+        if instructions.has_block(text):  # A file that only we made shows nothing.
+            return bool(instructions.delete(name, text).strip())
+        return os.path.exists(os.path.join(top, name))
+
+    return [c for c in CLIENTS.values() if c in connected or any(map(is_sign, c.signs))]
 
 
 def apply(changes: Sequence[FileChange], top: str, root: str) -> None:
@@ -95,40 +120,18 @@ def apply(changes: Sequence[FileChange], top: str, root: str) -> None:
         _store(location.inside(root, _copy_name(change.name, change.before)), None, root)
 
 
-class _Files:
-    """The files of one client."""
-
-    def __init__(self, client: Client, top: str) -> None:
-        self._client = client
-        self._settings = Settings(top, client.settings)
-        self._instructions = ProjectFile(top, client.instructions)
-        self._hooks = [(client.hook, Settings(top, client.hook.file))] if client.hook else []
-
-    def put_in(self, folder: str) -> None:
-        servers.put(self._client, self._settings, folder)
-        file = self._instructions
-        file.text = instructions.put(file.name, file.text, file.newline)
-        for hook, settings in self._hooks:
-            hooks.put(self._client, hook, settings)
-
-    def take_out(self) -> None:
-        servers.delete(self._client, self._settings)
-        file = self._instructions
-        file.text = instructions.delete(file.name, file.text)
-        for hook, settings in self._hooks:
-            hooks.delete(self._client, hook, settings)
-
-    def changes(self) -> list[FileChange]:
-        files = (self._settings, self._instructions, *(settings for _, settings in self._hooks))
-        return [FileChange(f.name, f.path, f.before, f.after) for f in files if f.after != f.before]
+def _holds_ours(data: bytes | None) -> bool:
+    text = decode(data or b"").text
+    marks = (PROGRAM, "memory hook ", "memory prime ", "memory setup ")
+    return any(mark in text for mark in marks)
 
 
-def _is_connected(client: Client, top: str) -> bool:
-    try:
-        server = servers.find(client, Settings(top, client.settings))
-    except MemoryProtocolError:
-        return True  # It cannot be told, and keeping a block does less harm than losing it.
-    return bool(server and server.is_ours)
+def _labels(clients: Sequence[Client]) -> dict[str, str]:
+    return {client.name: client.label for client in clients}
+
+
+def _changes(files: Files) -> list[FileChange]:
+    return [FileChange(file.name, file.path, file.before, file.after) for file in files.changed()]
 
 
 def _copy_name(name: str, written: bytes | None) -> str:
@@ -142,5 +145,5 @@ def _store(path: str, data: bytes | None, top: str) -> None:
     elif os.path.exists(path):
         os.remove(path)
         with suppress(OSError):  # A folder that holds something else stays.
-            while (path := os.path.dirname(path)) != top:
+            while (path := os.path.dirname(path)) != top and location.contains(top, path):
                 os.rmdir(path)

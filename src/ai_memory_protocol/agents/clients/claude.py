@@ -1,16 +1,54 @@
 """Claude Code."""
 
-from ..client import Client, Hook
+from ..client import (
+    CALL,
+    EDITS,
+    PROMPT,
+    READS,
+    RUNS,
+    START,
+    STOP,
+    TOOL,
+    Client,
+    Hooks,
+    Tool,
+    nested_context,
+)
 
 CLIENT = Client(
     name="claude",
     label="Claude Code",
     settings=".mcp.json",
     servers="mcpServers",
-    top="${CLAUDE_PROJECT_DIR:-.}",
-    instructions="CLAUDE.md",
-    hook=Hook(".claude/settings.json", is_grouped=True),
     next_step="start claude in the project, and approve the server when it asks",
+    instructions=("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),
+    hooks=Hooks(
+        file=".claude/settings.json",
+        # SessionStart runs again after compaction.
+        events={
+            START: "SessionStart",
+            PROMPT: "UserPromptSubmit",
+            CALL: "PreToolUse",
+            TOOL: "PostToolUse",
+            STOP: "Stop",
+        },
+        tools={
+            "Read": Tool(READS, "file_path", first="offset", count="limit"),
+            "Edit": Tool(EDITS, "file_path", new_text="new_string"),
+            "MultiEdit": Tool(EDITS, "file_path"),
+            "Write": Tool(EDITS, "file_path"),
+            "NotebookEdit": Tool(EDITS, "notebook_path"),
+            "Bash": Tool(RUNS, "command"),
+            "PowerShell": Tool(RUNS, "command"),
+        },
+        # A blocked stop would go on too, but is shown twice, and as an error.
+        reminder=lambda text: nested_context("Stop", text),
+        is_grouped=True,
+        has_matchers=True,
+    ),
+    signs=("CLAUDE.md", ".claude"),
     project_variable="CLAUDE_PROJECT_DIR",
+    follows_imports=True,
+    rules=(".claude/rules/", "CLAUDE.local.md"),
     rank=2,
 )

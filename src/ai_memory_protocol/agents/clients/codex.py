@@ -1,15 +1,52 @@
 """Codex."""
 
-from ..client import Client, Hook
+from ..client import (
+    PATCHES,
+    PROMPT,
+    RUNS,
+    START,
+    STOP,
+    TOOL,
+    Client,
+    Hooks,
+    Json,
+    Tool,
+    for_posix,
+    for_powershell,
+)
+
+
+def _handler(command: str) -> Json:
+    return {
+        "type": "command",
+        "command": for_posix(command),
+        "commandWindows": for_powershell(command),
+    }
+
 
 CLIENT = Client(
     name="codex",
     label="Codex",
     settings=".codex/config.toml",
     servers="mcp_servers",
-    top=".",
-    instructions="AGENTS.md",
-    hook=Hook(".codex/hooks.json", is_grouped=True),
-    next_step="start codex in the project, trust the project, and approve the hook with /hooks",
-    names_transport=False,
+    next_step="start codex in the project, trust the project, and approve the hooks with /hooks",
+    instructions=("AGENTS.md",),
+    hooks=Hooks(
+        file=".codex/hooks.json",
+        # SessionStart runs again after compaction.
+        events={
+            START: "SessionStart",
+            PROMPT: "UserPromptSubmit",
+            TOOL: "PostToolUse",
+            STOP: "Stop",
+        },
+        # Codex has no tool that reads a file: it runs cat or sed.
+        tools={"Bash": Tool(RUNS, "command"), "apply_patch": Tool(PATCHES, "command")},
+        handler=_handler,
+        is_grouped=True,
+        has_matchers=True,
+    ),
+    signs=(".codex",),
+    transport="",
+    instructions_limit=32 * 1024,
 )

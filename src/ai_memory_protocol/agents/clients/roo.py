@@ -1,4 +1,4 @@
-"""Roo Code."""
+"""Roo Code, which shut down in May 2026."""
 
 from ..client import Client
 
@@ -7,8 +7,7 @@ CLIENT = Client(
     label="Roo Code",
     settings=".roo/mcp.json",
     servers="mcpServers",
-    top=".",
-    instructions="AGENTS.md",
-    hook=None,
     next_step="open the project, and see that MCP servers are switched on in Roo Code",
+    instructions=("AGENTS.md",),
+    is_discontinued=True,
 )

@@ -1,4 +1,4 @@
-"""The commands that connect an agent and brief it."""
+"""``memory prime``."""
 
 from typing import Annotated
 
@@ -8,14 +8,14 @@ from ...render import formats
 from .. import options as opt
 from .. import session
 from ..parser import Option
-from ..session import say, show_warnings, use, wants_json
+from ..session import say, show_warnings, wants_json
 
 
 def prime(
     budget: Annotated[int, Option(metavar="TOKENS", help="The size; 0 for all.")] = limits.BRIEFING,
     format: opt.TextOrJson = "text",
     hook: Annotated[
-        str, Option(metavar="CLIENT", help="Answer as this client's start hook; see memory setup.")
+        str, Option(metavar="CLIENT", help="The same as: memory hook CLIENT start.")
     ] = "",
 ) -> None:
     """Print the briefing for the start of a task.
@@ -24,13 +24,12 @@ def prime(
     memory prime --budget 500
     """
     if hook:
-        from ... import Agents
+        from .hook import hook as answer_hook
 
-        use(Agents.find_workspace(hook) or session.named_directory())
+        answer_hook(hook, "start", budget)
+        return
     briefing = session.workspace().briefing(budget=budget)
-    if hook:
-        say(Agents.hook_reply(hook, briefing.text))
-    elif wants_json(format):
+    if wants_json(format):
         say(to_json({part.heading: formats.records(part.hits) for part in briefing.sections}))
     else:
         say(briefing.text)

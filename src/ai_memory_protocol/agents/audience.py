@@ -1,0 +1,70 @@
+"""Which memories an agent needs to be told, given where it works and what its client loads."""
+
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..model.citation import split_span
+from ..model.memory import Memory
+from ..store import location
+from ..transaction.reading import Transaction
+
+if TYPE_CHECKING:
+    from .client import Client
+
+
+class Audience:
+    """An agent in a folder, and perhaps in a known client."""
+
+    def __init__(self, transaction: Transaction, client: "Client | None" = None) -> None:
+        self._transaction, self._client = transaction, client
+
+    def scope_of(self, memory: Memory) -> str:
+        """Return the folder that a memory's scope names; empty if the scope is other text."""
+        if not (scope := memory.field("scope").strip()):
+            return ""
+        folder = os.path.normpath(scope.replace("\\", "/")).replace(os.sep, "/")
+        if folder == "." or folder.split("/")[0] in ("", ".."):
+            return ""
+        is_folder = os.path.isdir(os.path.join(self._transaction.top_of(memory), folder))
+        return folder if is_folder else ""
+
+    def is_in_scope(self, memory: Memory) -> bool:
+        """Whether the agent works in or under the memory's folder, if it has one."""
+        if not (scope := self.scope_of(memory)):
+            return True
+        folder = os.path.realpath(os.path.join(self._transaction.top_of(memory), scope))
+        return location.contains(folder, self._folder)
+
+    def has_loaded(self, memory: Memory) -> bool:
+        """Whether a memory was imported from a file that the client gives the agent anyway."""
+        source = source_file(memory)
+        if not self._client or not source or memory.origin:
+            return False
+        if not source.startswith((*self._client.rules,)) and source not in self._instructions:
+            return False
+        return os.path.isfile(os.path.join(self._transaction.top, source))
+
+    @cached_property
+    def _folder(self) -> str:
+        transaction = self._transaction
+        folder = transaction.working_directory
+        if folder and location.contains(transaction.top, folder):
+            return folder
+        return os.path.dirname(transaction.root)
+
+    @cached_property
+    def _instructions(self) -> list[str]:
+        from . import instruction_files
+
+        assert self._client
+        top = self._transaction.top
+        return instruction_files.loaded(self._client, top, instruction_files.from_disk(top))
+
+
+def source_file(memory: Memory) -> str:
+    """Return the file that an imported rule came from; empty for any other memory."""
+    if ":" not in (source := memory.field("source")):
+        return ""
+    path, line, _ = split_span(source)
+    return path if line else ""

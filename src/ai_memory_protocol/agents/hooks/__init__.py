@@ -1,0 +1,1 @@
+"""Answering a client's hooks: the right memory at the right moment, once."""

@@ -1,0 +1,176 @@
+"""The memories of the files that an agent opens, and those that its edits make doubtful."""
+
+import os
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from ...citations import nearby
+from ...model import ids
+from ...model.memory import Memory
+from ...model.results import Hit
+from ...search.catalog import Filter
+from ...store import location, scan
+from ...transaction.reading import Transaction
+from ..client import EDITS, READS, Client
+from .conversation import Conversation, key_of
+from .touches import NAMES, Touch
+
+#: More than fit into one event, however short their titles.
+_MOST_SHOWN = 30
+#: The notes: the stamp of each file when it was last seen, and the memories that were doubtful
+#: through no edit of the agent's, that it made doubtful, and that it was reminded of.
+_FILES, _EARLIER, _BROKEN, _REMINDED = "files", "earlier", "broken", "reminded"
+_GONE = "gone"
+
+
+def after_tool(
+    transaction: Transaction,
+    conversation: Conversation,
+    client: Client,
+    touched: Sequence[Touch],
+    *,
+    is_shell: bool,
+) -> str:
+    """Return what the agent has just made doubtful, and then what else is new about its files."""
+    by_path = {path: t for t in touched if (path := _from_top(transaction, t.path))}
+    opened = {path: touch for path, touch in by_path.items() if touch.action != NAMES}
+    known = {path: _memories_at(transaction, path, touch) for path, touch in opened.items()}
+    # A file that no memory concerns is left out, unless the edit took it away.
+    watched = {
+        path: touch.action
+        for path, touch in by_path.items()
+        if known.get(path) or touch.action == NAMES or not os.path.lexists(touch.path)
+    }
+    broken = _newly_broken(transaction, conversation, watched, is_shell=is_shell)
+    # The files take turns, so that each gets its nearest memory in.
+    in_turns = (memory for turn in zip_longest(*known.values()) for memory in turn if memory)
+    broken_ids = {hit.memory.id for hit in broken}
+    fresh = conversation.unseen(memory for memory in in_turns if memory.id not in broken_ids)
+    if not broken and not fresh:
+        return ""
+    from ...citations.standing import mark_drift
+    from ..audience import Audience, source_file
+    from . import texts
+
+    notice, told = texts.just_broken(broken) if broken else ("", [])
+    audience = Audience(transaction, client)
+    news = [m for m in fresh if source_file(m) not in opened and not audience.has_loaded(m)]
+    hits = mark_drift(transaction, map(Hit, news[:_MOST_SHOWN]))
+    room = texts.ROOM - texts.size(notice)
+    text, shown = texts.about_files(hits, len(news), audience, room)
+    conversation.deliver([*told, *shown])
+    return "\n".join(filter(None, (notice, text)))
+
+
+def before_stop(transaction: Transaction, conversation: Conversation) -> str:
+    """Return a reminder of what the agent made doubtful and has not settled, once for each."""
+    _newly_broken(transaction, conversation, {}, is_shell=True)
+    notes = conversation.notes
+    waiting = dict(notes.get(_BROKEN).items() - notes.get(_REMINDED).items())
+    if not waiting:
+        return ""
+    from . import texts
+
+    doubted = nearby.doubted_by(transaction, _absolute(transaction, list(notes.get(_FILES))))
+    left = [hit for hit in doubted if waiting.get(key_of(hit.memory)) == _pins(hit.memory)]
+    if not left:
+        return ""
+    notes.put(_REMINDED, _as_notes(left))
+    text, told = texts.reminder(left)
+    conversation.deliver(told)
+    return text
+
+
+def _memories_at(transaction: Transaction, path: str, touch: Touch) -> list[Memory]:
+    """Return what cites a file, and then what is scoped to a folder above it."""
+    found = nearby.memories_at(transaction, touch.path, touch.lines)
+    if len(found) > 1 and touch.new_text:
+        found = nearby.memories_at(transaction, touch.path, touch.lines_in_hand())
+    parts, catalog = path.split("/"), transaction.catalog
+    if scoped := catalog.rows_scoped_to("/".join(parts[:end]) for end in range(1, len(parts))):
+        current = set(catalog.rows(Filter(rows=scoped, current_on=transaction.today)))
+        memories = catalog.load([row for row in scoped if row in current])
+        found += [memory for memory in memories if transaction.top_of(memory) == transaction.top]
+    return found
+
+
+def _newly_broken(
+    transaction: Transaction, conversation: Conversation, watched: dict[str, str], *, is_shell: bool
+) -> list[Hit]:
+    """Note the state of some files, and return the memories that the agent's changes put in doubt.
+
+    A shell command can change any file, so after one, all that were seen before are checked too.
+    """
+    notes = conversation.notes
+    before = notes.get(_FILES)
+    actions = {**dict.fromkeys(before, NAMES), **watched} if is_shell else watched
+    stamps = {path: _stamp(os.path.join(transaction.top, path)) for path in actions}
+    changed = [path for path in actions if stamps[path] != before.get(path)]
+    # Most files that a command names, it does not change.
+    changed = [
+        path
+        for path in changed
+        if path in before
+        or actions[path] != NAMES
+        or _may_be_changed(transaction, path, stamps[path], conversation.began)
+    ]
+    if not changed:
+        return []
+    notes.put(_FILES, {path: stamps[path] for path in changed})
+    judged = {*notes.get(_EARLIER).items(), *notes.get(_BROKEN).items()}
+    doubted = [
+        hit
+        for hit in nearby.doubted_by(transaction, _absolute(transaction, changed))
+        if (key_of(hit.memory), _pins(hit.memory)) not in judged
+    ]
+    # Reading a file changes nothing, and an edit of one that was seen before is surely the cause.
+    # For the rest, git can tell whether the memory was doubtful at HEAD, as it is after a pull.
+    suspects = {p for p in changed if actions[p] != READS or (is_shell and p in before)}
+    unclear = [path for path in suspects if actions[path] != EDITS or path not in before]
+    guilty = {hit.memory.id for hit in doubted if _concerns(hit, suspects.difference(unclear))}
+    if unclear and any(hit.memory.id not in guilty for hit in doubted):
+        since_head = nearby.doubted_by(transaction, _absolute(transaction, unclear), since="HEAD")
+        guilty.update(hit.memory.id for hit in since_head)
+    broken = [hit for hit in doubted if hit.memory.id in guilty]
+    notes.put(_BROKEN, _as_notes(broken))
+    notes.put(_EARLIER, _as_notes([hit for hit in doubted if hit.memory.id not in guilty]))
+    return broken
+
+
+def _may_be_changed(transaction: Transaction, path: str, stamp: str, since: float) -> bool:
+    if stamp == _GONE:
+        return True
+    is_recent = int(stamp.split()[1]) >= since * 1e9
+    return is_recent and bool(nearby.memories_at(transaction, os.path.join(transaction.top, path)))
+
+
+def _as_notes(hits: Sequence[Hit]) -> dict[str, str]:
+    return {key_of(hit.memory): _pins(hit.memory) for hit in hits}
+
+
+def _concerns(hit: Hit, paths: set[str]) -> bool:
+    return bool(paths.intersection(hit.drifted))
+
+
+def _pins(memory: Memory) -> str:
+    """Return a text that changes when a memory is verified, so that it can be broken anew."""
+    return ids.fingerprint(memory.field("cites") + memory.field("verified_at"))
+
+
+def _stamp(path: str) -> str:
+    try:
+        return scan.stamp(os.stat(path))
+    except (OSError, ValueError):
+        return _GONE
+
+
+def _from_top(transaction: Transaction, path: str) -> str:
+    """Return a path from the top of the project; empty for one outside it."""
+    real = os.path.realpath(path)
+    if real == transaction.top or not location.contains(transaction.top, real):
+        return ""
+    return os.path.relpath(real, transaction.top).replace(os.sep, "/")
+
+
+def _absolute(transaction: Transaction, paths: Sequence[str]) -> list[str]:
+    return [os.path.join(transaction.top, path) for path in paths]

@@ -1,0 +1,96 @@
+"""The files that a shell command names. The command is only read, and never run."""
+
+import os
+from collections.abc import Iterator
+from itertools import pairwise
+
+Lines = tuple[int, int] | None
+#: Programs that show the content of the files that they are given.
+_VIEWERS = frozenset("cat nl sed head tail less more bat awk grep rg type get-content gc".split())
+_REMOVERS = frozenset("rm mv unlink del move remove-item move-item rename-item".split())
+_SHELLS = ("sh", "bash", "zsh")
+_LONGEST = 4_000
+_SEPARATORS = ";&|()\n"
+
+
+def named_files(command: str, folder: str) -> Iterator[tuple[str, bool, Lines]]:
+    """Yield each file that it names or removes, whether it shows that file, and which lines."""
+    commands = _commands(command[:_LONGEST])
+    for words, following in pairwise([*commands, []]):
+        program = os.path.basename(words[0]).lower()
+        if program == "cd" and len(words) > 1:
+            folder = os.path.join(folder, os.path.expanduser(words[-1]))
+        elif program in _SHELLS and len(words) == 3 and words[1].endswith("c"):
+            yield from named_files(words[2], folder)
+        else:
+            is_in_place = program == "sed" and any(w.startswith(("-i", "--in-")) for w in words)
+            shows = program in _VIEWERS and not is_in_place
+            removes = program in _REMOVERS or (program == "git" and _REMOVERS & {*words[1:2]})
+            # In "nl app.py | sed -n 10,20p", the next command picks the lines.
+            lines = _lines(words) or _lines(following)
+            for before, word in pairwise(words):
+                if word[:1] not in "-<>" and "\0" not in word:
+                    for path in _expanded(word, folder):
+                        if os.path.isfile(path):
+                            yield path, shows and before != ">", lines
+                        elif removes and not os.path.lexists(path):
+                            yield path, False, None
+
+
+def _commands(text: str) -> list[list[str]]:
+    """Split into simple commands. Unlike shlex, this takes any text, such as an open quote."""
+    commands: list[list[str]] = [[]]
+    word, quote = "", ""
+    characters = iter(text + "\n")
+    for character in characters:
+        if character == "\\" and quote != "'" and os.sep == "/":
+            word += next(characters, "").replace("\n", "")
+        elif quote:
+            if character == quote:
+                quote = ""
+            else:
+                word += character
+        elif character in "'\"":
+            quote = character
+        elif character in _SEPARATORS or character in " \t\r<>":
+            if word:
+                commands[-1].append(word)
+            word = ""
+            if character in _SEPARATORS:
+                commands.append([])
+            elif character in "<>":
+                commands[-1].append(character)
+        else:
+            word += character
+    return [words for words in commands if words]
+
+
+def _expanded(word: str, folder: str) -> list[str]:
+    if "*" not in word or " " in word or not os.path.isdir(folder):
+        return [os.path.join(folder, word)]
+    from fnmatch import filter as matching
+
+    parent, pattern = os.path.split(os.path.join(folder, word))
+    try:
+        return [
+            os.path.join(parent, name) for name in sorted(matching(os.listdir(parent), pattern))
+        ]
+    except OSError:
+        return []
+
+
+def _lines(words: list[str]) -> Lines:
+    """Return the lines that ``sed -n 10,20p`` or ``head -n 20`` shows."""
+    program = os.path.basename(words[0]) if words else ""
+    for word in words[1:]:
+        if program == "sed" and word.endswith("p"):
+            first, _, last = word.split(";")[0].removesuffix("p").partition(",")
+            if _is_number(first) and _is_number(last or first):
+                return int(first), int(last or first)
+        if program == "head" and _is_number(count := word.lstrip("-n")):
+            return 1, int(count)
+    return None
+
+
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) < 10
