@@ -197,9 +197,7 @@ class Files:
         A file that exists is preferred, since a new one can make a client stop reading it.
         """
         homes: dict[str, Client] = {}
-        for client in sorted(
-            readers, key=lambda c: (c.reads_all_instructions, len(c.instructions))
-        ):
+        for client in sorted(readers, key=_freedom):
             loaded = self._loaded(client, homes)
             if client.instructions and not {*map(self._real, loaded)} & {*map(self._real, homes)}:
                 usual = instruction_files.candidates(client, self._top)[0]
@@ -221,3 +219,13 @@ class Files:
                 f"{name} is longer than the {limit:,} bytes that a client reads of it. Our block "
                 "is within them, but the end of the file is not. Shorten it."
             )
+
+
+def _freedom(client: Client) -> tuple[bool, bool, int, str]:
+    """Order clients so that those with the least choice of files choose first."""
+    return (
+        client.reads_all_instructions,
+        client.follows_imports,
+        len(client.instructions),
+        client.name,
+    )
