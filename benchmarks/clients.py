@@ -17,7 +17,7 @@ from pathlib import Path
 
 from ai_memory_protocol import Workspace
 
-from .clients_launch import DRIVERS, OLD_LINE, Driver, Place
+from .clients_launch import BETWEEN_TURNS, DRIVERS, OLD_LINE, Driver, Place
 from .clients_model import Call, serving, tool_names
 from .processes import MEMORY
 from .repository import commit, git
@@ -127,10 +127,13 @@ def task(trial: Trial, driver: Driver) -> Checks:
 
 def compaction(trial: Trial, driver: Driver) -> Checks:
     """Read a file, fill the context, and read the file again."""
-    read = driver.read_and_edit(trial.file)[0]
+    read, edit = driver.read_and_edit(trial.file)
+    # A text ends the turn, and the reminder of the edit begins a second one.
     other = driver.read_and_edit(trial.project / ".memories/conf.py")[0]
-    requests = trial.run([read, other, other._replace(fills_context=True), read])
-    return {"it comes again after compaction": _counts(_FOR_FILE, requests)[2:] == [1, 0, 1]}
+    filling = Call() if driver.compacts == BETWEEN_TURNS else other
+    requests = trial.run([read, edit, filling._replace(fills_context=True), read])
+    counts = _counts(_FOR_FILE, requests)
+    return {"a file's memory comes again after compaction": counts[2:] == [1, 0, 1]}
 
 
 def worktree(trial: Trial, driver: Driver) -> Checks:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .clients_model import Call
 
 OLD_LINE, NEW_LINE = "MAX_ATTEMPTS = 3", "MAX_ATTEMPTS = 9"
+WITHIN_A_TURN, BETWEEN_TURNS = "within a turn", "between turns"
 
 
 class Place(NamedTuple):
@@ -38,8 +39,8 @@ class Driver(NamedTuple):
     #: Whether ``memory_add`` runs only because the launch approves it, as a user would once.
     approves_add: bool = False
     reminds: bool = True
-    #: Whether the scripted model can make it compact its context.
-    compacts: bool = False
+    #: When the scripted model can make it compact its context, if at all.
+    compacts: str = ""
     enter_worktree: Call | None = None
 
 
@@ -150,8 +151,8 @@ def _opencode_calls(file: Path) -> list[Call]:
 
 
 DRIVERS = {
-    "codex": Driver(".bin/codex", _codex, _codex_calls, compacts=True),
-    "gemini": Driver(".bin/gemini", _gemini, _gemini_calls, compacts=True),
+    "codex": Driver(".bin/codex", _codex, _codex_calls, compacts=WITHIN_A_TURN),
+    "gemini": Driver(".bin/gemini", _gemini, _gemini_calls, compacts=BETWEEN_TURNS),
     "claude": Driver(
         "@anthropic-ai/claude-code-linux-*/claude",
         _claude,

@@ -13,10 +13,13 @@ _FULL_CONTEXT = 900_000
 
 
 class Call(NamedTuple):
-    """A tool call. Clients put their own prefix before an MCP tool, so the name's end is enough."""
+    """A tool call, or with no tool the text that ends a turn.
 
-    tool: str
-    arguments: Json
+    Clients put their own prefix before an MCP tool, so the end of its name is enough.
+    """
+
+    tool: str = ""
+    arguments: Json = {}
     #: Whether the reply reports a context so full that the client compacts it.
     fills_context: bool = False
 
@@ -35,15 +38,15 @@ class Model(ThreadingHTTPServer):
         """Where the server listens."""
         return f"http://127.0.0.1:{self.server_port}"
 
-    def next_call(self, request: Json) -> Call | None:
+    def next_call(self, request: Json) -> Call:
         """Record a request, and return the call that answers it."""
         if not request.get("tools"):
-            return None
+            return Call()
         self.requests.append(request)
         if len(self.requests) > len(self.script):
-            return None
+            return Call()
         call = self.script[len(self.requests) - 1]
-        names = (name for name in tool_names(request) if name.endswith(call.tool))
+        names = (name for name in tool_names(request) if call.tool and name.endswith(call.tool))
         return call._replace(tool=min(names, key=len, default=call.tool))
 
 
@@ -81,7 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
         if path.endswith(":generateContent"):  # Gemini CLI asks for a summary without streaming.
             self.send_response(200)
             self.end_headers()
-            self.wfile.write(json.dumps(next(_gemini(None, ""))).encode())
+            self.wfile.write(json.dumps(next(_gemini(Call(), ""))).encode())
             return
         if not wire:
             self.send_error(404)
@@ -98,14 +101,14 @@ class _Handler(BaseHTTPRequestHandler):
         """Keep the benchmark's output free of the access log."""
 
 
-def _used(call: Call | None) -> int:
-    return _FULL_CONTEXT if call and call.fills_context else 1
+def _used(call: Call) -> int:
+    return _FULL_CONTEXT if call.fills_context else 1
 
 
-def _responses(call: Call | None, call_id: str) -> Iterator[Json]:
+def _responses(call: Call, call_id: str) -> Iterator[Json]:
     item: Json = {"type": "message", "role": "assistant"}
     item["content"] = [{"type": "output_text", "text": _DONE}]
-    if call:
+    if call.tool:
         namespace, _, name = call.tool.rpartition("/")
         item = {"type": "function_call", "call_id": call_id, "name": name}
         item |= {"namespace": namespace or None, "arguments": json.dumps(call.arguments)}
@@ -115,19 +118,19 @@ def _responses(call: Call | None, call_id: str) -> Iterator[Json]:
     yield {"type": "response.completed", "response": {"id": call_id, "usage": usage}}
 
 
-def _gemini(call: Call | None, call_id: str) -> Iterator[Json]:
+def _gemini(call: Call, call_id: str) -> Iterator[Json]:
     part: Json = {"text": _DONE}
-    if call:
+    if call.tool:
         part = {"functionCall": {"name": call.tool, "args": call.arguments}}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     yield {"candidates": [candidate], "usageMetadata": {"promptTokenCount": _used(call)}}
 
 
-def _messages(call: Call | None, call_id: str) -> Iterator[Json]:
+def _messages(call: Call, call_id: str) -> Iterator[Json]:
     usage = {"input_tokens": 1, "output_tokens": 1}
     block: Json = {"type": "text", "text": ""}
     delta = {"type": "text_delta", "text": _DONE}
-    if call:
+    if call.tool:
         block = {"type": "tool_use", "id": call_id, "name": call.tool, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}
     message = {"id": f"msg_{call_id}", "role": "assistant", "content": [], "usage": usage}
@@ -135,20 +138,20 @@ def _messages(call: Call | None, call_id: str) -> Iterator[Json]:
     yield {"type": "content_block_start", "index": 0, "content_block": block}
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
     yield {"type": "content_block_stop", "index": 0}
-    reason = "tool_use" if call else "end_turn"
+    reason = "tool_use" if call.tool else "end_turn"
     yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
     yield {"type": "message_stop"}
 
 
-def _chat(call: Call | None, call_id: str) -> Iterator[Json]:
+def _chat(call: Call, call_id: str) -> Iterator[Json]:
     delta: Json = {"role": "assistant", "content": _DONE}
-    if call:
+    if call.tool:
         function = {"name": call.tool, "arguments": json.dumps(call.arguments)}
         calls = [{"index": 0, "id": call_id, "type": "function", "function": function}]
         delta = {"role": "assistant", "tool_calls": calls}
     chunk = {"id": call_id, "object": "chat.completion.chunk", "model": "scripted", "created": 0}
     yield {**chunk, "choices": [{"index": 0, "delta": delta}]}
-    reason = "tool_calls" if call else "stop"
+    reason = "tool_calls" if call.tool else "stop"
     yield {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": reason}]}
 
 

@@ -17,7 +17,7 @@ from statistics import median
 
 from ai_memory_protocol import Workspace
 from ai_memory_protocol.citations.code import Code
-from ai_memory_protocol.model import citation
+from ai_memory_protocol.model import citation, ids
 
 from . import corpus
 from .processes import ENV, MEMORY
@@ -39,7 +39,10 @@ def make_project(folder: Path, size: int) -> None:
         line = 3 * (number // _FILES % _FUNCTIONS) + 1
         cited = code.cite(f"src/part_{number % _FILES}.py:{line}-{line + 1}")
         record["cites"] = citation.pack([cited])
+    # IDs are made from titles, as they are when nobody gives one.
+    names = {r["id"]: f"{r['type'].upper()}_{ids.slug(r['title'])}_{r['id'][2:]}" for r in records}
     for record in records:
+        record |= {"id": names[record["id"]], "relates": [names[to] for to in record["relates"]]}
         record["review_after"] = "2020-01-01" if chance.random() < 0.02 else "2999-01-01"
     with Workspace.init(folder / ".memories") as workspace:
         workspace.import_records(records)
