@@ -111,6 +111,7 @@ def test_doctor_gives_remedies_and_applies_the_safe_ones(workspace, root, repo):
         "dependencies",
         "git",
         "mcp",
+        "model",
     }
     assert [f["level"] for f in memory_json("doctor", "--fix")].count("fixed") == 3
     assert facts.read_bytes() == text

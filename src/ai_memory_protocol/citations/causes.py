@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from ..model.citation import Citation, fixed_folder, path_key
 from . import patterns
 from .code import Code
-from .content import matching
 from .repository import UNCOMMITTED, Cause, Version
 from .sighting import Sighting
 
@@ -17,13 +16,15 @@ def cause_of(code: Code, seen: Sighting) -> Cause | None:
     """Return the commit after which a flagged citation no longer held, if history tells."""
     cited = seen.citation
     if cited.is_named:
-        return _deletion(code, seen.now.path, seen.now.path)
+        # A file that was renamed and later deleted is gone through the deletion.
+        later = code.repository.renames(seen.now.path)[:1]
+        path = later[0] if later and not code.project.exists(later[0]) else seen.now.path
+        return _deletion(code, path, path)
     if cited.is_pattern:
         return _deletion(code, cited.path, fixed_folder(cited.path))
-    cited = code.with_fingerprints(cited)
     renames = [] if code.project.stamp(cited.path) else code.repository.renames(cited.path)
     for path in dict.fromkeys((seen.now.path, *renames, cited.path)):
-        if cause := _cause_in(code, cited, path):
+        if cause := _cause_in(code, seen, path):
             return cause
     is_uncommitted = seen.now.path in code.repository.changes_since("HEAD").present
     return UNCOMMITTED if is_uncommitted else None
@@ -39,8 +40,7 @@ def held_at(code: Code, seen: Sighting, commit: str) -> bool:
     changes = code.repository.changes_since(commit)
     paths = [p for p in {cited.path, seen.now.path} if p in changes.removed or p in changes.present]
     sources = [s for path in paths if (s := code.files.source(path, f"{commit}:{path}"))]
-    cited = code.with_fingerprints(cited)
-    return bool(paths) and (not sources or any(matching.match(s, cited) for s in sources))
+    return bool(paths) and (not sources or any(code.holds_in(s, seen) for s in sources))
 
 
 def _deletion(code: Code, pattern: str, folder: str) -> Cause | None:
@@ -49,13 +49,13 @@ def _deletion(code: Code, pattern: str, folder: str) -> Cause | None:
     return next((cause for path, cause in deletions if applies(path_key(path))), None)
 
 
-def _cause_in(code: Code, cited: Citation, path: str) -> Cause | None:
+def _cause_in(code: Code, seen: Sighting, path: str) -> Cause | None:
     def holds(version: Version) -> bool:
         source = code.files.source(path, version.blob) if version.blob else None
-        return bool(source and matching.match(source, cited))
+        return bool(source and code.holds_in(source, seen))
 
     versions = code.repository.versions(path)
-    last_held = _last_holding(versions, _anchor(code, cited, path, versions), holds)
+    last_held = _last_holding(versions, _anchor(code, seen.citation, path, versions), holds)
     if last_held is None:
         return None
     if last_held == 0:

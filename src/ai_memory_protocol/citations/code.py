@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..model.citation import Citation, fixed_folder, is_glob, path_key, split_span
 from ..model.errors import InvalidInputError, shown
-from . import moves, patterns
+from . import bearing, moves, patterns
 from .content import matching, symbols
 from .content.source import Source
 from .files import Files
@@ -21,6 +21,7 @@ class Code:
         self.project = Project(project) if isinstance(project, str) else project
         self.files = Files(self.project)
         self.repository = self.files.repository
+        self._sharpened: dict[Citation, Citation] = {}
 
     def cite(self, text: str, base: str | None = None) -> Citation:
         """Pin a file, ``path:start-end``, ``path::symbol``, a folder or a glob to what is there."""
@@ -91,11 +92,32 @@ class Code:
         """Give a citation of format 1 what a new one would have, from the version in git."""
         if cited.fingerprint or cited.enclosing or cited.follows_symbol:
             return cited
+        if cited in self._sharpened:
+            return self._sharpened[cited]
         if (old := self.files.as_cited(cited)) is None:
             return cited
         new = matching.pin_lines(old.source, old.place.start, old.place.end)
-        return cited._replace(
+        self._sharpened[cited] = cited._replace(
             fingerprint=new.fingerprint, enclosing=new.enclosing, symbol=new.symbol
+        )
+        return self._sharpened[cited]
+
+    def extent(self, cited: Citation, source: Source) -> str:
+        """Return where in a long symbol a small change lies, or else an empty string."""
+        if not cited.follows_symbol or cited.end - cited.start < bearing.LONG:
+            return ""
+        old, namesakes = self.files.as_cited(cited), symbols.called(source, cited.symbol)
+        if old is None or len(namesakes) != 1:
+            return ""
+        new = matching.code_lines(source, matching.placed(cited, source, namesakes[0]))
+        return bearing.extent(cited, matching.code_lines(*old), new)
+
+    def holds_in(self, source: Source, seen: Sighting) -> bool:
+        """Whether a citation would go unflagged in another version of its file."""
+        if matching.match(source, self.with_fingerprints(seen.citation)):
+            return True
+        return bool(seen.said) and bearing.is_beside(
+            self.extent(seen.citation, source), set(seen.said)
         )
 
     def matches(self, pattern: str) -> str:
@@ -149,7 +171,8 @@ class Code:
             now = matching.match(source, sharper)
         if now:
             return Sighting(cited, "intact", now), False
-        return _changed(cited, source)
+        seen, has_left = _changed(cited, source)
+        return seen._replace(extent=self.extent(cited, source)), has_left
 
 
 def _changed(cited: Citation, source: Source) -> tuple[Sighting, bool]:

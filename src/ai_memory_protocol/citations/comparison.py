@@ -1,6 +1,7 @@
 """Setting cited code beside what stands in its place."""
 
 import difflib
+from collections import Counter
 from typing import NamedTuple
 
 from ..model.citation import Citation
@@ -14,6 +15,7 @@ from .syntax.outline import Symbol
 
 _LINES_SHOWN = 40
 _LINE_LENGTH = 200
+_TELLING_LINE = 10
 UNKNOWN_VERSION = "The cited version is not in this clone's history."
 
 
@@ -97,10 +99,12 @@ def _successor(seen: Sighting, old: Cited | None, current: Source) -> Citation |
     if old is None:
         return None
     start, end = _follow(old.source.lines, current.lines, old.place.start - 1, old.place.end)
+    if not now.follows_symbol:
+        if not is_alike(old.text, current.lines[start:end]):
+            start, end = _most_alike(old.text, current.lines) or (start, end)
+        return now._replace(start=start + 1, end=end) if end > start else None
     if end <= start:
         return None
-    if not now.follows_symbol:
-        return now._replace(start=start + 1, end=end)
     # A new symbol in the old one's place, with much the same code, is the old one renamed.
     for symbol in current.outline.symbols if current.outline else ():
         is_in_place = symbol.start <= end and symbol.end > start
@@ -121,6 +125,30 @@ def _follow(old: list[bytes], new: list[bytes], start: int, end: int) -> tuple[i
     return (touched[0][0], touched[-1][1]) if touched else (0, 0)
 
 
+def _most_alike(text: list[bytes], lines: list[bytes]) -> tuple[int, int] | None:
+    """Return the range to which some text was moved and then edited, if one place stands out."""
+    offsets: dict[bytes, list[int]] = {}
+    for offset, line in enumerate(map(bytes.strip, text)):
+        if len(line) >= _TELLING_LINE:
+            offsets.setdefault(line, []).append(offset)
+    # Each line that survived votes for where the text would begin.
+    votes = Counter(
+        at - offsets[line][0] for at, line in enumerate(map(bytes.strip, lines)) if line in offsets
+    ).most_common(2)
+    if not votes or (len(votes) > 1 and votes[0][1] == votes[1][1]):
+        return None
+    first = max(0, votes[0][0] - len(text))
+    near = lines[first : votes[0][0] + 2 * len(text)]
+    kept = [opcode[1:] for opcode in _opcodes(text, near) if opcode[0] == "equal"]
+    if not kept:
+        return None
+    # Lines at either end that were edited count as many as they were.
+    (old_from, _, new_from, _), (_, old_to, _, new_to) = kept[0], kept[-1]
+    start = max(0, first + new_from - old_from)
+    end = min(len(lines), first + new_to + len(text) - old_to)
+    return (start, end) if is_alike(text, lines[start:end]) else None
+
+
 def _opcodes(old: list[bytes], new: list[bytes]) -> list[tuple[str, int, int, int, int]]:
     # With the indentation gone, a block that was wrapped or unwrapped still lines up.
     before, after = ([line.strip() for line in side] for side in (old, new))
@@ -131,6 +159,9 @@ def _look_around(code: Code, seen: Sighting, current: Source) -> Comparison:
     cited, now = seen.citation, seen.now
     if not (cited.start and cited.digest) or cited.blob == current.blob:
         return Comparison()
+    if seen.extent and (old := code.files.as_cited(cited)):
+        changes = diff(old.text, current.text(now.start, now.end))
+        return Comparison(None, changes, "it changed in a part that the memory does not mention")
     if cited.follows_symbol:
         is_renamed = now.symbol != cited.symbol
         return Comparison(notice=f"{cited.symbol} is now {now.symbol}" if is_renamed else "")

@@ -1,6 +1,7 @@
 """The whole story of a citation: its state, what changed, and in which commit."""
 
 import json
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -43,7 +44,7 @@ class Drift(NamedTuple):
         """One line on what happened, such as ``a.py:1-5 changed, now a.py:2-6 (1a2b3c4d Fix)``."""
         cited, successor, cause = self.sighting.citation, self.successor, self.cause
         if self.notice:
-            return f"{cited.label} is intact, but {self.notice}"
+            return f"{cited.label}: {self.notice}"
         if cited.is_named:
             fate = f"was renamed to {successor.path}" if successor else "is gone"
             text = f"{cited.path}, which the text names, {fate}"
@@ -136,7 +137,7 @@ def _remembered(
 ) -> dict[Sighting, Any]:
     """Return the result of ``work`` on each sighting, from the cache where it still holds."""
     keys = {
-        seen: f"{kind} {seen.citation.is_named} {pack_item(seen.citation)}"
+        seen: f"{kind} {seen.citation.is_named} {pack_item(seen.citation)} {_digest(seen.said)}"
         for seen in sorted(sightings)
     }
     entries, fresh, results = verdicts.cache.get(keys.values()), {}, {}
@@ -152,6 +153,10 @@ def _remembered(
             fresh[key] = Entry("", stamp, json.dumps(results[seen]))
     verdicts.cache.put(fresh)
     return results
+
+
+def _digest(words: Sequence[str]) -> int:
+    return zlib.crc32(" ".join(words).encode("utf-8", "replace"))
 
 
 def _with_code(verdicts: Verdicts, drift: Drift) -> Drift:

@@ -15,6 +15,10 @@ class Sighting(NamedTuple):
     #: Where the code is now. For changed lines, only the path is up to date. For a folder, a glob
     #: or a named path, this is a file that stands for it.
     now: Citation
+    #: For a small change to a long symbol, where in it the change lies. See :mod:`.bearing`.
+    extent: str = ""
+    #: For a long symbol that changed, the words of the memory that it was judged for.
+    said: tuple[str, ...] = ()
 
     @property
     def is_flagged(self) -> bool:

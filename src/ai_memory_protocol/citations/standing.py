@@ -9,7 +9,7 @@ from ..model.results import Hit
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
 from .project import Project
-from .sighting import Mention, Sighting
+from .sighting import Mention, Sighting, State
 from .verdicts import Verdicts
 
 
@@ -41,8 +41,10 @@ class Judge:
             on_items = verdicts.on_citations({i: citation.index_path(c) for i, c in cited.items()})
             mentions = {at: _mentions(memory) for at, memory in group.items()}
             missing = verdicts.on_mentions(m for each in mentions.values() for m in each)
-            for at in group:
-                found[at] = [on_items[item].sighting(cited[item]) for item in items[at]]
+            for at, memory in group.items():
+                found[at] = [
+                    _as_it_bears(on_items[i].sighting(cited[i]), memory) for i in items[at]
+                ]
                 flagged = [seen.citation.path for seen in found[at] if seen.is_flagged]
                 found[at] += [
                     missing[mention]
@@ -83,11 +85,24 @@ def _rows_of_other_projects(transaction: Transaction, rows: set[int]) -> set[int
     return {row for row, memory in memories if transaction.top_of(memory) != transaction.top}
 
 
+def _as_it_bears(seen: Sighting, memory: Memory) -> Sighting:
+    """Take the flag from a change to a long symbol that lies beside what the memory speaks of."""
+    if seen.state != "changed" or not seen.citation.follows_symbol:
+        return seen
+    from . import bearing
+
+    said = bearing.said_in(memory)
+    state: State = "intact" if bearing.is_beside(seen.extent, said) else "changed"
+    return seen._replace(state=state, said=tuple(sorted(said)))
+
+
 def _mentions(memory: Memory) -> list[Mention]:
     created, verified = memory.field("created_at")[:10], memory.field("verified_at")[:10]
     return [
         Mention(name, recorded, memory.id, created, verified)
         for name, recorded in citation.named_paths(memory).items()
+        # A personal memory may be about any project, so this one's history says nothing of it.
+        if recorded or not memory.origin.startswith("personal")
     ]
 
 
@@ -205,13 +220,3 @@ def _rows_naming(transaction: Transaction, paths: Iterable[str]) -> set[int]:
             if name in f"{memory.title} {memory.body}":
                 rows.add(row)
     return rows
-
-
-def recite(
-    transaction: Transaction, old: Sequence[Citation], cite: Sequence[str], uncite: Sequence[str]
-) -> str:
-    """Return a ``cites`` field with citations added and removed."""
-    from .pinning import plan
-
-    memory = Memory("", "", "", "", "", (), {"cites": citation.pack(old)}, {})
-    return plan(transaction, memory, cite=cite, uncite=uncite).fields(memory)["cites"]

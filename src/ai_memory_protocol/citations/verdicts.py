@@ -33,6 +33,7 @@ class Verdict(NamedTuple):
     now: str
     #: For what is gone, the commit that was checked out when the project was last searched.
     searched: str = ""
+    extent: str = ""
 
     @property
     def is_flagged(self) -> bool:
@@ -41,7 +42,7 @@ class Verdict(NamedTuple):
 
     def sighting(self, cited: Citation) -> Sighting:
         """Return the verdict in full."""
-        return Sighting(cited, self.state, unpack_item(self.now))
+        return Sighting(cited, self.state, unpack_item(self.now), self.extent)
 
 
 class Verdicts:
@@ -163,7 +164,8 @@ class Verdicts:
         entries = {}
         for key, seen in sightings.items():
             searched = self.code.repository.head if seen.state == "gone" else ""
-            verdict = self._known[key] = Verdict(seen.state, pack_item(seen.now), searched)
+            verdict = Verdict(seen.state, pack_item(seen.now), searched, seen.extent)
+            self._known[key] = verdict
             path, now = paths[key], seen.now.path
             if path.endswith("/") or self.are_settled(path, now):
                 entries[key] = Entry(now, self._stamp(path, now, seen.state), " ".join(verdict))
@@ -177,6 +179,5 @@ def _key_of(mention: Mention) -> str:
 
 
 def _verdict(entry: Entry) -> Verdict:
-    state, _, rest = entry.value.partition(" ")
-    now, _, searched = rest.partition(" ")
-    return Verdict(cast(State, state), now, searched)
+    state, *rest = entry.value.split(" ")
+    return Verdict(cast(State, state), *rest)

@@ -10,7 +10,6 @@ from ..transaction.edit import Edit
 from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
 from . import pinning
-from .drift import drifts as drifts
 from .standing import Judge
 
 
@@ -33,16 +32,3 @@ def verify(storage: Storage, memory_ids: Sequence[str]) -> list[Written]:
 
     plans = storage.read(prepare)
     return storage.write_memories(work)
-
-
-def verify_all(edit: Edit, memory_ids: Sequence[str]) -> list[Memory]:
-    """Verify each of the memories."""
-    if not memory_ids:
-        raise InvalidInputError("No memory is named. Give one ID or more.")
-    return [verified(edit, edit.get(memory_id)) for memory_id in memory_ids]
-
-
-def verified(edit: Edit, memory: Memory) -> Memory:
-    """Verify one memory."""
-    plan = pinning.plan(edit, memory, verify=True)
-    return edit.change(memory.id, Change(fields=plan.fields(memory)))

@@ -1,12 +1,9 @@
 """The memories that need attention: expired, due for review, or citing changed code."""
 
-import re
-
-from ..citations import drift, standing
+from ..citations import bearing, drift, standing
 from ..citations.drift import Drift
 from ..model.memory import Memory
 from ..model.results import Hit, Listing
-from ..search import tokens
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
 from .inspect import Inspection
@@ -14,7 +11,6 @@ from .inspect import Inspection
 # Expiry is the author's own word that a memory no longer holds, so it outranks any evidence.
 _EXPIRED = 10.0
 _GONE = 1.0
-_SHORTEST_TELLING_WORD = 3
 
 
 def stale(transaction: Transaction) -> Listing[Hit]:
@@ -66,15 +62,9 @@ def _doubt(memory: Memory, found: Drift) -> float:
     lines = found.diff.splitlines()
     removed = [line for line in lines if line.startswith("-")]
     added = [line for line in lines if line.startswith("+")]
-    said = _words(f"{memory.title} {memory.body}")
-    before, after = _words(" ".join(removed)), _words(" ".join(added))
+    said = bearing.said_in(memory)
+    before, after = bearing.words(" ".join(removed)), bearing.words(" ".join(added))
     lost, gained = len(said & (before - after)), len(said & (after - before))
     doubt = 0.1 + lost / (lost + 1) + 0.5 * gained / (gained + 1)
     doubt += 0.5 * len(removed) / max(1, len(lines))
     return doubt + _GONE if found.sighting.state == "gone" else doubt
-
-
-def _words(text: str) -> set[str]:
-    """Return numbers, and words without their plural ending, with identifiers taken apart."""
-    words = re.findall(r"[^\W_]+", tokens.spaced(text).lower())
-    return {w.removesuffix("s") for w in words if w.isdigit() or len(w) >= _SHORTEST_TELLING_WORD}

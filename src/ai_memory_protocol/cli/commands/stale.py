@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ... import Hit, Inspection, Listing
+from ... import Hit
 from ...model import limits
 from ...model.records import to_json
 from ...render import formats
@@ -11,7 +11,7 @@ from ...render.text import counted
 from .. import options as opt
 from .. import session
 from ..display import table
-from ..parser import Argument, Option
+from ..parser import Option
 from ..session import say, show_warnings, wants_json
 from ..writes import acknowledge
 
@@ -72,7 +72,7 @@ def review(
         review_each(workspace)
         return
     due = workspace.review()
-    hits, noticed = [*map(Hit, due)], Listing[Inspection]()
+    hits, noticed = [*map(Hit, due)], workspace.notices()
     if wants_json(format):
         say(to_json(formats.records(hits) | text.inspection_records(noticed)))
     else:
@@ -84,9 +84,7 @@ def review(
     show_warnings(due.warnings)
 
 
-def verify(
-    ids: Annotated[list[str], Argument(metavar="ID...", help="The memories that still hold.")],
-) -> None:
+def verify(ids: opt.Ids) -> None:
     """Record that memories still hold: their citations are pinned anew, their review put off.
 
     Examples:
