@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from .. import Hit, Memory, MemoryProtocolError, Workspace
-from ..render import formats
+from .. import Hit, Memory, MemoryProtocolError, Suggestion, Workspace
+from ..render import formats, suggestions
 from ..render.stale import stale
 from .interactive import ask, edit_in_editor, read_line
 from .session import say, warn
@@ -16,7 +16,7 @@ class _QuitError(Exception):
 
 
 def review_each(workspace: Workspace) -> None:
-    """Go through stale memories, then likely duplicates, then tags that look alike."""
+    """Go through stale memories, likely duplicates, tags that look alike, and suggestions."""
     try:
         for hit in workspace.stale():
             _attempt(partial(_review_memory, workspace, hit))
@@ -24,6 +24,8 @@ def review_each(workspace: Workspace) -> None:
             _attempt(partial(_review_pair, workspace, older, newer))
         for rarer, commoner in workspace.similar_tags():
             _attempt(partial(_review_tag, workspace, rarer, commoner))
+        for suggestion in workspace.suggestions.list(limit=0).suggestions:
+            _attempt(partial(_review_suggestion, workspace, suggestion))
     except _QuitError:
         return
     say("Nothing more to review.")
@@ -85,3 +87,18 @@ def _review_pair(workspace: Workspace, older: Memory, newer: Memory) -> None:
 def _review_tag(workspace: Workspace, rarer: str, commoner: str) -> None:
     if _choose(f"Rename the tag {rarer} to {commoner}?", "rename") == "rename":
         acknowledge("Updated", workspace.rename_tag(rarer, commoner), workspace)
+
+
+def _review_suggestion(workspace: Workspace, suggestion: Suggestion) -> None:
+    say("\n" + suggestions.whole(suggestion))
+    answer = _choose("Keep it as a memory?", "accept", "reword", "decline")
+    if answer == "decline":
+        say(suggestions.declined(workspace.suggestions.decline(suggestion.id)))
+    elif answer == "accept":
+        acknowledge("Added", workspace.suggestions.accept(suggestion.id), workspace)
+    elif answer == "reword":
+        title, body = read_line("Title (Enter keeps it):"), read_line("Body (Enter keeps it):")
+        if title is None or body is None:
+            raise _QuitError
+        written = workspace.suggestions.accept(suggestion.id, title=title, body=body)
+        acknowledge("Added", written, workspace)
