@@ -1,7 +1,8 @@
 """Run a memory command that dies, or finds the disk full, at its Nth step.
 
-Usage: ``python doomed.py kill|full|count N ARGUMENT...``. A step is a call that writes to a file or
-to SQLite. They are counted from outside, so the product has no hook for this.
+Usage: ``python doomed.py kill|kill-at-rename|full|count N ARGUMENT...``. A step is a call that writes to a file or
+to SQLite. With ``kill-at-rename``, only renames count. Steps are counted from outside,
+so the product has no hook for this.
 """
 
 import errno
@@ -24,12 +25,14 @@ def run(fate: str, fatal_step: int) -> None:
         if event != "c_call" or "ai_memory_protocol" not in frame.f_code.co_filename:
             return
         name, owner = function.__name__, type(getattr(function, "__self__", None)).__name__
+        if fate == "kill-at-rename" and name != "replace":
+            return
         needs_room = name in ("write", "fsync", "link", "replace", "mkdir")
         if (owner != "str" and name in _FILE_STEPS) or (
             owner == "Connection" and name in _SQL_STEPS
         ):
             steps += 1
-            if fate == "kill" and steps == fatal_step:
+            if fate.startswith("kill") and steps == fatal_step:
                 os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
             if fate == "full" and steps >= fatal_step and needs_room:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
