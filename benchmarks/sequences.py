@@ -86,7 +86,9 @@ class Trial:
 
     def update(self) -> None:
         fact = self.new_fact(is_memory=False)
-        with suppress(MemoryProtocolError):  # A refusal, as of a duplicate ID, acknowledges nothing.
+        with suppress(
+            MemoryProtocolError
+        ):  # A refusal, as of a duplicate ID, acknowledges nothing.
             self.workspace.update(fact[0], add_tags=fact[1])
             self.dirty.add(fact)
 
@@ -134,7 +136,8 @@ class Trial:
             check=False,
         )
         optional = {fact} if kind != "tidy" else set()
-        if done.returncode >= 0:
+        if done.returncode >= 0 or not (self.folder / ".memories/.state/plan.json").exists():
+            # Not cut short: git carries a finished write along like any other change.
             self.verify(optional)
             return
         move = self.chance.choice(("read", "reset", "stash", "checkout", "commit"))

@@ -96,6 +96,10 @@ def differences(base: State, ours: State, theirs: State, result: State) -> list[
     return faults
 
 
+def _changed(base: State, side: State) -> set[str]:
+    return {memory_id for memory_id, values in base.items() if side.get(memory_id) != values}
+
+
 def _has_true_conflict(base: State, ours: State, theirs: State) -> bool:
     for memory_id, was in base.items():
         mine, yours = ours.get(memory_id), theirs.get(memory_id)
@@ -127,7 +131,8 @@ def run_trial(folder: Path, seed: int) -> tuple[str, list[str]]:
         if chance.random() < 0.1:
             plans[1] = plans[0]
         # A branch adds to a file of its own; another clone's main adds to the same file as ours.
-        git(folder, "switch", "-C", chance.choice(("work", "work", "main")))
+        is_branch = chance.random() < 2 / 3
+        git(folder, "switch", "-C", "work" if is_branch else "main")
         _work(workspace, chance, plans[1])
         commit(folder)
         theirs, other = state(workspace), git(folder, "rev-parse", "HEAD").strip()
@@ -145,6 +150,8 @@ def run_trial(folder: Path, seed: int) -> tuple[str, list[str]]:
             if left and any(each.obstacle for each in workspace.resolve_conflicts(theirs=True)):
                 return outcome, ["--theirs left a conflict"]
             git(folder, "commit", "--no-edit")
+            if is_branch and not _changed(base, ours) & _changed(base, theirs):
+                outcome = "conflict between neighbouring memories, resolved by field"
         faults = differences(base, ours, theirs, state(workspace))
         if is_contested and outcome == "merged":
             faults.append("a true conflict merged silently")

@@ -20,7 +20,11 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Run each test in an empty project, apart from the user's settings, models and git."""
-    for name in [name for name in os.environ if name.startswith(("MEMORY_", "GIT_", "GITHUB_"))]:
+    for name in [
+        name
+        for name in os.environ
+        if name.startswith(("MEMORY_", "GIT_", "GITHUB_")) or name.endswith("_PROJECT_DIR")
+    ]:
         monkeypatch.delenv(name)
     (config := tmp_path / "gitconfig").write_text(
         "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
@@ -29,6 +33,8 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("MEMORY_MODELS", str(tmp_path / "models"))
     monkeypatch.setenv("MEMORY_HOME", str(tmp_path / "home"))
+    for name in ("XDG_CONFIG_HOME", "APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / "config"))
     (project := tmp_path / "project").mkdir()
     monkeypatch.chdir(project)
     return project

@@ -12,7 +12,7 @@ from functions import app
 from support import SCRIPTS, TOP, mcp_client, run
 
 needs_bash = pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs bash")
-INSTALLED = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+INSTALLED = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "HF_HUB_OFFLINE": "1"}
 
 
 def page(name):

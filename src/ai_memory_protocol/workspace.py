@@ -187,7 +187,7 @@ class Workspace:
         """Return what an agent should know at the start of a task, in so many tokens; 0 for all."""
         from .agents.briefing import briefing
 
-        return self._storage.read(lambda view: briefing(view, budget))
+        return self._storage.read(lambda view: briefing(view, budget), layered=True)
 
     def history(self, id: str) -> Listing[Event]:
         """Return who changed which field of a memory and when, oldest first."""

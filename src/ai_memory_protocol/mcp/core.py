@@ -54,7 +54,7 @@ class CoreTools:
                 tool(self.memory_deprecate, "changes", id="FACT_old", by="FACT_new"),
                 tool(self.memory_tags, "reads", prefix="topic"),
                 tool(self.memory_stale, "adds", body=True),
-                tool(self.memory_rebuild, "adds"),
+                tool(self.memory_rebuild, "runs code"),
             )
         )
 

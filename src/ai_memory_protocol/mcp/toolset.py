@@ -10,7 +10,7 @@ from ..render.text import one_line
 from . import arguments
 from .arguments import INTEGER, REQUIRED, Arg, Parameter
 
-Effect = Literal["reads", "adds", "changes"]
+Effect = Literal["reads", "adds", "changes", "runs code"]
 #: What a tool returns: one text, or several.
 Reply = str | list[str]
 Budget = Annotated[int | None, Arg(INTEGER, "Max tokens; 0 for all", "max_tokens")]
@@ -21,6 +21,7 @@ _HINTS: dict[Effect, dict[str, bool]] = {
     "reads": {"readOnlyHint": True},
     "adds": {"destructiveHint": False, "openWorldHint": False},
     "changes": {"destructiveHint": True, "openWorldHint": False},
+    "runs code": {"destructiveHint": False},
 }
 _WARNINGS_SHOWN = 2
 

@@ -54,6 +54,7 @@ MEMORY = Group(
         "git": Group("Merge by memory and by field.", _in("team", "install resolve merge"), "Team"),
         **_in("project", "init", "Workspace"),
         **_in("setup", "setup", "Workspace"),
+        **_in("hook", "hook", "Workspace"),
         **_in("project", "rebuild doctor upgrade", "Workspace"),
         **_in("site", "serve", "Workspace"),
         "model": Group("Recall by meaning.", _in("model", "fetch off"), "Workspace"),

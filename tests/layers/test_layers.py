@@ -1,0 +1,191 @@
+"""Personal, included and enclosing workspaces, read together and kept apart."""
+
+import pytest
+
+from ai_memory_protocol import InvalidInputError, Workspace
+from support import (
+    add,
+    call,
+    commit,
+    git,
+    mcp_client,
+    memory,
+    memory_json,
+    recalled,
+    snapshot,
+    sphinx_build,
+)
+
+
+def origins(workspace, query=""):
+    return {hit.memory.id: hit.memory.origin for hit in workspace.recall(query, expand=0).hits}
+
+
+def include(workspace, *paths):
+    with open(f"{workspace.root}/conf.py", "a") as conf:
+        conf.write(f"memory_includes = {list(paths)!r}\n")
+
+
+@pytest.fixture
+def conventions(workspace, project):
+    """A sibling clone that this project includes."""
+    with Workspace.init(project.parent / "conventions/.memories") as other:
+        git("init", cwd=project.parent / "conventions")
+        include(workspace, "../conventions/.memories")
+        yield other
+
+
+def test_nothing_personal_reaches_any_shared_output(workspace, root, repo):
+    (repo / "app.py").write_text("port = 8080\n")
+    team = add(workspace, "Use tabs", "pref")
+    commit()
+    options = ("--tags", "topic:quokka", "--body", "Quokka.", "--personal")
+    memory("add", "pref", "Quokka here", *options, "--supersedes", team, "--cite", "app.py:1")
+    memory("add", "pref", "Quokka always", *options, "--everywhere")
+    assert origins(workspace) == {
+        "PREF_quokka_here": "personal",
+        "PREF_quokka_always": "personal, everywhere",
+    }
+    assert "Quokka here" in memory("prime").stdout
+    assert "personal" in memory("recall", "quokka", "-f", "brief").stdout
+    assert len(memory_json("list", "--personal")) == 2
+    assert git("status", "--porcelain") == ""
+    for command in ("export", "diff HEAD~", "check", "list --all", "stats", "rebuild --html"):
+        assert "quokka" not in memory(*command.split()).stdout.lower()
+    memory("export", "out", "--format", "markdown")
+    files = [path for path in repo.rglob("*") if path.is_file()]
+    assert [path for path in files if b"quokka" in path.read_bytes().lower()] == []
+    assert workspace.list()[0].backlinks == {}
+
+
+def test_a_committed_memory_cannot_link_to_a_personal_one(workspace, root):
+    mine, team = add(workspace, "Mine", personal=True), add(workspace, "Team")
+    before = snapshot(root)
+    with pytest.raises(InvalidInputError, match="cannot link"):
+        add(workspace, "New", links={"relates": mine})
+    with pytest.raises(InvalidInputError, match="cannot link"):
+        workspace.deprecate(mine, by=team)
+    workspace.deprecate(team, by=mine)
+    assert recalled(workspace) == [mine]
+    assert snapshot(root) == before
+
+
+def test_a_personal_memory_is_changed_in_its_own_layer_and_flagged_by_the_projects_code(
+    workspace, root, project
+):
+    (project / "app.py").write_text("port = 8080\n")
+    mine, before = add(workspace, "Port", cite="app.py:1", personal=True), snapshot(root)
+    (project / "app.py").write_text("port = 9090\n")
+    assert workspace.recall("port").hits[0].drifted == ("app.py",)
+    assert "(personal)" in memory("update", mine, "--uncite", "app.py", "--owner", "me").stdout
+    assert workspace.get(mine).field("owner") == "me"
+    workspace.deprecate(mine)
+    assert recalled(workspace) == []
+    assert snapshot(root) == before
+
+
+def test_personal_memories_follow_worktrees_and_moves_but_not_other_projects(workspace, repo):
+    here, always = add(workspace, "Here", personal=True), add(workspace, "Always", everywhere=True)
+    git("worktree", "add", "../tree")
+    with (
+        Workspace(repo.parent / "tree") as tree,
+        Workspace.init(repo.parent / "other/.memories") as other,
+    ):
+        assert sorted(recalled(tree)) == [always, here]
+        assert recalled(other) == [always]
+    with Workspace(repo.rename(repo.parent / "moved")) as moved:
+        assert here in recalled(moved)
+
+
+def test_a_dry_run_creates_no_personal_workspace(workspace, project):
+    add(workspace, "Mine", personal=True, dry_run=True)
+    assert not (project.parent / "home").exists()
+
+
+@pytest.mark.anyio
+async def test_an_agent_can_keep_a_memory_personal(workspace, root):
+    async with mcp_client(root) as client:
+        new = {"type": "pref", "title": "Be brief", "tags": "topic:style", "body": "Why."}
+        await call(client, "memory_add", personal=True, **new)
+        assert "PREF_be_brief" in await call(client, "memory_recall", query="brief")
+    assert workspace.list() == []
+
+
+def test_an_included_workspace_is_read_but_never_run_or_written(workspace, conventions, project):
+    rule = add(conventions, "Use uv")
+    with open(f"{conventions.root}/conf.py", "a") as conf:
+        conf.write(f"open({str(project / 'ran')!r}, 'w')\n")
+    conventions.close()
+    folder = project.parent / "conventions"
+    before = {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+    assert origins(workspace, "uv") == {rule: "conventions"}
+    with pytest.raises(InvalidInputError, match="read-only here"):
+        workspace.update(rule, title="Use pip")
+    assert workspace.rebuild(html=True) == []
+    assert {path: path.stat().st_mtime_ns for path in folder.rglob("*")} == before
+    assert not (project / "ran").exists()
+
+
+def test_an_included_citation_is_judged_against_its_own_repository(workspace, conventions, project):
+    (theirs := project.parent / "conventions/app.py").write_text("port = 8080\n")
+    (project / "app.py").write_text("something = 'else'\n")
+    add(conventions, "Port", cite="app.py:1")
+    assert workspace.recall("port").hits[0].drifted == ()
+    theirs.write_text("port = 9090\n")
+    assert workspace.recall("port").hits[0].drifted == ("app.py",)
+
+
+def test_the_nearer_layer_wins_an_id_until_it_gives_it_up(workspace, conventions):
+    old = add(conventions, "Use pip")
+    new = add(conventions, "Use uv", links={"supersedes": old})
+    assert origins(workspace) == {new: "conventions"}
+    written = workspace.add("fact", "Use pip", tags="topic:x", body="Here we do.")
+    assert [problem.kind for problem in written.warnings] == ["layer_notice"]
+    assert origins(workspace) == {old: "", new: "conventions"}
+    workspace.deprecate(old)
+    workspace.prune()
+    assert (origins(workspace), workspace.get(old).origin) == ({new: "conventions"}, "conventions")
+
+
+def test_superseding_an_included_memory_passes_the_build_without_it(
+    workspace, conventions, root, project
+):
+    old = add(conventions, "Use uv")
+    new = add(workspace, "Take poetry", links={"supersedes": old})
+    assert recalled(workspace, "uv") == [new]
+    assert workspace.get(new).links == {"supersedes": (old,)}
+    conventions.close()
+    (project.parent / "conventions").rename(project.parent / "away")
+    assert "there is no workspace at ../conventions/.memories" in memory("recall", "poetry").stderr
+    memory("check")
+    sphinx_build(root)
+    workspace.update(new, remove_links={"supersedes": old})
+    assert "layer_links" not in workspace.get(new).fields
+
+
+def test_a_cycle_and_a_broken_include_do_no_harm(workspace, conventions):
+    ours, theirs = add(workspace, "Ours"), add(conventions, "Theirs")
+    include(conventions, "../project", ".")
+    assert origins(workspace) == {ours: "", theirs: "conventions"}
+    with open(f"{conventions.root}/conf.py", "a") as conf:
+        conf.write("def broken(:\n")
+    found = workspace.recall()
+    assert [hit.memory.id for hit in found.hits] == [ours]
+    assert "conventions/.memories/conf.py" in str(found.warnings[0])
+
+
+def test_a_nested_workspace_includes_those_above_and_scope_limits_the_briefing(workspace, repo):
+    (repo / "api").mkdir()
+    with Workspace.init(repo / "web/.memories") as web:
+        add(web, "Use pnpm", "pref")
+        add(workspace, "Use uv", "pref", fields={"scope": "api"})
+        add(workspace, "Sign commits", "pref")
+        assert origins(web)["PREF_sign_commits"] == "project"
+    assert "PREF_use_pnpm" not in recalled(workspace)
+    in_web, in_api = (memory("prime", cwd=repo / folder).stdout for folder in ("web", "api"))
+    assert [title in in_web for title in ("Use pnpm", "Sign commits", "Use uv")] == [
+        True,
+        True,
+        False,
+    ]
+    assert "api" in next(line for line in in_api.splitlines() if "Use uv" in line)

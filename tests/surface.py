@@ -1,0 +1,54 @@
+"""The public surface as data: flags, MCP arguments and Python names."""
+
+import inspect
+
+import typer.main
+
+import ai_memory_protocol
+
+
+def commands(app):
+    """Return each command's arguments and flags, with their kinds and defaults."""
+
+    def walk(command, path):
+        yield " ".join(path), command
+        for name, inner in getattr(command, "commands", {}).items():
+            yield from walk(inner, [*path, name])
+
+    found = {}
+    for name, command in walk(typer.main.get_command(app), []):
+        arguments = [p for p in command.params if p.param_type_name == "argument"]
+        found[name] = {
+            "required": sum(argument.required for argument in arguments),
+            "positions": len(arguments),
+            "flags": {
+                flag: [bool(option.is_flag), option.multiple, option.nargs, option.default or None]
+                for option in command.params
+                if option.param_type_name == "option"
+                for flag in option.opts
+            },
+        }
+    return found
+
+
+def python_names():
+    """Return each public name, with a method's parameters and a tuple's fields in order."""
+    found = {}
+    for name in ai_memory_protocol.__all__:
+        value = getattr(ai_memory_protocol, name)
+        found[name] = list(getattr(value, "_fields", ()))
+        if inspect.isclass(value) and issubclass(value, Exception):
+            found[name] = [base.__name__ for base in reversed(value.__mro__)]
+        for member in vars(value) if inspect.isclass(value) else ():
+            if member[0] != "_" or member == "__init__":
+                found[f"{name}.{member}"] = _parameters(getattr(value, member))
+    return found
+
+
+def _parameters(member):
+    if not inspect.isroutine(member):
+        return []
+    return [
+        [p.name, p.kind.name, "required" if p.default is p.empty else repr(p.default)]
+        for p in inspect.signature(member).parameters.values()
+    ]

@@ -1,0 +1,87 @@
+"""What the first release offered still works: its flags, tools, names and stored workspace."""
+
+import json
+import shutil
+
+import pytest
+
+import surface
+from ai_memory_protocol import InvalidInputError, Workspace
+from ai_memory_protocol.mcp import arguments
+from ai_memory_protocol.mcp.bank import BankTools
+from ai_memory_protocol.mcp.core import CoreTools
+from ai_memory_protocol.mcp.notes import NoteTools
+from functions import app
+from support import DATA, TOP, add, built_needs, mcp_client, memory, snapshot, sphinx_build
+
+RELEASED = json.loads((DATA / "surface-1.json").read_bytes())
+
+
+def test_every_released_command_and_flag_is_kept():
+    now = surface.commands(app)
+    for name, then in RELEASED["commands"].items():
+        assert now[name]["flags"].items() >= then["flags"].items(), name
+        assert now[name]["required"] <= then["required"], name
+        assert now[name]["positions"] >= then["positions"], name
+
+
+def test_every_released_python_name_and_parameter_is_kept():
+    now = surface.python_names()
+    for name, then in RELEASED["python"].items():
+        assert now[name][: len(then)] == then, name
+        assert all(added[2] != "required" for added in now[name][len(then) :]), name
+
+
+@pytest.mark.anyio
+async def test_every_released_tool_and_argument_is_kept(root):
+    async with mcp_client(root, "--toolsets", "core,notes,bank") as client:
+        listed = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
+    tools = CoreTools(None).tools() | NoteTools(None).tools() | BankTools(None).tools()
+    for name, then in RELEASED["tools"].items():
+        rules = listed[name]["properties"]
+        kinds = {key: [rule["type"], rule.get("default")] for key, rule in rules.items()}
+        assert kinds.items() >= then["listed"].items(), name
+        assert listed[name].get("required", []) == then["required"], name
+        for spelling, meant in then["accepted"].items():
+            value = '{"a": 1}' if meant in ("metadata", "metadata_filters", "entry_data") else "1"
+            assert list(arguments.read(tools[name].parameters, {spelling: value})[0]) == [meant]
+
+
+def assert_whole(root, sample):
+    expected = json.loads((DATA / f"{sample}.json").read_bytes())
+    with Workspace(root) as workspace:
+        found = {each.id: each.to_record() for each in workspace.list(all=True)}
+    assert found.keys() == expected.keys()
+    assert all(found[key].items() >= record.items() for key, record in expected.items())
+
+
+def test_format_1_opens_whole_before_and_after_the_upgrade(project):
+    root = shutil.copytree(DATA / "format-1", project / ".memories")
+    assert_whole(root, "format-1")
+    entries = {name: data for name, data in snapshot(root).items() if b":id:" in data}
+    said = memory("upgrade").stdout
+    assert "Kept your types in conf.py: policy" in said
+    assert "Kept your fields in conf.py: branch" in said
+    assert_whole(root, "format-1")
+    assert snapshot(root).items() >= entries.items()
+    assert "up to date" in memory("upgrade").stdout
+    with Workspace(root) as workspace:
+        workspace.resolve(add(workspace, "Late returns", "risk"), "Reminders went out.")
+    sphinx_build(root, "html")
+    assert built_needs(root)["RISK_late_returns"]["status"] == "resolved"
+
+
+def test_format_1_takes_edits_as_it_is_and_names_what_needs_format_2(project):
+    root = shutil.copytree(DATA / "format-1", project / ".memories")
+    with Workspace(root) as workspace:
+        risk = add(workspace, "Late returns", "risk")
+        workspace.update(risk, fields={"owner": "desk"})
+        with pytest.raises(InvalidInputError, match=r"format 2\. Run: memory upgrade"):
+            workspace.resolve(risk, "Done.")
+        assert not [problem for problem in workspace.check() if problem.is_fault]
+    assert b"edit_stamp" not in b"".join(snapshot(root).values())
+
+
+def test_no_folder_of_the_package_has_more_than_twenty_modules():
+    folders = {path.parent for path in (TOP / "src").rglob("*.py")}
+    assert [folder for folder in folders if len(list(folder.glob("*.py"))) > 20] == []
