@@ -21,13 +21,13 @@ class Audience:
 
     def scope_of(self, memory: Memory) -> str:
         """Return the folder that a memory's scope names; empty if the scope is other text."""
-        if not (scope := memory.field("scope").strip()):
+        if (scope := memory.field("scope").strip()) in ("", "global"):
             return ""
         folder = os.path.normpath(scope.replace("\\", "/")).replace(os.sep, "/")
         if folder == "." or folder.split("/")[0] in ("", ".."):
             return ""
-        is_folder = os.path.isdir(os.path.join(self._transaction.top_of(memory), folder))
-        return folder if is_folder else ""
+        path = os.path.join(self._transaction.top_of(memory), folder)
+        return folder if os.path.isdir(path) else ""
 
     def is_in_scope(self, memory: Memory) -> bool:
         """Whether the agent works in or under the memory's folder, if it has one."""

@@ -36,7 +36,7 @@ _ON_BRANCH, _DUE = "About the files changed on this branch", "Due for review"
 _LONGEST_ID = 8
 #: How many lines of a section may be too long for the room that is left, before it is closed.
 _MOST_MISFITS = 3
-_LOADED_AT_ONCE = 12
+_LOADED_AT_ONCE = 6
 
 
 class Section(NamedTuple):
@@ -68,7 +68,7 @@ class _Writer:
     def __init__(self, transaction: Transaction, client: "Client | None") -> None:
         self._transaction, self._catalog = transaction, transaction.catalog
         self._audience = Audience(transaction, client)
-        self._stale = standing.stale_rows(transaction)
+        self._flags = standing.drifted_rows(transaction, thorough=False)
         #: The rows that are not for this agent, as far as they have been looked at.
         self._passed_over = self._past_focuses()
 
@@ -117,10 +117,11 @@ class _Writer:
         transaction = self._transaction
         current = Filter(current_on=transaction.today)
         rows = {name: self._ranked(current._replace(type=kind)) for kind, name in _KINDS.items()}
-        due = self._ranked(current._replace(rows=self._stale))
+        stale = {*self._catalog.rows(Filter(stale_on=transaction.today)), *self._flags}
+        due = self._ranked(current._replace(rows=stale))
         own_folder = os.path.relpath(transaction.root, transaction.top).replace(os.sep, "/")
         paths = [path for path in changed_paths() if not path.startswith(f"{own_folder}/")]
-        about = standing.rows_about(transaction, paths) if paths else set()
+        about = standing.rows_about(transaction, paths)
         return {**rows, _ON_BRANCH: self._ranked(current._replace(rows=about)), _DUE: due}
 
     def _ranked(self, where: Filter) -> list[int]:
@@ -136,12 +137,9 @@ class _Writer:
             for row, memory in zip(some, self._catalog.load(some), strict=True):
                 if not self._audience.is_in_scope(memory) or self._audience.has_loaded(memory):
                     self._passed_over.add(row)
-                if row in self._passed_over:
-                    continue
-                if row in self._stale:
-                    yield row, standing.mark_drift(self._transaction, [Hit(memory)])[0]
-                else:
-                    yield row, Hit(memory)
+                if row not in self._passed_over:
+                    hit = Hit(memory, contradicts=standing.contradicting(self._transaction, memory))
+                    yield row, standing.marked(hit, self._flags.get(row, ()))
 
     def _line(self, hit: Hit) -> str:
         memory = hit.memory

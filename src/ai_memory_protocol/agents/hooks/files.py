@@ -1,8 +1,8 @@
 """The memories of the files that an agent opens, and those that its edits make doubtful."""
 
 import os
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 
 from ...citations import nearby
 from ...model import ids
@@ -34,7 +34,7 @@ def after_tool(
     """Return what the agent has just made doubtful, and then what else is new about its files."""
     by_path = {path: t for t in touched if (path := _from_top(transaction, t.path))}
     opened = {path: touch for path, touch in by_path.items() if touch.action != NAMES}
-    known = {path: _memories_at(transaction, path, touch) for path, touch in opened.items()}
+    known = {path: _memories_at(transaction, path, lines=None) for path in opened}
     # A file that no memory concerns is left out, unless the edit took it away.
     watched = {
         path: touch.action
@@ -42,12 +42,16 @@ def after_tool(
         if known.get(path) or touch.action == NAMES or not os.path.lexists(touch.path)
     }
     broken = _newly_broken(transaction, conversation, watched, is_shell=is_shell)
+    if not broken and not conversation.unseen(chain(*known.values())):
+        return ""
+    # Only now that there is something to say is it worth finding the lines in hand.
+    for path, touch in opened.items():
+        if len(known[path]) > 1 and (lines := touch.lines_in_hand()):
+            known[path] = _memories_at(transaction, path, lines)
     # The files take turns, so that each gets its nearest memory in.
     in_turns = (memory for turn in zip_longest(*known.values()) for memory in turn if memory)
     broken_ids = {hit.memory.id for hit in broken}
     fresh = conversation.unseen(memory for memory in in_turns if memory.id not in broken_ids)
-    if not broken and not fresh:
-        return ""
     from ...citations.standing import mark_drift
     from ..audience import Audience, source_file
     from . import texts
@@ -81,11 +85,11 @@ def before_stop(transaction: Transaction, conversation: Conversation) -> str:
     return text
 
 
-def _memories_at(transaction: Transaction, path: str, touch: Touch) -> list[Memory]:
+def _memories_at(
+    transaction: Transaction, path: str, lines: tuple[int, int] | None
+) -> list[Memory]:
     """Return what cites a file, and then what is scoped to a folder above it."""
-    found = nearby.memories_at(transaction, touch.path, touch.lines)
-    if len(found) > 1 and touch.new_text:
-        found = nearby.memories_at(transaction, touch.path, touch.lines_in_hand())
+    found = nearby.memories_at(transaction, os.path.join(transaction.top, path), lines)
     parts, catalog = path.split("/"), transaction.catalog
     if scoped := catalog.rows_scoped_to("/".join(parts[:end]) for end in range(1, len(parts))):
         current = set(catalog.rows(Filter(rows=scoped, current_on=transaction.today)))
@@ -118,23 +122,25 @@ def _newly_broken(
         return []
     notes.put(_FILES, {path: stamps[path] for path in changed})
     judged = {*notes.get(_EARLIER).items(), *notes.get(_BROKEN).items()}
-    doubted = [
-        hit
-        for hit in nearby.doubted_by(transaction, _absolute(transaction, changed))
-        if (key_of(hit.memory), _pins(hit.memory)) not in judged
-    ]
-    # Reading a file changes nothing, and an edit of one that was seen before is surely the cause.
-    # For the rest, git can tell whether the memory was doubtful at HEAD, as it is after a pull.
-    suspects = {p for p in changed if actions[p] != READS or (is_shell and p in before)}
-    unclear = [path for path in suspects if actions[path] != EDITS or path not in before]
-    guilty = {hit.memory.id for hit in doubted if _concerns(hit, suspects.difference(unclear))}
-    if unclear and any(hit.memory.id not in guilty for hit in doubted):
-        since_head = nearby.doubted_by(transaction, _absolute(transaction, unclear), since="HEAD")
-        guilty.update(hit.memory.id for hit in since_head)
-    broken = [hit for hit in doubted if hit.memory.id in guilty]
-    notes.put(_BROKEN, _as_notes(broken))
-    notes.put(_EARLIER, _as_notes([hit for hit in doubted if hit.memory.id not in guilty]))
-    return broken
+
+    def doubted(paths: Sequence[str], since: str = "") -> dict[str, Hit]:
+        absolute = _absolute(transaction, paths)
+        hits = nearby.doubted_by(transaction, absolute, since=since) if paths else []
+        return {
+            key_of(h.memory): h for h in hits if (key_of(h.memory), _pins(h.memory)) not in judged
+        }
+
+    # An edit of a file that was seen before is surely the cause, and reading a file is not. For the
+    # rest, git can tell whether the memory was doubtful at HEAD already, as it is after a pull.
+    surely = [path for path in changed if actions[path] == EDITS and path in before]
+    others = [path for path in changed if path not in surely]
+    perhaps = [path for path in others if actions[path] != READS or (is_shell and path in before)]
+    broken, earlier = doubted(surely), doubted(others)
+    if earlier:
+        broken |= doubted(perhaps, since="HEAD")
+    notes.put(_BROKEN, _as_notes(broken.values()))
+    notes.put(_EARLIER, _as_notes(hit for key, hit in earlier.items() if key not in broken))
+    return list(broken.values())
 
 
 def _may_be_changed(transaction: Transaction, path: str, stamp: str, since: float) -> bool:
@@ -144,12 +150,8 @@ def _may_be_changed(transaction: Transaction, path: str, stamp: str, since: floa
     return is_recent and bool(nearby.memories_at(transaction, os.path.join(transaction.top, path)))
 
 
-def _as_notes(hits: Sequence[Hit]) -> dict[str, str]:
+def _as_notes(hits: Iterable[Hit]) -> dict[str, str]:
     return {key_of(hit.memory): _pins(hit.memory) for hit in hits}
-
-
-def _concerns(hit: Hit, paths: set[str]) -> bool:
-    return bool(paths.intersection(hit.drifted))
 
 
 def _pins(memory: Memory) -> str:
