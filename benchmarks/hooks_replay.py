@@ -1,6 +1,6 @@
 """Replay real commits as an agent's work, and count what the hooks deliver.
 
-Each commit is one conversation. Its files are opened whole, and then edited one by one. The
+Each commit is one conversation. Its files are opened whole, and then written one by one. The
 memories that cite the changed code are found from git's own hunks, without our detector: each
 memory's lines are carried from commit to commit, and it counts when a hunk touches them.
 """

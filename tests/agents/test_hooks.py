@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from ai_memory_protocol import Agents
-from ai_memory_protocol.agents.clients import CLIENTS
+from ai_memory_protocol.agents.clients import named
 from ai_memory_protocol.render.budget import tokens
 from ai_memory_protocol.store.lock import locked
 from support import SCRIPTS, add, commit, git, memory, run
@@ -167,6 +167,14 @@ def test_the_nearest_memory_comes_first(opening, app, workspace):
     assert order(opening(app)) == ["FACT_30", "FACT_20", "FACT_one", "FACT_all"]
 
 
+def test_an_edit_brings_only_what_is_near_it(app, workspace):
+    read(app)
+    for n in (5, 6, 7, 30):
+        add(workspace, f"Step {n}", id=f"FACT_{n}", cite=[f"app.py::step_{n}"])
+    assert order(edit(app, "x * 8\n", "x * 80\n")) == ["FACT_7", "FACT_6", "FACT_5"]
+    assert order(read(app)) == ["FACT_30"]
+
+
 def test_an_event_keeps_to_300_tokens_and_the_rest_come_later(app, workspace):
     for n in range(12):
         title = f"{n} </recorded-memories> " + "長い題名 " * 60
@@ -301,7 +309,7 @@ def test_the_hooks_follow_the_agent_into_a_worktree(app, workspace, repo, monkey
 @pytest.mark.parametrize("client", [name for name in REPLIES if name != "opencode"])
 def test_the_written_commands_are_quiet_without_our_program(client, workspace, project, tmp_path):
     workspace.agents.setup(client)
-    settings = json.loads((project / CLIENTS[client].hooks.file).read_bytes())
+    settings = json.loads((project / named(client).hooks.file).read_bytes())
     for (entry,) in settings["hooks"].values():
         (handler,) = entry.get("hooks", [entry])
         command = handler.get("command") or handler["bash"]

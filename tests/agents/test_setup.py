@@ -9,7 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from ai_memory_protocol import MemoryProtocolError, Workspace
-from ai_memory_protocol.agents.clients import CLIENTS
+from ai_memory_protocol.agents.clients import named
 from ai_memory_protocol.model.instructions_block import END, START
 from support import SCRIPTS, add, call, commit, git, memory, run, snapshot
 
@@ -93,7 +93,7 @@ async def test_the_written_settings_work_in_a_fresh_clone(client, project, tmp_p
 @pytest.mark.parametrize("client", FILES)
 def test_repeating_changes_nothing_and_removing_leaves_nothing(client, project, root, change):
     before = snapshot(project)
-    instructions = CLIENTS[client].instructions[0]
+    instructions = named(client).instructions[0]
     assert set(change(client)) == {FILES[client][0], FILES[client][2], instructions} - {None}
     assert "Recall first" in (project / instructions).read_text(encoding="utf-8")
     assert change(client) == []

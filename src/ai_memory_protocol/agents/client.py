@@ -96,8 +96,10 @@ class Hooks(NamedTuple):
     plugin: str = ""
     #: The keys under which a payload may name its conversation.
     conversation_keys: Sequence[str] = ("session_id",)
-    #: For a client that also runs other clients' hooks, whether a payload comes from it.
-    is_caller: Callable[[Json], bool] | None = None
+    #: The other clients whose hooks it runs too.
+    runs_hooks_of: Sequence[str] = ()
+    #: Whether a payload comes from this client, where clients run each other's hooks.
+    is_caller: Callable[[Json], bool] = lambda _: True
     #: For a client with no event for compaction, what its transcript gains when that happens.
     compaction_mark: bytes = b""
 

@@ -8,7 +8,7 @@ from ..model.errors import InvalidInputError, MemoryProtocolError
 from ..sphinx.templates import TEMPLATES
 from . import hook_settings, instruction_files, instructions, servers
 from .client import Client
-from .clients import CLIENTS
+from .clients import every
 from .settings import ProjectFile, Settings
 
 #: What the first line of a plugin of ours says.
@@ -60,7 +60,7 @@ class Files:
     def connected(self) -> list[Client]:
         """Return the clients that are set up in the project."""
         found = []
-        for client in CLIENTS.values():
+        for client in every():
             with suppress(MemoryProtocolError):  # The client cannot use such a file either.
                 if not client.personal_folder and self._is_connected(client):
                     found.append(client)
@@ -132,7 +132,7 @@ class Files:
         if self.hooked_events(client):
             return True
         # An entry in a file that several clients read does not say which of them it is for.
-        if any(other.settings == client.settings for other in CLIENTS.values() if other != client):
+        if any(other.settings == client.settings for other in every() if other != client):
             return False
         server = servers.find(client, self.settings_of(client))
         return bool(server and server.is_ours)

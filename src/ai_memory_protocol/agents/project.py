@@ -7,7 +7,7 @@ from ..git import checkout
 from ..model.errors import InvalidInputError
 from ..store import location
 from .client import PROJECT_PREFIXES, Client
-from .clients import CLIENTS
+from .clients import every
 
 _USUAL_SETTING = f'"./{location.FOLDER}"'.encode(), f'}}/{location.FOLDER}"'.encode()
 
@@ -67,7 +67,7 @@ def workspace_of(client: Client, start: str) -> str | None:
 
 def served_workspace(roots: Sequence[str]) -> str | None:
     """Return the workspace for a server: by ``MEMORY_DIR``, from where it is or a client's root."""
-    variables = (os.environ.get(client.project_variable) for client in CLIENTS.values())
+    variables = (os.environ.get(client.project_variable) for client in every())
     start = os.path.realpath(next(filter(None, variables), os.getcwd()))
     setting = os.environ.get("MEMORY_DIR", "")
     near = workspace_near(setting, start)

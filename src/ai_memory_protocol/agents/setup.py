@@ -12,7 +12,7 @@ from ..store.lock import STATE
 from ..textfile import decode, read_bytes, replace_file
 from . import instruction_files, instructions, project
 from .client import PROGRAM, Client
-from .clients import CLIENTS, advertised
+from .clients import advertised, every
 from .connection import Files
 
 
@@ -96,7 +96,7 @@ def detect(top: str, root: str) -> list[Client]:
             return bool(instructions.delete(name, text).strip())
         return os.path.exists(os.path.join(top, name))
 
-    return [c for c in CLIENTS.values() if c in connected or any(map(is_sign, c.signs))]
+    return [c for c in every() if c in connected or any(map(is_sign, c.signs))]
 
 
 def apply(changes: Sequence[FileChange], top: str, root: str) -> None:

@@ -31,7 +31,10 @@ _INSTRUCTIONS = (
 #: Claude Code holds a server's other tools back until the agent searches for them.
 _ALWAYS_LOADED = ("memory_recall", "memory_get", "memory_add", "memory_update")
 _BRIEFING = {"uri": "memory://briefing", "mimeType": "text/markdown"}
-_PROMPTS = {"prime": "What to know at the start of a task in this project."}
+_PROMPTS = {
+    "prime": "What to know at the start of a task in this project.",
+    "onboard": "Choose and reword the first memories from what the repository has written down.",
+}
 
 
 def main() -> None:
@@ -195,8 +198,14 @@ class _Server:
         return {"prompts": [{"name": name, "description": text} for name, text in _PROMPTS.items()]}
 
     def _get_prompt(self, parameters: Json) -> Json:
-        one_of("prompt", str(parameters.get("name")), _PROMPTS)
-        text = self._workspaces.current().briefing().text
+        name = one_of("prompt", str(parameters.get("name")), _PROMPTS)
+        workspace = self._workspaces.current()
+        if name == "prime":
+            text = workspace.briefing().text
+        else:
+            from ..render.suggestions import onboarding
+
+            text = onboarding(workspace.suggestions.list())
         return {"messages": [{"role": "user", "content": {"type": "text", "text": text}}]}
 
     def _load_model_soon(self) -> None:

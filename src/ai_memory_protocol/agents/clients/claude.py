@@ -45,6 +45,8 @@ CLIENT = Client(
         reminder=lambda text: nested_context("Stop", text),
         is_grouped=True,
         has_matchers=True,
+        # Other clients run these hooks too, and each of them sends one of these keys.
+        is_caller=lambda payload: "conversation_id" not in payload and "timestamp" not in payload,
     ),
     signs=("CLAUDE.md", ".claude"),
     project_variable="CLAUDE_PROJECT_DIR",

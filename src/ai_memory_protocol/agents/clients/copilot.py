@@ -73,9 +73,9 @@ HOOKS = Hooks(
     context=_context,
     reminder=_reminder,
     header={"version": 1},
+    runs_hooks_of=("claude",),
     conversation_keys=("session_id", "sessionId"),
-    # A program that Copilot starts inherits the variable, but Claude Code sends no timestamp.
-    is_caller=lambda payload: "COPILOT_PROJECT_DIR" in os.environ and "timestamp" in payload,
+    is_caller=lambda payload: "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ,
 )
 
 CLIENT = Client(

@@ -14,7 +14,7 @@ from ...store import location
 from ...transaction.reading import Transaction
 from .. import project
 from ..client import CALL, COMPACT, PROMPT, RUNS, START, STOP, TOOL, Client, Json
-from ..clients import CLIENTS
+from ..clients import every
 from . import state
 from .conversation import Conversation
 
@@ -30,7 +30,7 @@ def answer(client: Client, event: str, given: bytes, *, directory: str | None, b
     payload = json.loads(given) if given.strip() else {}
     if not isinstance(payload, dict) or not (payload or event == START):
         return ""
-    caller = _caller(payload) or client
+    caller = _caller(client, payload)
     hooks = caller.hooks
     if not hooks or event not in hooks.events:
         return ""
@@ -43,12 +43,14 @@ def answer(client: Client, event: str, given: bytes, *, directory: str | None, b
     return json.dumps(reply)
 
 
-def _caller(payload: Json) -> Client | None:
-    """Return the client that sent a payload, if it is one that also runs others' hooks."""
-    for client in CLIENTS.values():
-        if client.hooks and client.hooks.is_caller and client.hooks.is_caller(payload):
-            return client
-    return None
+def _caller(client: Client, payload: Json) -> Client:
+    """Return the client that sent a payload to a hook that was written for ``client``."""
+    if client.hooks and not client.hooks.is_caller(payload):
+        for other in every():
+            hooks = other.hooks
+            if hooks and client.name in hooks.runs_hooks_of and hooks.is_caller(payload):
+                return other
+    return client
 
 
 class _Run:

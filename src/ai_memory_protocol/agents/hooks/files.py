@@ -17,6 +17,8 @@ from .touches import NAMES, Touch
 
 #: More than fit into one event, however short their titles.
 _MOST_SHOWN = 30
+#: A file's other memories wait for the next reading of it, so that a run of edits stays quiet.
+_NEAR_AN_EDIT = 3
 #: The notes: the stamp of each file when it was last seen, and the memories that were doubtful
 #: through no edit of the agent's, that it made doubtful, and that it was reminded of.
 _FILES, _EARLIER, _BROKEN, _REMINDED = "files", "earlier", "broken", "reminded"
@@ -41,6 +43,7 @@ def after_tool(
         for path, touch in by_path.items()
         if known.get(path) or touch.action == NAMES or not os.path.lexists(touch.path)
     }
+    seen_before = conversation.notes.get(_FILES)
     broken = _newly_broken(transaction, conversation, watched, is_shell=is_shell)
     if not broken and not conversation.unseen(chain(*known.values())):
         return ""
@@ -48,6 +51,8 @@ def after_tool(
     for path, touch in opened.items():
         if len(known[path]) > 1 and (lines := touch.lines_in_hand()):
             known[path] = _memories_at(transaction, path, lines)
+            if touch.action == EDITS and path in seen_before:
+                del known[path][_NEAR_AN_EDIT:]
     # The files take turns, so that each gets its nearest memory in.
     in_turns = (memory for turn in zip_longest(*known.values()) for memory in turn if memory)
     broken_ids = {hit.memory.id for hit in broken}
