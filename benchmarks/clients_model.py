@@ -2,9 +2,10 @@
 
 import json
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -19,7 +20,7 @@ class Call(NamedTuple):
     """
 
     tool: str = ""
-    arguments: Json = {}
+    arguments: Mapping[str, Any] = MappingProxyType({})
     #: Whether the reply reports a context so full that the client compacts it.
     fills_context: bool = False
 

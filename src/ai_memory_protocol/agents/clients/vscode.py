@@ -16,7 +16,11 @@ CLIENT = Client(
     next_step="open the project in VS Code, and trust the server when it asks",
     instructions=copilot.CLIENT.instructions,
     hooks=copilot.HOOKS._replace(
-        file=".github/hooks/memory.json", handler=_handler, header={}, runs_hooks_of=()
+        file=".github/hooks/memory.json",
+        handler=_handler,
+        header={},
+        runs_hooks_of=(),
+        is_caller=lambda _: True,
     ),
     signs=(".vscode",),
     former_settings=(".vscode/mcp.json", "servers"),
