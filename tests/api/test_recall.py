@@ -188,7 +188,9 @@ def test_a_cycle_of_links_ends(workspace, root):
     )
     assert sorted(recalled(workspace, "loop", expand=20)) == ["A", "B", "C"]
     assert len(workspace.related("A", hops=20)) == 3
-    assert [problem.kind for problem in workspace.check()] == ["supersede_cycle"]
+    assert [problem.kind for problem in workspace.check() if problem.is_fault] == [
+        "supersede_cycle"
+    ]
 
 
 def test_a_long_body_shows_the_passage_that_matched(workspace):
@@ -264,16 +266,12 @@ def test_an_index_kept_up_in_steps_ranks_like_a_new_one(workspace):
     assert workspace.recall("warm cache queue") == stepwise
 
 
-def test_among_thousands_a_limit_gives_the_head_of_the_whole_ranking(workspace):
-    workspace.import_records(corpus.memories(4_000))
-    answers = [
-        (workspace.recall(question, limit=20, expand=0), workspace.recall(question, expand=0))
-        for question in corpus.questions(30)
-    ]
-    heads = [[[hit.memory.id for hit in each.hits[:5]] for each in pair] for pair in answers]
-    assert all(short[:1] == whole[:1] for short, whole in heads)
-    missed = sum(len(set(whole) - set(short)) for short, whole in heads)
-    assert missed <= 0.02 * sum(len(whole) for _, whole in heads)
+def test_a_limit_gives_the_head_of_the_whole_ranking_and_counts_the_rest(workspace):
+    workspace.import_records(corpus.memories(500))
+    for question in corpus.questions(10):
+        short, whole = (workspace.recall(question, limit=limit, expand=0) for limit in (3, 0))
+        assert short.hits == whole.hits[:3]
+        assert len(short.hits) + short.omitted == len(whole.hits)
 
 
 def test_a_date_lifts_a_subject_and_is_none_itself(workspace):

@@ -165,6 +165,14 @@ def test_a_write_has_its_memory_embedded_before_any_recall(embedded, model, wait
     assert recalled(embedded, "vehicle") == ["NEW"]
 
 
+def test_an_included_workspace_is_found_by_meaning(filled, root, tmp_path, model, wait_for):
+    with Workspace.init(tmp_path / "other") as other:
+        (Path(other.root) / "memory/facts.rst").write_text(".. fact:: The car\n   :id: THEIRS\n")
+    with (root / "conf.py").open("a") as conf:
+        conf.write(f"memory_includes = [{other.root!r}]\n")
+    wait_for(lambda: recalled(filled, "vehicle") == ["THEIRS"])
+
+
 def test_a_dead_workers_claim_lapses(filled, model, wait_for):
     index = os.path.join(filled.root, "_build", "index.sqlite3")
     assert background.claim(installed.active(), index)

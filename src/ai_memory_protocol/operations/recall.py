@@ -63,7 +63,6 @@ def recall(transaction: Transaction, query: Query) -> Recall:
     return Recall(
         hits=tuple(with_drift(transaction, hits)),
         omitted=found.total - len(ranked),
-        omitted_is_exact=found.is_complete,
         warnings=transaction.warnings,
         labels={name: kind.label for name, kind in transaction.schema.types.items()},
     )

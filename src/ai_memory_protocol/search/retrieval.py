@@ -25,7 +25,6 @@ class Retrieved(NamedTuple):
     total: int
     #: What each term gave to each row.
     shares: dict[str, dict[int, float]]
-    is_complete: bool = True
     #: True when no memory is a strong match, and these are only the nearest few.
     is_weak: bool = False
     #: What kept recall by meaning from working in full. Pass these to ``transaction.warn``.
@@ -59,7 +58,7 @@ def retrieve(
     asked = question.parse(words, catalog, today)
     warnings: list[Problem] = []
     if asked.terms:
-        match = keywords.match(asked, catalog, scope, depth)
+        match = keywords.match(asked, catalog, scope)
         fused = None
         if semantic and installed.is_chosen():
             from .semantic.fusion import with_meaning
@@ -79,9 +78,8 @@ def retrieve(
     ranked, total = ranking.rank(scored.scores, catalog, depth, allowed, retired, successors)
     return Retrieved(
         ranked,
-        total=len(ranked) if is_weak else total,
+        total=min(total, NEAREST_FEW) if is_weak else total,
         shares=scored.shares,
-        is_complete=scored.is_complete or is_weak,
         is_weak=is_weak,
         warnings=tuple(warnings),
     )

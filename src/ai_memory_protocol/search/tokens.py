@@ -9,7 +9,6 @@ from ..model import ids
 from ..model.citation import citations_of
 from ..model.memory import Memory
 from ..model.schema import TYPES
-from . import periods
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -129,6 +128,8 @@ def _properties(memory: Memory) -> str:
 
 def searchable(memory: Memory) -> tuple[Searchable, list[str]]:
     """Return what to index for a memory, and the words in it."""
+    from . import periods  # Most commands index nothing.
+
     title, body = spaced(memory.title), spaced(memory.body)
     tags = spaced(_subjects(memory))
     properties = spaced(f"{_symbols(memory)} {_properties(memory)}")

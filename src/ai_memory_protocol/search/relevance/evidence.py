@@ -21,7 +21,6 @@ class Scored(NamedTuple):
     scores: dict[int, float]
     shares: dict[str, dict[int, float]]
     is_strong: bool = False
-    is_complete: bool = True
 
     def credit(self, label: str, gains: dict[int, float]) -> None:
         """Add to the scores of some rows, which become hits if they were not."""
@@ -60,5 +59,4 @@ def by_keywords(match: Match) -> Scored:
         match.hits() if match.best >= _NEAR else {},
         match.shares,
         is_strong=is_strong_by_keywords(match),
-        is_complete=match.is_complete,
     )

@@ -4,7 +4,6 @@ FTS5 is asked for one phrase at a time. That lets a term take the best of its sp
 terms be scored only on the memories that can still be hits, and shows each term's share.
 """
 
-import heapq
 import math
 from collections.abc import Collection
 from typing import NamedTuple
@@ -17,11 +16,8 @@ from .question import Question, Term
 FLOOR = 0.3
 # Narrowing a search to given rows pays only for a phrase with more matches than this.
 _COMMON = 300
-# Above this many candidates, speed is worth more than an exact count of the poorest hits.
-_MANY = 1_000
 # The most that a term is expected to give, as a multiple of its worth. bm25's own limit is 2.2.
-_EXPECTED_GAIN = 1.2
-_TIE = 1e-6
+_EXPECTED_GAIN = 1.6
 
 
 class Scope(NamedTuple):
@@ -51,8 +47,6 @@ class Match(NamedTuple):
     periods: tuple[str, ...] = ()
     #: How much the question asks for, counted in words that only one memory has.
     specificity: float = 0.0
-    #: False when memories that could not reach the depth asked for were left unscored.
-    is_complete: bool = True
 
     @property
     def best(self) -> float:
@@ -89,8 +83,8 @@ def rarity(frequency: int, count: int) -> float:
     return math.log(1 + (count - frequency + 0.5) / (frequency + 0.5))
 
 
-def match(question: Question, catalog: Catalog, scope: Scope, depth: int = 0) -> Match:
-    """Score the memories in a scope. With a depth, only so many need be right."""
+def match(question: Question, catalog: Catalog, scope: Scope) -> Match:
+    """Score the memories in a scope."""
     required = [term for term in question.terms if not term.is_bonus]
     if not required or not catalog.count:
         return Match({}, {})
@@ -102,7 +96,6 @@ def match(question: Question, catalog: Catalog, scope: Scope, depth: int = 0) ->
     remaining = _EXPECTED_GAIN * sum(worths[term.label] for term in required) / whole
     scores: dict[int, float] = {}
     shares: dict[str, dict[int, float]] = {}
-    is_complete = True
     for term in sorted(question.terms, key=lambda term: (term.is_bonus, -worths[term.label])):
         among: Collection[int] | None = scope.allowed
         if term.is_bonus:
@@ -110,11 +103,6 @@ def match(question: Question, catalog: Catalog, scope: Scope, depth: int = 0) ->
         elif remaining < FLOOR * max(scores.values(), default=0):
             # No further memory can become a hit, unless by what it borrows.
             among = scores.keys() | {row for _, row in context.neighbours(scores) if scope.has(row)}
-        if depth and len(scores) > _MANY and not term.is_bonus:
-            needed = min(heapq.nlargest(depth, scores.values())) - remaining
-            if needed > 0:
-                among = {row for row, score in scores.items() if score >= needed - _TIE}
-                is_complete = False
         share = shares[term.label] = _share(phrases[term.label], catalog, among, whole)
         for row in share.keys() & scope.hidden:
             del share[row]
@@ -135,7 +123,6 @@ def match(question: Question, catalog: Catalog, scope: Scope, depth: int = 0) ->
         required=labels,
         periods=tuple(span.label for span in question.spans),
         specificity=whole / rarest,
-        is_complete=is_complete,
     )
 
 

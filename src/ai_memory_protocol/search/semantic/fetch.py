@@ -7,7 +7,13 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import (
+    constants,
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
 
 from ...model.errors import StorageError
 from ...textfile import replace_file
@@ -16,6 +22,7 @@ from .encoder import Encoder
 from .installed import CHECKSUMS, DAMAGE_MARK, ENCODER, TOKENIZER, WORDS, Model, UnusableModelError
 from .presets import PRESETS, Source
 
+_PATIENCE_SECONDS = constants.HF_HUB_ETAG_TIMEOUT
 _CONFIG = "config.json"
 # Raise this when the same model would give a memory or a word another vector.
 _RECIPE = 1
@@ -71,20 +78,23 @@ def _obtain(source: Source, mirror: str, *, afresh: bool = False) -> dict[str, P
     if mirror:
         return {file: Path(mirror, source.repository, file) for file in _needed(source)}
     try:
-        return {
-            file: Path(
-                hf_hub_download(
-                    source.repository, file, revision=source.revision, force_download=afresh
-                )
-            )
-            for file in _needed(source)
-        }
+        return {file: _download(source, file, afresh=afresh) for file in _needed(source)}
     except Exception as error:  # The hub client passes on the errors of its HTTP library.
         raise StorageError(
             f"Cannot download {source.repository} ({type(error).__name__}). Check that "
             "huggingface.co can be reached, or name a folder with the files by --from. "
             "Recall works without a model."
         ) from error
+
+
+def _download(source: Source, file: str, *, afresh: bool) -> Path:
+    name, revision = source.repository, source.revision
+    cached = try_to_load_from_cache(name, file, revision=revision)
+    if isinstance(cached, str) and not afresh:
+        return Path(cached)
+    # With no network this fails at once, where a download would try again for half a minute.
+    get_hf_file_metadata(hf_hub_url(name, file, revision=revision), timeout=_PATIENCE_SECONDS)
+    return Path(hf_hub_download(name, file, revision=revision, force_download=afresh))
 
 
 def _install(name: str, source: Source, files: dict[str, Path]) -> Model:

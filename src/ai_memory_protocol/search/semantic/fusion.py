@@ -18,7 +18,7 @@ MEANING = 2.75
 FEEDBACK = 0.4
 _FEEDBACK_HITS = 3
 _BEST_BY_KEYWORDS = 50
-# A memory that only its meaning finds is a hit if it scores this share of the best one.
+# A memory that only its meaning finds is a hit if it is near, with this share of the best score.
 _FLOOR = 0.4
 _MOST_BY_MEANING = 10
 # What the best hit's keyword strength and its lead add to its similarity, as support for it.
@@ -50,7 +50,8 @@ def _fuse(
     asked: Embedded, packed: dict[int, bytes], unembedded: list[int], match: Match, catalog: Catalog
 ) -> Scored | None:
     similarities = vectors.similarities(asked.vector, packed)
-    if max(similarities.values(), default=0) < asked.thresholds.near:
+    near = {row for row, value in similarities.items() if value >= asked.thresholds.near}
+    if not near:
         return None
     totals = _totals(similarities, match)
     leaders = _best(totals, _FEEDBACK_HITS)
@@ -71,11 +72,13 @@ def _fuse(
         similarities |= {row: scale * match.scores[row] for row in unembedded}
         if match.scores[unembedded[0]] == match.best:
             is_strong |= evidence.is_strong_by_keywords(match)
-    scored = _scored(similarities, match, catalog)
+    scored = _scored(similarities, near, match, catalog)
     return scored._replace(is_strong=is_strong or match.has_full_match())
 
 
-def _scored(similarities: dict[int, float], match: Match, catalog: Catalog) -> Scored:
+def _scored(
+    similarities: dict[int, float], near: set[int], match: Match, catalog: Catalog
+) -> Scored:
     """Return the keyword hits and the best by meaning, with both parts of their scores."""
     totals = _totals(similarities, match)
     meanings = {row: MEANING * max(value, 0) for row, value in similarities.items()}
@@ -85,7 +88,7 @@ def _scored(similarities: dict[int, float], match: Match, catalog: Catalog) -> S
     least = _FLOOR * max(totals.values())
     scored = evidence.by_keywords(match)
     for row in _best(totals, _MOST_BY_MEANING):
-        if totals[row] >= least:
+        if totals[row] >= least and (row in near or row in match.scores):
             scored.scores[row] = match.score(row)
     for label, gains in ((LABEL, meanings), (context.LABEL, borrowed)):
         scored.credit(label, {row: gain for row, gain in gains.items() if row in scored.scores})
