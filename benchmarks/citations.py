@@ -3,22 +3,16 @@
 import argparse
 import random
 import re
-import sys
 import tempfile
 from collections import Counter
-from itertools import product
 from pathlib import Path
-from statistics import median
 
-from ai_memory_protocol import Workspace
 from ai_memory_protocol.citations.code import Code
 from ai_memory_protocol.model import citation
 
-from . import corpus
-from .processes import MEMORY, timed
 from .repository import commit, git
 
-_SOURCES = (".py", ".js", ".c", ".h", ".go", ".rs", ".ts", ".md", ".toml", ".sh")
+SOURCES = (".py", ".js", ".c", ".h", ".go", ".rs", ".ts", ".md", ".toml", ".sh")
 _ROUND = 10
 
 
@@ -52,6 +46,21 @@ def truth(top: Path, old: str, new: str, renamed: dict[str, str], cited: citatio
     return "renamed" if cited.path in renamed else "moved" if shift else "untouched"
 
 
+def is_cosmetic(top: Path, old: str, renamed: dict[str, str], cited: citation.Citation) -> bool:
+    """Whether cited C is still in its file once spacing and comments are gone. No parser is used."""
+    now = top / renamed.get(cited.path, cited.path)
+    if not cited.path.endswith((".c", ".h")) or not now.exists():
+        return False
+    before = _without_comments(git(top, "show", f"{old}:{cited.path}")).split("\n")
+    code = "".join("".join(before[cited.start - 1 : cited.end]).split())
+    after = _without_comments(now.read_text(encoding="utf-8", errors="replace"))
+    return bool(code) and code in "".join(after.split())
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(r"(?s)/\*.*?\*/", lambda comment: "\n" * comment[0].count("\n"), text)
+
+
 def _with_renames(top: Path, base: str, paths: set[str]) -> str:
     """Return a further commit that moves every other one of these files: real ones seldom do."""
     git(top, "checkout", "--quiet", base)
@@ -71,7 +80,7 @@ def replay(repository: Path, folder: Path, most: int) -> None:
     for at in range(0, len(commits) - 1, _ROUND):
         old, later = commits[at], commits[at + 1 : at + 1 + _ROUND]
         git(top, "checkout", "--quiet", old)
-        paths = [path for path in git(top, "ls-files", "-z").split("\0") if path.endswith(_SOURCES)]
+        paths = [path for path in git(top, "ls-files", "-z").split("\0") if path.endswith(SOURCES)]
         # Half go to files that are about to change, or too few would have anything to find.
         soon = set(
             git(top, "diff", "-z", "--name-only", "--no-renames", old, later[-1]).split("\0")
@@ -83,50 +92,20 @@ def replay(repository: Path, folder: Path, most: int) -> None:
             git(top, "checkout", "--quiet", new)
             listing = git(top, "diff", "-z", "-M", "--name-status", old, new)
             renamed, code = dict(re.findall(r"R\d+\0([^\0]+)\0([^\0]+)", listing)), Code(str(top))
+            found = code.find_all(cited)
             for each in cited:
                 fate = (
                     truth(top, old, new, renamed, each)
                     if f"\0{each.path}\0" in listing
                     else "untouched"
                 )
+                if fate == "changed" and is_cosmetic(top, old, renamed, each):
+                    fate = "changed in spacing or comments, or moved within the file"
                 counts[fate] += 1
-                flagged[fate] += code.find(each).state != "intact"
+                flagged[fate] += found[each].is_flagged
     print(f"{len(commits) - 1} commits replayed")
     for fate, count in sorted(counts.items()):
         print(f"{fate}: {flagged[fate]:,} of {count:,} flagged ({flagged[fate] / count:.2%})")
-
-
-def cost(top: Path) -> None:
-    """Time recall and check on 1,000 memories that each cite code, beside 1,000 that cite none."""
-    paths = [path for path in git(top, "ls-files", "-z").split("\0") if path.endswith(_SOURCES)]
-    cited = random_citations(top, random.Random(2), paths, 1_500)
-    records = list(corpus.memories(1_000))
-    Workspace.init(top / "plain").import_records(records)
-    Workspace.init(top / "citing").import_records(
-        record | {"cites": citation.pack([each])}
-        for record, each in zip(records, cited, strict=False)
-    )
-    for path in paths[::2]:
-        (top / path).write_bytes(b"A line that moves all the others.\n" + (top / path).read_bytes())
-    times: dict[str, list[float]] = {}
-    for question in corpus.questions(41):
-        for command, name in product((("recall", question), ("check",)), ("plain", "citing")):
-            seconds = timed(MEMORY, "--dir", top / name, *command)[0]
-            times.setdefault(f"{command[0]}, {name}", []).append(seconds)
-    for name, samples in times.items():
-        print(f"{name}: {median(samples) * 1000:.1f} ms")
-    build = (
-        sys.executable,
-        "-m",
-        "sphinx",
-        "-q",
-        "-E",
-        "-b",
-        "needs",
-        top / "citing",
-        top / "built",
-    )
-    print(f"sphinx-build -b needs: {median(timed(*build)[0] for _ in range(3)) * 1000:.0f} ms")
 
 
 def main() -> None:
@@ -137,7 +116,6 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         replay(options.repository, Path(folder), options.commits)
-        cost(Path(folder, "replay"))
 
 
 if __name__ == "__main__":
