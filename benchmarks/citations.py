@@ -47,7 +47,7 @@ def truth(top: Path, old: str, new: str, renamed: dict[str, str], cited: citatio
 
 
 def is_cosmetic(top: Path, old: str, renamed: dict[str, str], cited: citation.Citation) -> bool:
-    """Whether cited C is still in its file once spacing and comments are gone. No parser is used."""
+    """Whether cited C is still in its file once spacing and comments are gone."""
     now = top / renamed.get(cited.path, cited.path)
     if not cited.path.endswith((".c", ".h")) or not now.exists():
         return False

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..model import dates
-from ..model.citation import Citation, ends_in, path_key
+from ..model.citation import Citation, ends_in, is_surely_a_path, path_key
 from .code import Code
 from .repository import Cause
 from .sighting import Mention, Sighting
@@ -26,7 +26,7 @@ class Names:
         """Return the files or folders that a name can stand for now."""
         if self._code.project.exists(name):
             return [name]
-        if not Mention(name).is_surely_a_path:
+        if not is_surely_a_path(name):
             return []
         named = {_cut_after(path, name) for path in self._files.get(_last_part(name), ())}
         return sorted(path for path in named if path and self._code.project.exists(path))

@@ -46,15 +46,16 @@ class Project:
 
     def on_disk(self, path: str) -> str:
         """Return the full path to give to the system."""
-        return _spelled(self.top, path)
+        return f"{self.top}/{path}" if path.isascii() else _spelled(self.top, path)
 
     def exists(self, path: str) -> bool:
         """Whether there is such a file, or a folder with more in it than Python's leftovers."""
-        full = self.on_disk(path)
+        if not self.stamp(path):
+            return False
         try:
-            return bool(set(os.listdir(full)) - {"__pycache__"})
-        except (OSError, ValueError):
-            return os.path.lexists(full)
+            return bool(set(os.listdir(self.on_disk(path))) - {"__pycache__"})
+        except OSError:
+            return True
 
     def read(self, path: str) -> bytes | None:
         """Return a file of the project; never one outside it, whatever a citation says."""

@@ -41,8 +41,3 @@ class Mention(NamedTuple):
     memory_id: str = ""
     created: str = ""
     verified: str = ""
-
-    @property
-    def is_surely_a_path(self) -> bool:
-        """False for a word such as "and/or", which is not worth asking git about."""
-        return self.name.endswith("/") or "." in self.name.rpartition("/")[2]

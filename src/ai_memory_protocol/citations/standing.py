@@ -1,6 +1,7 @@
 """Memories and the code they cite."""
 
 from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
 
 from ..model import citation
 from ..model.citation import Citation, path_key
@@ -12,6 +13,9 @@ from .project import Project
 from .sighting import Mention, Sighting, State
 from .verdicts import Verdicts
 
+#: What one transaction has learnt of each project, so that its steps look at each file once.
+_SHARED: WeakKeyDictionary[Transaction, dict[bool, dict[str, Verdicts]]] = WeakKeyDictionary()
+
 
 class Judge:
     """Judges memories, each against its own project. See :class:`Verdicts` for ``thorough``."""
@@ -19,7 +23,7 @@ class Judge:
     def __init__(self, transaction: Transaction, *, thorough: bool = False) -> None:
         self.transaction = transaction
         self._thorough = thorough
-        self._by_top: dict[str, Verdicts] = {}
+        self._by_top = _SHARED.setdefault(transaction, {}).setdefault(thorough, {})
 
     def verdicts(self, memory: Memory | None = None) -> Verdicts:
         """Return the verdicts on a memory's project, or on the workspace's own."""
@@ -32,15 +36,15 @@ class Judge:
         """Return for each memory what became of its citations, and of named paths that are gone."""
         found: list[list[Sighting]] = [[] for _ in memories]
         groups: dict[Verdicts, dict[int, Memory]] = {}
+        mentions = [_mentions(memory) for memory in memories]
         for at, memory in enumerate(memories):
-            if citation.has_references(memory):
+            if mentions[at] or "cites" in memory.fields:
                 groups.setdefault(self.verdicts(memory), {})[at] = memory
         for verdicts, group in groups.items():
             items = {at: citation.items(memory.field("cites")) for at, memory in group.items()}
             cited = {item: citation.unpack_item(item) for each in items.values() for item in each}
             on_items = verdicts.on_citations({i: citation.index_path(c) for i, c in cited.items()})
-            mentions = {at: _mentions(memory) for at, memory in group.items()}
-            missing = verdicts.on_mentions(m for each in mentions.values() for m in each)
+            missing = verdicts.on_mentions(mention for at in group for mention in mentions[at])
             for at, memory in group.items():
                 found[at] = [
                     _as_it_bears(on_items[i].sighting(cited[i]), memory) for i in items[at]
@@ -68,10 +72,13 @@ class Judge:
         references = catalog.references(current_on=self.transaction.today)
         suspects = _rows_of_other_projects(self.transaction, {row for row, _, _ in references})
         own = [reference for reference in references if reference[0] not in suspects]
-        on_items = verdicts.on_citations({item: path for _, path, item in own if item})
-        for row, path, item in own:
-            if on_items[item].is_flagged if item else not verdicts.project.exists(path):
-                suspects.add(row)
+        unusual = verdicts.unusual({item: path for _, path, item in own if item})
+        flagged = {item for item, verdict in unusual.items() if verdict.is_flagged}
+        suspects.update(
+            row
+            for row, path, item in own
+            if item in flagged or not (item or verdicts.project.exists(path))
+        )
         rows = sorted(suspects)
         found = zip(rows, self.flags(catalog.load(rows)), strict=True)
         return {row: flags for row, flags in found if flags}
@@ -174,24 +181,21 @@ def rows_about(transaction: Transaction, paths: Sequence[str]) -> set[int]:
     """Return the memories that cite or apply to these files or folders, or name them."""
     if not paths:
         return set()
-    wanted, verdicts = set(map(path_key, paths)), Judge(transaction).verdicts()
-    rows: set[int] = set()
-    elsewhere: list[tuple[int, str, str]] = []
-    references = transaction.catalog.references()
+    catalog, wanted = transaction.catalog, set(map(path_key, paths))
+    references = catalog.references()
     foreign = _rows_of_other_projects(transaction, {row for row, _, _ in references})
-    for row, path, item in (each for each in references if each[0] not in foreign):
-        if _is_within(path.rstrip("/"), wanted):
-            rows.add(row)
-        elif item and path.endswith("/"):
-            if _applies(citation.unpack_item(item), wanted):
-                rows.add(row)
-        elif item:
-            elsewhere.append((row, path, item))
-    on_items = verdicts.on_citations({item: path for _, path, item in elsewhere})
-    for row, _, item in elsewhere:
-        now = on_items[item].now
-        if now != item and _is_within(path_key(citation.unpack_item(now).path), wanted):
-            rows.add(row)
+    references = [reference for reference in references if reference[0] not in foreign]
+    here = {path for _, path, _ in references if _is_within(path.rstrip("/"), wanted)}
+    # Only a current memory's code is followed to another file.
+    ended = catalog.retired(transaction.today)
+    items = {item: path for row, path, item in references if item and row not in ended}
+    reaching = {item for _, path, item in references if item and path.endswith("/")}
+    reaching = {item for item in reaching if _applies(citation.unpack_item(item), wanted)}
+    for item, verdict in Judge(transaction).verdicts().unusual(items).items():
+        now = path_key(citation.unpack_item(verdict.now).path)
+        if not items[item].endswith("/") and _is_within(now, wanted):
+            reaching.add(item)
+    rows = {row for row, path, item in references if path in here or item in reaching}
     return rows | _rows_naming(transaction, wanted)
 
 

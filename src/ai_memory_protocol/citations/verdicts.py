@@ -11,7 +11,7 @@ import time
 import zlib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.citation import Citation, pack_item, unpack_item
 from ..store import scan
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .code import Code
 
 _MISSING = ("gone", "not_checked_out")
+_UNUSUAL = "all unusual citations"
 
 
 class Verdict(NamedTuple):
@@ -81,13 +82,29 @@ class Verdicts:
             self._keep(self._judge(earlier, items), items)
         return self._known
 
+    def unusual(self, items: Mapping[str, str]) -> dict[str, Verdict]:
+        """Like :meth:`on_citations`, but without those that are intact in their own file.
+
+        For all of a workspace's citations at once: while no cited file changes, one entry answers.
+        """
+        stamp = scan.summary({item: self.project.stamp(items[item]) for item in sorted(items)})
+        entry = self.cache.get([_UNUSUAL]).get(_UNUSUAL)
+        if entry and entry.stamp == stamp:
+            unusual = entry.value.split(",") if entry.value else []
+            verdicts = self.on_citations({item: items[item] for item in unusual})
+        else:
+            verdicts = self.on_citations(items)
+            unusual = [item for item in items if not _is_in_place(items[item], verdicts[item])]
+            if self.are_settled(*set(items.values())):
+                self.cache.put({_UNUSUAL: Entry("", stamp, ",".join(unusual))})
+        return {item: verdicts[item] for item in unusual}
+
     def on_mentions(self, mentions: Iterable[Mention]) -> dict[Mention, Sighting]:
         """Return what became of the named paths that are missing."""
         keys = {
             _key_of(mention): mention
             for mention in mentions
-            if (mention.recorded or mention.is_surely_a_path)
-            and not self.project.exists(mention.recorded or mention.name)
+            if not self.project.exists(mention.recorded or mention.name)
         }
         paths = {key: f"{mention.recorded or mention.name}/" for key, mention in keys.items()}
         for key, entry in self.cache.get([key for key in keys if key not in self._known]).items():
@@ -109,6 +126,8 @@ class Verdicts:
         return all(scan.is_settled(stamp, self._began) for stamp in stamps)
 
     def _holds(self, path: str, entry: Entry) -> bool:
+        if entry.path == path and entry.stamp == self.project.stamp(path):
+            return True  # The usual case: the code is in its file, and the file is as it was.
         state = entry.value.partition(" ")[0]
         if state in _MISSING and self._thorough:
             return False
@@ -172,6 +191,10 @@ class Verdicts:
         self.cache.put(entries)
 
 
+def _is_in_place(path: str, verdict: Verdict) -> bool:
+    return verdict.state == "intact" and unpack_item(verdict.now).path == path
+
+
 def _key_of(mention: Mention) -> str:
     """Return a digest: a personal memory's ID and text must not be stored in the project."""
     data = " ".join(mention).encode("utf-8", "replace")
@@ -179,5 +202,4 @@ def _key_of(mention: Mention) -> str:
 
 
 def _verdict(entry: Entry) -> Verdict:
-    state, *rest = entry.value.split(" ")
-    return Verdict(cast(State, state), *rest)
+    return Verdict._make(entry.value.split(" "))

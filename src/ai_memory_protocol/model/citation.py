@@ -161,7 +161,13 @@ def named_paths(memory: Memory) -> dict[str, str]:
     named = paths_in(f"{memory.title} {memory.body}")
     recorded = [cited.path for cited in unpack(memory.field("named_paths"))] if named else []
     recorded.sort(key=len)
-    return {name: next((path for path in recorded if ends_in(path, name)), "") for name in named}
+    found = {name: next((path for path in recorded if ends_in(path, name)), "") for name in named}
+    return {name: path for name, path in found.items() if path or is_surely_a_path(name)}
+
+
+def is_surely_a_path(name: str) -> bool:
+    """False for a word such as "and/or", which is a path only if there is such a file."""
+    return name.endswith("/") or "." in name.rpartition("/")[2]
 
 
 def ends_in(path: str, name: str) -> bool:
