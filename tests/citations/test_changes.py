@@ -16,6 +16,7 @@ COSMETIC = [
     ("a.py::f", "def f():\n    x = a + \\\n        b\n    if x: y(); z()\n", "def f():\n    x = (\n        a + b\n    )\n    if x:\n        y()\n        z()\n"),
     ("a.py::A.f", "class A:\n    @property\n    def f(self):\n        return 1\n", "class A:\n    @property\n    def f(self) -> int:\n        return 1\n"),
     ("a.py::f", "def f(a):\n    return a\n", "@overload\ndef f(a: int) -> int: ...\n@overload\ndef f(a: str) -> str: ...\ndef f(a):\n    return a\n"),
+    ("a.py::f", "def f():\n    a, = lambda: b\n", "def f():\n    (a,) = lambda: (\n        b\n    )\n"),
     ("a.py:2-3", "def f():\n    # Teh port\n    port = 80\n    run()\n", "def f():\n    # The port\n    port = 80\n    stop()\n"),
     ("a.py:3", "def f():\n    g(\n        a,\n        b,\n    )\n", "def f():\n    g(a, b)\n"),
     ("a.py:2", "def f():\n    port = 80\n", "def f():\n    if x:\n        port = 80\n"),

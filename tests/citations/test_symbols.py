@@ -112,6 +112,13 @@ def test_a_copy_that_was_always_there_does_not_hide_a_deletion(workspace, repo, 
     assert flags() == ["a.py::Token.expired is gone (uncommitted changes)"]
 
 
+def test_without_git_a_method_of_another_class_does_not_hide_a_deletion(workspace, write, flags):
+    write("a.py", f"{TOKEN}class Other:\n{EXPIRED}")
+    add(workspace, "Hour", cite=["a.py::Token.expired"])
+    write("a.py", f"class Token:\n    pass\nclass Other:\n{EXPIRED}")
+    assert flags() == ["a.py::Token.expired is gone"]
+
+
 def test_cited_lines_record_their_symbol_and_follow_it(workspace, auth, write, flags):
     lines = add(workspace, "Lines", cite=["src/auth.py:5"])
     assert lines in recalled(workspace, "Token.expired")

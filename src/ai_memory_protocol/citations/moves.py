@@ -129,11 +129,20 @@ def _arrivals(files: Files, cited: Citation, source: Source) -> Iterator[Sightin
             continue
         is_same = matching.is_same(source, symbol, cited)
         is_telling = symbol.name == cited.symbol or source.is_distinctive(symbol.start, symbol.end)
-        if (is_same and is_telling) or _resembles(files, cited, source, symbol):
-            earlier = _when_cited(files, cited, source.path)
-            if not (earlier and symbols.called(earlier, symbol.name)):
-                now = matching.placed(cited, source, symbol)
-                yield Sighting(cited, "intact" if is_same else "changed", now)
+        could_be = (is_same and is_telling) or _resembles(files, cited, source, symbol)
+        if could_be and not _was_always_there(files, cited, source, symbol):
+            now = matching.placed(cited, source, symbol)
+            yield Sighting(cited, "intact" if is_same else "changed", now)
+
+
+def _was_always_there(files: Files, cited: Citation, source: Source, symbol: Symbol) -> bool:
+    if files.as_cited(cited):
+        earlier = _when_cited(files, cited, source.path)
+        return bool(earlier and symbols.called(earlier, symbol.name))
+    # With no history to ask, a method has not moved to a class beside its own.
+    return source.path == cited.path and bool(
+        symbols.called(source, cited.symbol.rpartition(".")[0])
+    )
 
 
 def _resembles(files: Files, cited: Citation, source: Source, symbol: Symbol) -> bool:
@@ -149,7 +158,10 @@ def is_alike(old: list[bytes], new: list[bytes]) -> bool:
 
 def _when_cited(files: Files, cited: Citation, path: str) -> Source | None:
     """Return another file as it was when the cited version was committed."""
+    old = files.as_cited(cited)
+    if old is None or path == cited.path:
+        return old.source if old else None
     for version in files.repository.versions(cited.path):
-        if cited.blob and version.blob.startswith(cited.blob):
+        if version.blob.startswith(old.source.blob):
             return files.source(path, f"{version.cause.commit}:{path}")
     return None

@@ -100,6 +100,7 @@ def _references(transaction: Transaction, project: Project, path: str) -> list[_
     seen_here = {
         item: unpack_item(entry.value.split(" ")[1])
         for item, entry in Cache(transaction.root, project.top).about([key]).items()
+        # The cache's other keys have a space, and a folder or a glob has no marks.
         if "@" in item and " " not in item
     }
     origins = {path_key(unpack_item(item).path) for item in seen_here}

@@ -22,7 +22,7 @@ _NEEDS_NO_PARENTHESES = frozenset(
     "argument_list arguments array arrow_function assert_statement assignment "
     "assignment_expression augmented_assignment default_parameter elif_clause expression_list "
     "expression_statement for_statement if_statement init_declarator jsx_expression "
-    "keyword_argument let_declaration list pair parenthesized_expression raise_statement "
+    "keyword_argument lambda let_declaration list pair parenthesized_expression raise_statement "
     "return_statement throw_statement tuple variable_declarator while_statement with_item".split()
 )
 _TUPLE_HOLDERS = ("assignment", "return_statement", "for_statement", "for_in_clause")
@@ -116,7 +116,7 @@ class Tokenizer:
         if kind == "formal_parameters":
             return _parent_type(node) == "arrow_function" and node.named_child_count == 1
         if kind in ("tuple", "tuple_pattern"):
-            return _parent_type(node) in _TUPLE_HOLDERS and len(_items(node)) > 1
+            return _parent_type(node) in _TUPLE_HOLDERS and bool(_items(node))
         return kind in ("import_from_statement", "with_clause")
 
     def _note_signature(self, node: Node) -> None:
