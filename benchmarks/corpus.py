@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from .peers import Record
-from .quality import CODING
+from .recall_sets import CODING
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 

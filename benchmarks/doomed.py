@@ -1,8 +1,8 @@
 """Run a memory command that dies, or finds the disk full, at its Nth step.
 
-Usage: ``python doomed.py kill|kill-at-rename|full|count N ARGUMENT...``. A step is a call that writes to a file or
-to SQLite. With ``kill-at-rename``, only renames count. Steps are counted from outside,
-so the product has no hook for this.
+Usage: ``python doomed.py kill|kill-at-rename|full|count N ARGUMENT...``. A step is a call that
+writes to a file or to SQLite; for ``kill-at-rename``, only a rename. Steps are counted from
+outside, so the product has no hook for this.
 """
 
 import errno

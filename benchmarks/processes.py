@@ -14,8 +14,13 @@ _PEAK = (
     "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
-# Bytecode is cached, as it is for a user, and no model is in use.
-ENV = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "MEMORY_MODELS": os.devnull}
+# Bytecode is cached, as it is for a user, and no model or personal memory is in use.
+ENV = {
+    **os.environ,
+    "PYTHONDONTWRITEBYTECODE": "",
+    "MEMORY_MODELS": os.devnull,
+    "MEMORY_HOME": os.devnull,
+}
 
 
 def timed(*command: object, cwd: Path | None = None, code: int = 0) -> tuple[float, str]:

@@ -23,7 +23,7 @@ Samples = dict[str, list[float]]
 _QUESTIONS = corpus.questions(31)
 _SERVER = str(MEMORY.with_name("memory-mcp-stdio"))
 _MOST_FOR_SPHINX = 10_000
-_SIZE_FOR_MODELS = 1_000
+_SIZE_FOR_BASIC_MEMORY = 1_000
 
 
 def commands(folder: Path, records: list[peers.Record], samples: Samples) -> None:
@@ -94,27 +94,11 @@ async def their_round_trips(
                 )
 
 
-async def with_a_model(folder: Path, samples: Samples) -> None:
-    """Time recall by meaning, with the vectors already made."""
-    models = f"MEMORY_MODELS={folder / 'models'}"
-    timed("env", models, MEMORY, "model", "fetch", cwd=folder)
-    for question in _QUESTIONS[:9]:
-        samples["semantic recall"].append(
-            timed("env", models, MEMORY, "recall", question, cwd=folder)[0]
-        )
-    server = StdioServerParameters(command="env", args=[models, _SERVER], cwd=folder, env=ENV)
-    async with Client(server) as client:
-        for question in _QUESTIONS:
-            call = client.call_tool("memory_recall", {"query": question})
-            samples["semantic MCP recall"].append(await _seconds(call))
-
-
 def main() -> None:
     """Run the benchmark, and print milliseconds as a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1_000, 10_000, 100_000])
     parser.add_argument("--basic-memory", help="the basic-memory program, run at 1,000 memories")
-    parser.add_argument("--semantic", action="store_true", help="also with a model, at 1,000")
     options = parser.parse_args()
     results: dict[int, Samples] = {}
     for size in options.sizes:
@@ -123,9 +107,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             commands(Path(folder), records, samples)
             anyio.run(round_trips, Path(folder), records, samples)
-            if options.semantic and size == _SIZE_FOR_MODELS:
-                anyio.run(with_a_model, Path(folder), samples)
-            if options.basic_memory and size == _SIZE_FOR_MODELS:
+            if options.basic_memory and size == _SIZE_FOR_BASIC_MEMORY:
                 anyio.run(their_round_trips, options.basic_memory, Path(folder), records, samples)
     print("| Milliseconds |", " | ".join(f"{size:,}" for size in results), "|")
     print("|---" + "|---:" * len(results) + "|")
