@@ -46,7 +46,7 @@ def python_names():
 
 
 def _parameters(member):
-    if not inspect.isroutine(member):
+    if not (callable(member) and inspect.isroutine(member)):
         return []
     return [
         [p.name, p.kind.name, "required" if p.default is p.empty else repr(p.default)]

@@ -25,7 +25,6 @@ from .model.results import (
     Written,
 )
 from .version import __version__
-from .workspace import Workspace
 
 if TYPE_CHECKING:
     from .agents.api import Agents
@@ -53,6 +52,7 @@ if TYPE_CHECKING:
     from .sphinx.upgrade import Upgrade
     from .suggestions.api import Suggestions
     from .suggestions.suggestion import Suggestion, SuggestionPage
+    from .workspace import Workspace
 
 #: The names that are imported on first use, with their modules.
 _LAZY = {
@@ -74,6 +74,7 @@ _LAZY = {
     "SuggestionPage": "suggestions.suggestion",
     "Suggestions": "suggestions.api",
     "Upgrade": "sphinx.upgrade",
+    "Workspace": "workspace",
     "disable_model": "operations.semantic",
     "fetch_model": "operations.semantic",
     "install_build_requirements": "sphinx.build",

@@ -66,6 +66,7 @@ def _run(arguments: list[str]) -> None:
                 raise UsageError(f"No such command {shown(name)}.{hint}")
             entry = entry.commands[name]
             path.append(name)
+        gc.disable()  # Most commands end at once; importing and indexing make many small objects.
         command = entry.load()
         given |= parser.parse(command, list(words))
     except UsageError as error:
@@ -74,7 +75,6 @@ def _run(arguments: list[str]) -> None:
     if HELP.name in given:
         _run_typer(path, [*path, "--help"])
     session.use(given.pop(DIRECTORY.name, None))
-    gc.disable()  # Most commands end at once, and indexing makes many small objects.
     command(**given)
 
 

@@ -131,11 +131,11 @@ def scan(
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
-    """Return a sentence that names the closest choices, with a space before it, if any is close."""
+    """Return a sentence that names the closest choice, with a space before it, if any is close."""
     from difflib import get_close_matches
 
-    close = get_close_matches(word[:100], choices)
-    return f" Did you mean {' or '.join(close)}?" if close else ""
+    close = get_close_matches(word[:100], choices, n=1)
+    return f" Did you mean {close[0]}?" if close else ""
 
 
 def _store_short_flags(

@@ -4,10 +4,14 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from .. import Problem, Workspace
+from .. import Problem
 from ..model.errors import one_of
 from ..render.text import counted, inert, one_line
+
+if TYPE_CHECKING:
+    from .. import Workspace
 
 _NOTICES = 3
 _directory: list[str | None] = [None]
@@ -28,8 +32,10 @@ def is_named() -> bool:
     return bool(_directory[0] or os.environ.get("MEMORY_DIR"))
 
 
-def workspace() -> Workspace:
+def workspace() -> "Workspace":
     """Open the workspace. Paths to code are taken from the current directory first."""
+    from .. import Workspace  # A hook has no time to load it.
+
     return Workspace(_directory[0], working_directory=os.getcwd())
 
 

@@ -31,6 +31,8 @@ def shown(value: str) -> str:
 def one_of(what: str, value: str, choices: Iterable[str]) -> str:
     """Return the choice that ``value`` names in any letter case, or refuse it."""
     known = list(choices)
+    if value in known:
+        return value
     for choice in known:
         if choice.lower() == value.strip().lower():
             return choice

@@ -28,6 +28,7 @@ def follow_relations(edit: Edit) -> None:
     affected = _affected(written, old, before, edit)
     after = Names(edit.catalog, edit.today, written=written.values() if affected else ())
     successions = {key: memory.links.get("supersedes", ()) for key, memory in written.items()}
+    changes = []
     for note in affected:
         earlier = old.get(note.id) if note.id in written else note
         had = _called_for(earlier, before, edit) if earlier else []
@@ -39,6 +40,11 @@ def follow_relations(edit: Edit) -> None:
         links = _relinked(note, set(had) - set(wanted), wanted)
         successions[note.id] = links.get("supersedes", ())
         if changed := {kind: to for kind, to in links.items() if to != note.links.get(kind, ())}:
+            changes.append((note, changed))
+    # From the bottom up, so that each new entry is still on the line where it was put.
+    for note, changed in sorted(changes, key=lambda change: -change[0].line):
+        is_new = note.id in written and note.id not in old and not note.links
+        if not (is_new and edit.files.open(note.file).add_options(note, changed)):
             document, entry = edit.locate(note)
             document.edit(entry, changed)
 

@@ -83,7 +83,10 @@ class Names:
             return posixpath.dirname(path) != folder, path.count("/"), memory.id
 
         for name in link_targets(link, source):
-            if found := self._candidates(name, ()):
+            found = self._candidates(name, ())
+            if len(found) == 1:
+                return found[0]
+            if found:
                 # A note that supersedes its target has not thereby come to mean another.
                 superseded = [m for m in found if m.id in source.links.get("supersedes", ())]
                 others = [memory for memory in found if memory.id != source.id] or found
@@ -142,12 +145,12 @@ class Names:
         """Return the memories that have the best claim to a name."""
         text, is_url = self.local(identifier), identifier.strip().startswith(SCHEME)
         for spelling in spellings(identifier, projects):
-            claims = [
-                ((_exactness(text, memory, is_url), kind), memory)
-                for kind, memory in self._named(spelling)
-                if not _is_another_subject(text, memory)
+            named = [
+                pair for pair in self._named(spelling) if not _is_another_subject(text, pair[1])
             ]
-            if claims:
+            if len({memory.id for _, memory in named}) == 1:
+                return [named[0][1]]
+            if claims := [((_exactness(text, m, is_url), kind), m) for kind, m in named]:
                 best = min(claim for claim, _ in claims)
                 return [memory for claim, memory in claims if claim == best]
         return []
@@ -175,10 +178,10 @@ def _exactness(text: str, memory: Memory, is_url: bool) -> int:
 
 def _is_another_subject(text: str, memory: Memory) -> bool:
     """Whether a name fits a note only because its path or permalink dropped part of its title."""
-    if memory.type != "note" or text in (permalink_of(memory), path_of(memory), memory.id):
-        return False
     symbols = _MEANINGFUL.findall(memory.title)
-    if not symbols or symbols == _MEANINGFUL.findall(text):
+    if memory.type != "note" or not symbols or symbols == _MEANINGFUL.findall(text):
+        return False
+    if text in (permalink_of(memory), path_of(memory), memory.id):
         return False
     asked = kebab(stem(text).rpartition("/")[2])
     return asked == kebab(memory.title) and stem(path_of(memory)) != text

@@ -177,7 +177,13 @@ def _whole_notes(
     catalog = transaction.catalog
     if not query.words:
         where = Filter(type="note", rows=allowed, current_on=transaction.today)
-        return _Found(catalog.rows(where, "updated", limit=depth), catalog.count_of(where))
+        # Counting those that have ended is quicker than judging every note.
+        ended = catalog.retired(transaction.today)
+        every = where._replace(current_on="")
+        total = catalog.count_of(every) - catalog.count_of(
+            every._replace(rows=ended if allowed is None else ended & allowed)
+        )
+        return _Found(catalog.rows(where, "updated", limit=depth), total)
     recalled = _Found([], 0)
     if mode != "title" and (query.is_plain or mode != "text"):
         recalled = _recalled(transaction, query.words, allowed, depth)
@@ -228,7 +234,7 @@ def _parts(
         attempts = [{**where, "part_text MATCH ?": expression} for expression in query.attempts]
     else:
         source = "parts"
-        order = "(SELECT updated FROM memories m WHERE m.row = parts.row) DESC, row DESC, id"
+        order = "updated DESC, row DESC, id"
         attempts = [where]
     for attempt in attempts:
         sql, parameters = f"FROM {source} WHERE {' AND '.join(attempt)}", list(attempt.values())

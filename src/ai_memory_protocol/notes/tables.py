@@ -90,15 +90,16 @@ def _fill_parts(db: sqlite3.Connection, rows: _Rows) -> None:
         if memory.type != "note":
             continue
         note, first = Note(memory), row << PART_BITS
+        updated = memory.field("updated_at") or memory.field("created_at")
         for part_id, seen in enumerate(note.outline.observations, first):
             time = (seen.time.kind, *seen.time.span) if seen.time else (None, None, None)
-            parts.append((part_id, row, "observation", seen.category, *time))
+            parts.append((part_id, row, "observation", seen.category, *time, updated))
             texts.append((part_id, "", f"{seen.category} {seen.content} {seen.context}"))
         first += len(note.outline.observations)
         for part_id, relation in enumerate(note.relations, first):
-            parts.append((part_id, row, "relation", None, None, None, None))
+            parts.append((part_id, row, "relation", None, None, None, None, updated))
             texts.append((part_id, f"{note.title} {relation.target}", relation.type))
-    db.executemany("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)", parts)
+    db.executemany("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", parts)
     db.executemany(
         "INSERT INTO part_text (rowid, title, body) VALUES (?, ?, ?)",
         [(part_id, tokens.spaced(title), tokens.spaced(body)) for part_id, title, body in texts],
@@ -141,9 +142,9 @@ PARTS = Projection(
     {
         "parts": (
             "CREATE TABLE parts (id INTEGER PRIMARY KEY, row INT, kind TEXT, category TEXT,"
-            " time_kind TEXT, start, end)",
+            " time_kind TEXT, start, end, updated TEXT)",
             "CREATE INDEX parts_row ON parts (row)",
-            "CREATE INDEX parts_category ON parts (category)",
+            "CREATE INDEX parts_category ON parts (category, kind, updated, row)",
             "CREATE INDEX parts_time ON parts (start) WHERE time_kind NOTNULL",
             "CREATE VIRTUAL TABLE part_text USING fts5"
             f' (title, body, tokenize = "{tokens.TOKENIZER}")',

@@ -16,7 +16,7 @@ def rename_tag(edit: Edit, old: str, new: str) -> list[Memory]:
     """Replace a tag on every memory that has it."""
     if len(values.tags(new)) != 1:
         raise InvalidInputError(f"{shown(new)} is not one tag. Write it like topic:api.")
-    tagged = edit.catalog.select(Filter(tags=[old])) if old else []
+    tagged = edit.select(Filter(tags=[old])) if old else []
     if not tagged:
         raise NotFoundError(f"No memory has the tag {shown(old)}. See them with: memory tags")
     change = Change(add_tags=new, remove_tags=old)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -55,7 +55,8 @@ class Filter(NamedTuple):
 def _sql_of(where: Filter) -> tuple[str, list[str]]:
     """Return a filter as an SQL condition and its parameters."""
     conditions = [
-        ("type = ?", where.type),
+        # The plus keeps SQLite from scanning a whole type when it is given the rows.
+        ("type = ?" if where.rows is None else "+type = ?", where.type),
         ("status = ?", where.status),
         *((_HAS_TAG, array(ids.key(tag).split(","))) for tag in where.tags),
         ("updated >= ?", where.changed_since),
@@ -71,7 +72,15 @@ def _sql_of(where: Filter) -> tuple[str, list[str]]:
 class Catalog:
     """Queries on the index. A row number means something only within one catalog."""
 
-    def __init__(self, db: sqlite3.Connection, meta: Mapping[str, str], path: str = "") -> None:
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        meta: Mapping[str, str],
+        path: str = "",
+        project: Callable[[sqlite3.Connection, Projection], None] = projections.require,
+    ) -> None:
+        """``project`` sees to it that a projection is up to date."""
+        self._project = project
         #: The index's file; empty if it is only in memory.
         self.path = path
         self._db = db
@@ -167,7 +176,7 @@ class Catalog:
     def projected(self, projection: Projection) -> sqlite3.Connection:
         """Return the connection, for queries on a projection's tables, brought up to date."""
         if projection.name not in self._projected:
-            projections.require(self._db, projection)
+            self._project(self._db, projection)
             self._projected.add(projection.name)
         return self._db
 

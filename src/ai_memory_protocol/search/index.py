@@ -113,7 +113,7 @@ class Index:
             with self._connect() as db:
                 db.execute("BEGIN")
                 if (meta := _meta(db)).get("state") == state:
-                    yield Catalog(db, meta, self._path if self._stored else "")
+                    yield self._catalog(db, meta, holding_lock)
                     return
         with ExitStack() as reading:
             with ExitStack() as updating:
@@ -125,7 +125,35 @@ class Index:
                 # The read begins before the lock ends, so it sees just this update.
                 reading.enter_context(db).execute("BEGIN")
                 meta = _meta(db)
-            yield Catalog(db, meta, self._path if self._stored else "")
+            yield self._catalog(db, meta, holding_lock)
+
+    def _catalog(self, db: sqlite3.Connection, meta: dict[str, str], holding_lock: bool) -> Catalog:
+        project = self._project_in_place if holding_lock else projections.require
+        return Catalog(db, meta, self._path if self._stored else "", project)
+
+    def _project_in_place(self, db: sqlite3.Connection, projection: Projection) -> None:
+        """Under the write lock no row can change, so a long write need not start again."""
+        try:
+            projections.require(db, projection)
+        except OutOfDateError:
+            db.commit()
+            if not self._begin_exclusive(db):
+                raise
+            with db:
+                projections.update(db, projection)
+            db.execute("BEGIN")
+
+    def _begin_exclusive(self, db: sqlite3.Connection) -> bool:
+        """Begin a write transaction, unless a slow reader is in the way."""
+        db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
+        try:
+            db.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if not _is_busy(error):
+                raise
+        finally:
+            db.execute(f"PRAGMA busy_timeout = {int(self._patience * 1000)}")
+        return db.in_transaction
 
     def _lock(self, stack: ExitStack) -> None:
         """Take the write lock, under which no write that spans files is half done."""
@@ -143,15 +171,8 @@ class Index:
     def _connection_for_update(self, stack: ExitStack) -> sqlite3.Connection:
         """Begin a write transaction. Rather than wait for a slow reader, work on a copy."""
         db = self._connect()
-        db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
-        try:
-            db.execute("BEGIN EXCLUSIVE")
+        if self._begin_exclusive(db):
             return db
-        except sqlite3.OperationalError as error:
-            if not _is_busy(error):
-                raise
-        finally:
-            db.execute(f"PRAGMA busy_timeout = {int(self._patience * 1000)}")
         copy = stack.enter_context(closing(sqlite3.connect(":memory:", isolation_level=None)))
         with db:
             db.execute("BEGIN")

@@ -16,7 +16,7 @@ from .sql import AMONG, array
 
 # An index with another signature is discarded. Raise the first number whenever these tables, those
 # of a projection or the reader change.
-SIGNATURE = f"4 {fulltext.VERSION} {__version__} {unicodedata.unidata_version}"
+SIGNATURE = f"5 {fulltext.VERSION} {__version__} {unicodedata.unidata_version}"
 MAY_RETIRE = f"status IN {CLOSED_STATUSES} OR expires IS NOT NULL"
 _TABLES = f"""
     CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -29,7 +29,7 @@ _TABLES = f"""
     );
     CREATE INDEX memories_scope ON memories (scope) WHERE scope NOTNULL;
     CREATE INDEX memories_key ON memories (key);
-    CREATE INDEX memories_type ON memories (type);
+    CREATE INDEX memories_type ON memories (type, updated, line);
     CREATE INDEX memories_file ON memories (file);
     CREATE INDEX memories_retiring ON memories (status, expires) WHERE {MAY_RETIRE};
     CREATE TABLE contents (row INTEGER PRIMARY KEY, data TEXT);

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import takewhile
 
 from ..model import ids
 from ..model.errors import StorageError
@@ -12,6 +13,10 @@ from ..textfile import decode, split_lines
 from . import reader, verbatim
 from .directives import Directive
 from .entries import Entries
+
+#: Lines to put in place of those from a start up to an end.
+_Span = tuple[int, int, list[str]]
+_LONGEST_HEAD = 100
 
 
 class Document:
@@ -97,7 +102,7 @@ class Document:
     ) -> None:
         """Set options, the title or the body of an entry. An empty option is removed."""
         indent = self._indent(entry)
-        spans: list[tuple[int, int, list[str]]] = []
+        spans: list[_Span] = []
         added: list[str] = []
         for name, value in options.items():
             lines = self._option_lines(indent, name, value)
@@ -118,7 +123,22 @@ class Document:
             _, start, end = entry.options[STAMP]
             self._rewrite(entry, [*spans, (start, end, [])])
         elif options or title is not None or body is not None:
-            self.stamp(self._rewrite(entry, spans))
+            self._rewrite(entry, [*self._stamp_span(entry, spans), *spans])
+
+    def add_options(self, added: Memory, options: Mapping[str, tuple[str, ...]]) -> bool:
+        """Give an entry that was just appended further options, without parsing the file.
+
+        Return False, and change nothing, if the entry is no longer where it was put.
+        """
+        head = takewhile(str.strip, self.lines[added.line : added.line + _LONGEST_HEAD])
+        lines = [line.rstrip("\r\n") for line in head]
+        indent = self._usual_indent
+        if lines[:1] != [f"{indent}:id: {added.id}"] or len(lines) == _LONGEST_HEAD:
+            return False
+        end = added.line + len(lines)
+        new = [line for pair in options.items() for line in self._option_lines(indent, *pair)]
+        self.replace(end, end, new)
+        return True
 
     def stamp(self, entry: Directive) -> None:
         """Put a digest of an edited entry directly below its ID, where the settings allow one.
@@ -126,33 +146,31 @@ class Document:
         Entries share most of their lines, so git can line one up with another and merge an edit
         into the wrong one. Two different edits of an entry now collide at this line instead.
         """
-        if STAMP in self._schema.declared and "id" in entry.options:
-            below_id = entry.options["id"].end
-            _, start, end = entry.options.get(STAMP, ("", below_id, below_id))
-            lines = self._option_lines(self._indent(entry), STAMP, self.digest(entry))
-            self._rewrite(entry, [(start, end, lines)])
+        self._rewrite(entry, self._stamp_span(entry, []))
 
     def digest(self, entry: Directive) -> str:
         """Return the stamp that an entry's present text calls for."""
-        lines = (line.strip() for line in self.source(entry))
-        return ids.fingerprint(
-            "\n".join(line for line in lines if not line.startswith(f":{STAMP}:"))
-        )
+        return _digest(self.source(entry))
 
-    def _rewrite(self, entry: Directive, spans: list[tuple[int, int, list[str]]]) -> Directive:
-        """Replace runs of an entry's lines, and return the entry as it then stands."""
+    def _stamp_span(self, entry: Directive, spans: list[_Span]) -> list[_Span]:
+        """Return the change that stamps an entry as these other changes will leave it."""
+        if STAMP not in self._schema.declared or "id" not in entry.options:
+            return []
+        source = self.source(entry)
+        for start, end, lines in _bottom_up(spans):
+            source[start - entry.start : end - entry.start] = lines
+        below_id = entry.options["id"].end
+        _, start, end = entry.options.get(STAMP, ("", below_id, below_id))
+        return [(start, end, [f"{self._indent(entry)}:{STAMP}: {_digest(source)}"])]
+
+    def _rewrite(self, entry: Directive, spans: list[_Span]) -> None:
+        """Replace runs of an entry's lines, and keep the file's other entries as parsed."""
         entries, size = self._parsed, len(self.lines)
         is_simple = entries.is_simple(entry)
-        for start, end, lines in sorted(spans, reverse=True):
+        for start, end, lines in _bottom_up(spans):
             self.replace(start, end, lines)
         if is_simple and entries.update(entry, len(self.lines) - size):
             self._entries = entries
-            candidates = entries.with_id(reader.id_of(entry, self._schema))
-        else:
-            candidates = self.entries
-        return next(
-            (now for now in candidates if now.start == entry.start), entry._replace(options={})
-        )
 
     def set_content(self, entry: Directive, lines: list[str]) -> None:
         """Put RST source, rather than a body to be kept as text, below an entry's options."""
@@ -211,6 +229,16 @@ class Document:
             # Many links would pass the longest line that docutils reads.
             first, *more = re.findall(r"\S.{0,2000}(?:,(?= )|$)", ", ".join(value))
         return [f"{indent}:{name}: {first}", *(f"{indent}   {line}" for line in more)]
+
+
+def _bottom_up(spans: list[_Span]) -> list[_Span]:
+    """Return spans in the order in which to apply them. Two at one place end up as given."""
+    return sorted(spans, key=lambda span: span[:2])[::-1]
+
+
+def _digest(source: list[str]) -> str:
+    lines = (line.strip() for line in source)
+    return ids.fingerprint("\n".join(line for line in lines if not line.startswith(f":{STAMP}:")))
 
 
 def _body_lines(indent: str, body: str) -> list[str]:

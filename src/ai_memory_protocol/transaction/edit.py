@@ -10,7 +10,7 @@ from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError, NotFoundError, StorageError, one_of, shown
 from ..model.memory import Memory
 from ..model.results import Problem
-from ..search.catalog import Catalog
+from ..search.catalog import Catalog, Filter
 from ..store.changeset import Changeset
 from ..store.directives import Directive
 from ..store.document import Document
@@ -39,6 +39,7 @@ class Edit(Transaction):
         self.unchanged: set[str] = set()
         self._allow_secrets = allow_secrets
         self._added: dict[str, Memory] = {}
+        self._listed: dict[str, Memory] = {}
         self._expected: dict[str, str] = {}
         self._last_number: dict[str, int] = {}
         self._shard: str | None = None
@@ -103,13 +104,23 @@ class Edit(Transaction):
         """Return the one memory with this ID as the index lists it."""
         if added := self._added.get(ids.key(memory_id)):
             return added
+        if memory_id in self._listed:
+            return self._listed[memory_id]
         first, *others = self.catalog.load(self.catalog.require(memory_id))
         if others:
             raise InvalidInputError(
                 f"{first.id} is used at both {first.place} and {others[0].place}. "
                 f"First run: memory rename {first.id} NEW_ID --at {others[0].place}"
             )
+        self._listed[memory_id] = self._listed[first.id] = first
         return first
+
+    def select(self, where: Filter) -> list[Memory]:
+        """Return the memories that pass a filter, ready to be changed without further look-ups."""
+        memories = self.catalog.select(where)
+        shared = {ids.key(p.id) for p in self.catalog.problems() if p.kind == "duplicate_id"}
+        self._listed |= {m.id: m for m in memories if ids.key(m.id) not in shared}
+        return memories
 
     def locate(self, memory: Memory) -> tuple[Document, Directive]:
         """Return the file and the entry that hold a memory."""

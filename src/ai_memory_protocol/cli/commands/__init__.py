@@ -27,7 +27,8 @@ class Group(NamedTuple):
     """Commands that share a first word."""
 
     help: str
-    commands: "dict[str, Command | Group]"
+    # Were the whole annotation a string, NamedTuple would start the compiler, at 3 ms a command.
+    commands: dict[str, "Command | Group"]
     panel: str = ""
 
 
