@@ -1,12 +1,19 @@
-"""How the site behaves with many memories. Run: python -m benchmarks.site [COUNT]"""
+"""How fast the site is with many memories. Run: python -m benchmarks.site [COUNT]
+
+Builds are timed as processor time, and pages as the time of the browser's main thread. Other work
+on the machine disturbs both far less than it does the clock.
+"""
 
 import argparse
 import json
+import os
 import random
 import shutil
 import statistics
+import subprocess
+import sys
 import tempfile
-import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -17,30 +24,21 @@ from ai_memory_protocol import Workspace
 
 SAMPLE = Path(__file__).parent / "data" / "coding.json"
 QUERIES = (
-    "e",
-    "postgres",
-    "deploy freeze",
-    "webhook retry",
-    "tenant",
-    "認証",
-    "driver app",
-    "cache",
+    *("e", "postgres", "deploy freeze", "webhook retry", "tenant", "認証", "driver app", "cache"),
+    "why are drivers signed out of the app?",
 )
 RUNS = 5
 DRAWN = ".memory-graph[aria-busy=false]"
-# Each script returns the milliseconds from an action to the frame that shows its outcome.
-_TIMED = """async (argument) => {
-  const start = performance.now();
-  %s;
-  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  return performance.now() - start;
+# Python takes a module that is None in sys.modules for one that is not installed.
+WITHOUT_PACKAGE = "import sys; sys.modules['ai_memory_protocol'] = None; "
+SPHINX = "import sys; from sphinx.cmd.build import main; sys.exit(main(sys.argv[1:]))"
+TYPE = """(text) => {
+  const box = document.querySelector(".memory-controls input");
+  box.value = text;
+  box.dispatchEvent(new Event("input"));
 }"""
-TYPE = _TIMED % (
-    "const box = document.querySelector('.memory-controls input');"
-    "box.value = argument; box.dispatchEvent(new Event('input'))"
-)
-CLICK = _TIMED % "document.querySelector(argument).click()"
-NODES = "document.querySelector('.memory-canvas')._cyreg.cy.nodes().length"
+CLICK = "(selector) => document.querySelector(selector).click()"
+PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
 def records(count: int) -> Iterator[dict[str, Any]]:
@@ -60,56 +58,80 @@ def records(count: int) -> Iterator[dict[str, Any]]:
         yield record
 
 
-def milliseconds(action: Callable[[], object]) -> float:
-    """Return how long an action takes."""
-    start = time.perf_counter()
-    action()
-    return (time.perf_counter() - start) * 1000
-
-
-def report(what: str, *times: float) -> None:
-    """Print the median and, of several, the slowest."""
-    slowest = f" (slowest {max(times):,.0f})" if len(times) > 1 else ""
-    print(f"{what}: {statistics.median(times):,.0f} ms{slowest}", flush=True)
+def build_seconds(root: Path, output: Path, code: str) -> float:
+    """Run ``sphinx-build -b html`` and return its processor time."""
+    before = os.times()
+    subprocess.run([sys.executable, "-c", code, "-q", "-b", "html", root, output], check=True)
+    after = os.times()
+    return (after.children_user + after.children_system) - (
+        before.children_user + before.children_system
+    )
 
 
 def measure_builds(root: Path, count: int) -> None:
-    """Make a workspace and time its builds."""
+    """Make a workspace and time its builds, the first with no index, as in a fresh clone."""
     with Workspace.init(root, name="Benchmark") as workspace:
         first = workspace.import_records(records(count))[0]
-        report("First build", milliseconds(lambda: workspace.rebuild(html=True)))
-        report("Build, nothing changed", milliseconds(lambda: workspace.rebuild(html=True)))
+    identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
+    for arguments in (("init", "-q"), ("add", "-A"), (*identity, "commit", "-qm", "Start")):
+        subprocess.run(["git", *arguments], cwd=root, check=True)
+    shutil.rmtree(root / "_build")
+    site = root / "_build/html"
+    ours = build_seconds(root, site, SPHINX)
+    print(f"First build: {ours:.1f} s", flush=True)
+    plain = build_seconds(root, root / "_build/plain", WITHOUT_PACKAGE + SPHINX)
+    print(f"Plain sphinx-build: {plain:.1f} s, so ours is {ours / plain:.2f} times", flush=True)
+    with Workspace(root) as workspace:
         workspace.update(first.id, body="Changed.")
-        report("Build, one memory changed", milliseconds(lambda: workspace.rebuild(html=True)))
-    print(f"Search data: {(root / '_build/html/_static/memory/data.js').stat().st_size:,} bytes")
+    print(f"Build, one memory changed: {build_seconds(root, site, SPHINX):.1f} s")
+    size = sum(path.stat().st_size for path in site.glob("[!.]*/**/*") if path.is_file())
+    data = (site / "_static/memory/data.js").stat().st_size
+    print(f"Size: {size / 1e6:.0f} MB, of which the search data is {data / 1e6:.1f} MB", flush=True)
 
 
-def measure_pages(page: Page, site: str) -> None:
-    """Time the loading of pages, the search, a filter and the graph."""
+def steps(page: Page, site: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Yield what a reader does, each step lasting until all that it changes is drawn."""
 
-    def load(name: str, ready: str) -> float:
-        page.goto("about:blank")
-        return milliseconds(lambda: (page.goto(f"{site}/{name}"), page.wait_for_selector(ready)))
+    def load(*names: str, ready: str) -> None:
+        name = next(name for name in names if (site / name).exists())
+        page.goto((site / name).as_uri())
+        page.wait_for_selector(ready, state="attached")
 
-    for what, name, ready in (
-        ("Load a page of cards", "memory/facts.html", ".memory-card"),
-        ("Load the dashboards", "memory/dashboards.html", ".memory-canvas canvas"),
-        ("Load the front page, graph drawn", "index.html", DRAWN),
-    ):
-        report(what, *(load(name, ready) for _ in range(RUNS)))
-    searches, filters = [], []
-    for query in (*QUERIES, ""):
-        searches.append(page.evaluate(TYPE, query))
-        page.wait_for_selector(DRAWN, state="attached")
-    report("Search, key to results", *searches)
-    for _ in range(2 * RUNS):
-        filters.append(page.evaluate(CLICK, ".memory-chips button"))
-        page.wait_for_selector(DRAWN)
-    report("Filter by type", *filters)
-    more = "[aria-label='Draw more memories']"
-    while page.locator(more).is_visible():
-        taken = page.evaluate(CLICK, more)
-        report(f"Draw a graph of {page.evaluate(NODES)}", taken)
+    def act(script: str, argument: str) -> None:
+        page.evaluate(script, argument)
+        page.wait_for_selector(f"{DRAWN}, .memory-panes[hidden]", state="attached")
+
+    # Release 552c7d5 has one page, for a file, in the place of the first two.
+    yield "Open a memory", lambda: load("id/FACT_0001_0.html", "memory/facts.html", ready="h1")
+    yield "Open a type", lambda: load("type/fact.html", "memory/facts.html", ready="h1")
+    yield "Open the dashboards", lambda: load("memory/dashboards.html", ready=".memory-canvas")
+    yield "Open the front page", lambda: load("index.html", ready=DRAWN)
+    yield "Filter by type", lambda: act(CLICK, ".memory-chips button")
+    yield "Filter by type", lambda: act(CLICK, ".memory-chips button")
+    for query in QUERIES:
+        yield f"Search: {query}", lambda query=query: act(TYPE, query)
+
+
+def measure_pages(page: Page, sites: list[Path]) -> None:
+    """Print the median milliseconds of each step, with a column for each site."""
+    session = page.context.new_cdp_session(page)
+    times: dict[str, list[list[float]]] = defaultdict(lambda: [[] for _ in sites])
+
+    def busy() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return 1000 * next(each["value"] for each in metrics if each["name"] == "ThreadTime")
+
+    session.send("Performance.enable")
+    page.goto((sites[0] / "memory/dashboards.html").as_uri())
+    for _ in range(RUNS):
+        for column, site in enumerate(sites):
+            for name, step in steps(page, site):
+                start = busy()
+                step()
+                page.evaluate(PAINTED)
+                times[name][column].append(busy() - start)
+    for name, columns in times.items():
+        print(f"{name}:", *(f"{statistics.median(column):,.0f} ms" for column in columns))
 
 
 def main() -> None:
@@ -117,16 +139,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", nargs="?", type=int, default=5000)
     parser.add_argument("--keep", type=Path, help="build here; a site already here is used again")
+    parser.add_argument("--beside", type=Path, help="another release's site of the same memories")
     arguments = parser.parse_args()
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         parser.error("There is no chromium on PATH.")
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as scratch:
         root = (arguments.keep or Path(scratch)).resolve()
         if not (root / "_build/html/index.html").exists():
             measure_builds(root, arguments.count)
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1360, "height": 820})
-        measure_pages(page, (root / "_build/html").as_uri())
+        sites = [root / "_build/html", *filter(None, [arguments.beside])]
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium)
+            page = browser.new_page(viewport={"width": 1360, "height": 820})
+            page.set_default_timeout(120_000)
+            measure_pages(page, [site.resolve() for site in sites])
 
 
 if __name__ == "__main__":

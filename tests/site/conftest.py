@@ -1,9 +1,17 @@
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from . import sample
+
+# Only a failing test waits this long, and a busy machine must not fail one.
+expect.set_options(timeout=20_000)
 
 
 # While it runs, Playwright holds the thread's event loop, which tests in other modules need.
@@ -24,7 +32,13 @@ def faults():
 
 
 @pytest.fixture
-def page(browser, faults):
+def device():
+    """The browser's settings. A test for a phone overrides them."""
+    return {"viewport": {"width": 1360, "height": 820}}
+
+
+@pytest.fixture
+def page(browser, faults, device):
     def refuse(route):
         faults.append(f"request to {route.request.url}")
         route.abort()
@@ -32,7 +46,7 @@ def page(browser, faults):
     def is_outside(url):
         return urlsplit(url).hostname not in (None, "127.0.0.1")
 
-    with browser.new_context(viewport={"width": 1360, "height": 820}) as context:
+    with browser.new_context(**device) as context:
         context.route(is_outside, refuse)
         page = context.new_page()
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
@@ -50,3 +64,33 @@ def visit(page):
         return page
 
     return open_page
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The workspace of the sample project, built. No test may change it."""
+    folder = tmp_path_factory.mktemp("sample")
+    with pytest.MonkeyPatch.context() as patch:
+        return sample.build(folder, patch)
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    """Answers an unknown address with the site's 404.html, as static hosts do."""
+
+    def send_error(self, code, *_):
+        self.send_response(code)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        self.wfile.write(Path(self.directory, "_build/html/404.html").read_bytes())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hosted(site):
+    """The address of the sample's site on a static host, below a path."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/_build/html/"
+        server.shutdown()

@@ -1,11 +1,16 @@
 """What a build of the site needs, and what a second build does."""
 
+import re
+import shlex
+import shutil
 import sys
 
 from playwright.sync_api import expect
 
 from ai_memory_protocol import Workspace
-from support import add, memory, run, sphinx_build
+from support import add, commit, memory, run, sphinx_build
+
+from .sample import published, read
 
 # Python takes a module that is None in sys.modules for one that is not installed.
 STOCK = """
@@ -13,6 +18,12 @@ import sys
 sys.modules.update(dict.fromkeys(("furo", "markdown_it", "ai_memory_protocol")))
 from sphinx.cmd.build import main
 sys.exit(main(sys.argv[1:]))
+"""
+EXTENSION = """More
+====
+
+.. needextend:: FACT_a
+   :expires_at: 2001-01-01
 """
 OLDER_CONF = """
 project = "Older"
@@ -32,7 +43,7 @@ def stock_build(root, builder, code=0):
 
 
 def written(root):
-    return {path: path.stat().st_mtime_ns for path in root.glob("_build/html/memory/*.html")}
+    return {path: path.stat().st_mtime_ns for path in root.glob("_build/html/id/*.html")}
 
 
 def rewritten(root, **options):
@@ -58,8 +69,9 @@ def test_without_our_package_the_gates_apply_and_the_dashboards_are_plain(worksp
     (root / "memory/aside.rst").write_text("Aside\n=====\n\n.. note:: Only an admonition.\n")
     stock_build(root, "html")
     page = visit(root, "memory/dashboards.html")
-    expect(page.locator("#contradictions table")).to_contain_text("NOTE_guide")
-    expect(page.locator("#review-queue table")).to_contain_text("First")
+    expect(page.locator("#contradictory table")).to_contain_text("NOTE_guide")
+    expect(page.locator("#due-for-review")).to_contain_text("First")
+    expect(page.locator("#drifted")).to_contain_text("Only a build with ai-memory-protocol")
     assert "&lt;b&gt;text" in text(root, "notes")
     assert 'class="admonition note"' in text(root, "aside")
 
@@ -69,26 +81,67 @@ def test_without_our_package_the_gates_apply_and_the_dashboards_are_plain(worksp
     assert "empty_body: failed" in stock_build(root, "html", code=1).stderr
 
 
-def test_a_later_build_writes_just_the_pages_that_differ(workspace, root):
+def test_a_later_build_follows_the_files_and_the_day(workspace, root):
     fact = add(workspace, "A fact", fields={"review_after": "2100-01-01"})
+    add(workspace, "Apart", "risk", fields={"review_after": "2200-01-01"})
     sphinx_build(root, "html")
-    assert rewritten(root) == set()
 
-    add(workspace, "A risk", "risk", links={"relates": fact})
+    risk = add(workspace, "A risk", "risk", links={"relates": fact}, tags="topic:brief")
     sphinx_build(root, "needs")
-    assert rewritten(root) == {"risks", "facts", "dashboards", "index"}
-    assert "A risk" in text(root, "facts")
-    assert "2100-01-01" not in text(root, "dashboards")
+    assert rewritten(root) == {fact, risk}
+    assert "since 2100-01-01" not in text(root, "dashboards")
 
-    assert rewritten(root, env={"SOURCE_DATE_EPOCH": "4102444800"}) == {"dashboards"}
-    assert "2100-01-01" in text(root, "dashboards")
+    assert rewritten(root, env={"SOURCE_DATE_EPOCH": "4102444800"}) == {fact, risk}
+    assert "since 2100-01-01" in text(root, "dashboards")
 
     (root / "memory/risks.rst").unlink()
-    (root / "memory/dashboards.rst").write_text("Dashboards\n==========\n")
+    (root / "memory/dashboards.rst").write_text("Dashboards\n==========\n\nOur own.\n")
     sphinx_build(root, "html")
-    assert not (root / "_build/html/memory/risks.html").exists()
-    assert "A risk" not in text(root, "facts")
-    assert "risks.html" not in text(root, "goals")
+    assert [path.stem for path in written(root)] == [fact]
+    assert not (root / "_build/html/topic/brief.html").exists()
+    assert "A risk" not in published(root)
+    assert read(root, "memory/dashboards.html").select(".memory-tiles")
+
+
+def test_the_hint_on_an_empty_site_is_a_command_that_works(root, visit):
+    sphinx_build(root, "html")
+    hint = visit(root).locator(".memory-empty code").text_content()
+    assert not memory(*shlex.split(hint)[1:]).stderr
+    memory("check")
+
+
+def test_one_setting_leaves_the_code_out_and_no_other_layer_gets_in(workspace, root, repo):
+    (repo / "a.py").write_text("LIMIT = 'first value'\n")
+    (repo / "b.py").write_text("OTHER = 'same value'\n")
+    add(workspace, "Limits", id="FACT_a", cite=["a.py:1", "b.py:1"])
+    commit()
+    (repo / "a.py").write_text("LIMIT = 'second value'\n")
+    memory("add", "pref", "Only mine", "--tags", "topic:me", "--body", "Private.", "--personal")
+    sphinx_build(root, "html")
+    assert re.search("(?s)first value.*second value.*same value", published(root))
+
+    conf = (root / "conf.py").read_text()
+    (root / "conf.py").write_text(conf.replace("site_code = True", "site_code = False"))
+    sphinx_build(root, "html")
+    assert not re.search("(first|second|same) value|Only mine", published(root))
+    assert read(root, "id/FACT_a.html").select(".memory-citation[data-state=changed]")
+
+
+def test_what_only_sphinx_knows_is_on_the_first_site_of_a_read_only_checkout(
+    workspace, root, tmp_path, visit
+):
+    add(workspace, "Extended", id="FACT_a")
+    (root / "memory/more.rst").write_text(EXTENSION)
+    workspace.close()
+    for folder in ("_build", ".state"):
+        shutil.rmtree(root / folder, ignore_errors=True)
+        # A file in the folder's place stops even root from writing there.
+        (root / folder).write_text("")
+    output = tmp_path / "out/_build/html"
+    run(sys.executable, "-m", "sphinx", "-W", "-q", "-j", "2", "-b", "dirhtml", root, output)
+    page = visit(tmp_path / "out", "id/FACT_a/index.html")
+    expect(page.locator(".memory-page")).to_have_attribute("data-standing", "expired")
+    assert page.get_by_role("link", name="Facts").get_attribute("href") == "../../type/fact/"
 
 
 def test_an_upgraded_workspace_gets_the_site(project, visit):
@@ -107,6 +160,7 @@ def test_an_upgraded_workspace_gets_the_site(project, visit):
     sphinx_build(project, "html")
     page = visit(project)
     assert len({kind["colour"] for kind in page.evaluate("memoryData.types")}) == 2
-    expect(page.locator(".sidebar-tree .toctree-l1 > a")).to_have_text(["Dashboards", "Memories"])
+    menu = ["Home", "Dashboards", "Facts", "Runbooks", "Topics"]
+    expect(page.locator(".sidebar-tree a")).to_have_text(menu)
     page.get_by_label("Search memories").fill("ops-1")
     expect(page.locator(".memory-hit .memory-title")).to_have_text(["Restart"])

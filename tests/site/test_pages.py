@@ -1,256 +1,276 @@
-"""The built site in a browser."""
+"""What the built site shows, in a browser."""
 
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from ai_memory_protocol import Workspace
-from support import add, sphinx_build
+from support import git
 
-NAME = '<img src=x onerror=alert(1)> "Q" & 記憶'
-TITLES = {
-    "script": "</script><script>alert(1)</script>",
-    "quotes": "\"Double\" and 'single' &amp; <!--",
-    "stars": "*args and `tick and |pipe| foo_",
-    "function": '[[copy("id")]] <<[a]:b>> {{ 1 + 1 }}',
-    "japanese": "認証はJWTを使う",
-    "quoted": ":colon first\tand a tab",
-}
-TAG = 'x:<b>"bold"</b>'
-CODE = "def f(*args):\n\treturn '<i>\\n</i>'  \n"
-NOTE = """# Steps
+from .sample import (
+    CODE,
+    CY,
+    NAME,
+    RISKS,
+    SECRET,
+    TAG,
+    TITLES,
+    ask,
+    click_node,
+    drawn,
+    published,
+    titles,
+)
 
-Run **this**, then read [[API port]] and [[Unwritten]] in [the manual](https://example.invalid/m).
-
-<script>alert(1)</script> <img src="https://example.invalid/a.png" onerror="alert(1)">
-
-[one](javascript:alert(1)) [two](JaVa&#83;cript:alert(1)) ![plan](https://example.invalid/b.png)
-
-| Key | Value |
-|---|---|
-| a | 1 |
-"""
-BY_HAND = """By hand
-=======
-
-.. fact:: Written by hand in {0}
-   :id: FACT_{0}
-   :status: active
-   :tags: topic:hand
-   :cites: src/a%20b.py:3-4@0123abcd.4567ef
-   :front_matter: packed data
-
-   Some **strong** text.
-"""
-OWN_VIEWS = """Own views
-=========
-
-.. needtable::
-   :filter: id in ("FACT_code", "Q_quoted")
-   :columns: content, source
-
-.. needlist::
-   :tags: topic:odd
-   :max_items: 1
-
-.. needflow:: Around the risk
-   :engine: graphviz
-   :root_id: RISK_clash
-"""
-CY = "element => element.querySelector('.memory-canvas')._cyreg.cy"
+REMOTE = "https://github.com/team/shop"
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with Workspace.init(tmp_path_factory.mktemp("site") / "memories", name=NAME) as workspace:
-        add(workspace, "API port", id="FACT_port", tags="topic:api", body="Listens on 8080.")
-        add(workspace, "Use polling", "dec", id="DEC_old", tags="topic:api")
-        links = {"supersedes": "DEC_old", "relates": "FACT_port"}
-        add(workspace, "Use webhooks", "dec", id="DEC_new", tags="topic:api,repo:web", links=links)
-        workspace.deprecate("DEC_old", by="DEC_new")
-        add(workspace, "Port 8080 may clash", "risk", id="RISK_clash")
-        add(workspace, "Code", id="FACT_code", body=CODE, fields={"review_after": "2001-02-03"})
-        add(workspace, "Guide", "note", id="NOTE_guide", body=NOTE)
-        for name, title in TITLES.items():
-            text = {"body": title, "fields": {"source": title}, "tags": ["topic:odd", TAG]}
-            add(workspace, title, "q", id=f"Q_{name}", **text)
-            links = {"contradicts": "RISK_clash"}
-            add(workspace, title, "dec", id=f"DEC_{name}", links=links, **text)
-    root = Path(workspace.root)
-    (root / "memory/team").mkdir()
-    (root / "memory/team/more.rst").write_text(BY_HAND.format("folder"))
-    (root / "memory/facts--branch-1a2b3c.rst").write_text(BY_HAND.format("shard"))
-    (root / "memory/own.rst").write_text(OWN_VIEWS)
-    sphinx_build(root, "html")
-    return root
+def hrefs(locator):
+    return locator.evaluate_all("links => links.map(link => link.getAttribute('href'))")
 
 
-def titles(page):
-    return page.locator(".memory-hit .memory-title")
+def test_results_and_pages_mark_what_is_not_simply_active(site, visit):
+    page = visit(site, "index.html?status=any")
+    marks = {
+        "DEC_new": ["active"],
+        "DEC_old": ["superseded"],
+        "RISK_key": ["expired"],
+        "FACT_cafe": ["overdue"],
+        "FACT_leeway": ["drifted"],
+        "RISK_clash": ["contested"],
+    }
+    for memory_id, expected in marks.items():
+        ask(page, memory_id)
+        expect(page.locator(".memory-hit .memory-mark")).to_have_text(expected)
+    ask(page, "DEC_old")
+    expect(page.locator(".memory-hit")).to_contain_text("Superseded by Use webhooks")
+    for memory_id, expected in marks.items():
+        visit(site, f"id/{memory_id}.html")
+        expect(page.locator(".memory-page > .memory-meta .memory-mark")).to_have_text(expected)
 
 
-def drawn(frame):
-    expect(frame).not_to_have_attribute("aria-busy", "true")
-    return set(frame.evaluate(f"element => ({CY})(element).nodes().map(node => node.id())"))
+def test_a_page_names_the_successor_and_the_rivals(site, visit):
+    page = visit(site, "id/PREF_twice.html")
+    expect(page.locator(".memory-standing a")).to_have_text(["Retry never", "Retry thrice"])
+    page.locator(".memory-standing").get_by_role("link", name="Retry never").click()
+    standing = page.locator(".memory-standing")
+    expect(standing).to_contain_text("Supersedes PREF_twice, and so does Retry thrice")
+    expect(standing.locator("code")).to_have_text("memory deprecate PREF_thrice --by PREF_never")
 
 
-def click_node(frame, memory_id):
-    assert memory_id in drawn(frame)
-    frame.scroll_into_view_if_needed()
-    place = f"(element, id) => ({CY})(element).$id(id).renderedPosition()"
-    frame.locator(".memory-canvas").click(position=frame.evaluate(place, memory_id))
+def test_a_card_among_the_teams_own_text_is_marked_too(site, visit):
+    card = visit(site, "memory/own.html#FACT_beside").locator(":target")
+    expect(card.locator(".memory-mark")).to_have_text("expired")
+    assert hrefs(card.locator(".memory-title")) == ["../id/FACT_beside.html"]
 
 
-def test_search_ranks_a_title_above_a_body(site, visit):
-    page = visit(site)
-    page.get_by_label("Search memories").fill("8080")
-    expect(titles(page)).to_have_text(["Port 8080 may clash", "API port"])
-    page.get_by_label("Search memories").fill("8080 LISTENS")
-    expect(titles(page)).to_have_text(["API port"])
-    assert drawn(page.locator(".memory-graph")) == {"FACT_port", "DEC_new", "NOTE_guide"}
-    page.get_by_label("Search memories").fill("(nothing [\\")
-    expect(page.get_by_role("status")).to_have_text("No memory matches.")
+def test_a_citation_shows_its_state_its_present_place_and_its_code(site, visit):
+    for name, state, place, text in (
+        ("issue", "unchanged", "src/auth/tokens.py:6-7", "return Token(user, lifetime=900)"),
+        ("limits", "moved", "src/quota.py:1-2", "REQUESTS_PER_MINUTE"),
+        ("leeway", "changed", "src/auth/tokens.py::Token.expired", "Allow two minutes"),
+        ("legacy", "gone", "src/legacy.py", "-def legacy_login():"),
+        ("folder", "applies", "src/auth/", "More on this folder"),
+    ):
+        citation = visit(site, f"id/FACT_{name}.html").locator(".memory-citation")
+        expect(citation.locator(".memory-mark")).to_have_text(state)
+        expect(citation.locator(".memory-path")).to_have_text(place)
+        expect(citation).to_contain_text(text)
 
 
-def test_filters_combine_and_outlast_a_reload(site, visit):
-    page = visit(site)
-    page.get_by_label("Tag", exact=True).select_option("topic:api")
-    expect(titles(page)).to_have_count(2)
-    page.get_by_role("button", name="Decision").click()
-    expect(titles(page)).to_have_text(["Use webhooks"])
-    page.get_by_label("Status").select_option("deprecated")
-    expect(titles(page)).to_have_text(["Use polling"])
-    page.reload()
-    expect(titles(page)).to_have_text(["Use polling"])
+def test_a_page_links_to_the_code_the_commit_and_the_editor(site, visit):
+    page = visit(site, "id/FACT_leeway.html")
+    expect(page.locator(".memory-diff del")).to_contain_text("+ 30")
+    expect(page.locator(".memory-diff ins")).to_contain_text("+ 120")
+    cause = git("log", "-1", "--format=%H", "--", "src", cwd=site.parent)
+    assert hrefs(page.locator(".memory-citation a")) == [
+        f"{REMOTE}/blob/main/src/auth/tokens.py#L2-L3",
+        "../code/src.auth.html",
+        f"{REMOTE}/commit/{cause}",
+    ]
+    (edit,) = hrefs(page.get_by_role("link", name="Edit on github.com"))
+    line = int(edit.removeprefix(f"{REMOTE}/edit/main/.memories/memory/facts.rst#L"))
+    assert "About leeway" in (site / "memory/facts.rst").read_text("utf-8").split("\n")[line - 1]
 
 
-def test_a_graph_node_opens_its_memory(site, visit):
-    page = visit(site, "index.html?q=webhooks")
-    click_node(page.locator(".memory-graph"), "FACT_port")
-    expect(page.locator(":target .memory-title")).to_have_text("API port")
-    page.locator(":target").get_by_role("link", name="Use webhooks").click()
-    expect(page.locator(":target .memory-title")).to_have_text("Use webhooks")
+def test_secrets_untracked_files_and_the_remotes_password_are_not_published(site, visit):
+    expect(visit(site, "id/FACT_keys.html").locator(".memory-citation")).to_contain_text("secret")
+    expect(visit(site, "id/FACT_local.html").locator(".memory-citation")).to_contain_text("track")
+    text = published(site)
+    for private in (SECRET, "north-by-northwest", "untracked = words", "hunter2"):
+        assert private not in text
 
 
-def test_the_themes_search_box_leads_to_the_search(site, visit):
-    page = visit(site, "memory/team/more.html")
-    page.locator(".sidebar-search").fill("認証")
-    page.keyboard.press("Enter")
-    expect(titles(page)).to_have_text([TITLES["japanese"]] * 2)
+def test_the_history_names_each_change_and_keeps_old_bodies_out(site, visit):
+    history = visit(site, "id/FACT_leeway.html").locator(".memory-history")
+    expect(history.locator(".memory-subject")).to_have_text(
+        ["Doubt the leeway", "Describe the code"]
+    )
+    expect(history.locator(".memory-change")).to_have_text(["confidence: high low", "body changed"])
+    expect(history).to_contain_text("Changed by Tester")
 
 
-def test_the_site_works_under_a_sub_path(site, page):
-    handler = partial(SimpleHTTPRequestHandler, directory=site)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        page.goto(f"http://127.0.0.1:{server.server_port}/_build/html/?q=FACT_folder")
-        click_node(page.locator(".memory-graph"), "FACT_folder")
-        expect(page.locator(":target .memory-title")).to_have_text("Written by hand in folder")
-        page.wait_for_load_state()
-        server.shutdown()
-
-
-def test_dashboards_select_what_they_name(site, visit):
+def test_the_dashboards_open_with_what_needs_a_person(site, visit):
     page = visit(site, "memory/dashboards.html")
-    expect(page.locator("#risks .memory-link")).to_have_text(["Port 8080 may clash"])
-    expect(page.locator("#review-queue tbody td")).to_have_text(["Code", "Fact", "2001-02-03"])
+    expect(page.locator("article h2").first).to_contain_text("Drifted")
+    expect(page.locator("#drifted .memory-title")).to_have_count(2)
+    expect(page.locator("#drifted")).to_contain_text("memory verify FACT_leeway")
+    due = page.locator("#due-for-review")
+    expect(due.locator(".memory-title")).to_have_text(["The café closes early", "Dated by hand"])
+    expect(due).to_contain_text("since 2002-03-22")
+    expect(page.locator("#expired")).to_contain_text("memory resolve RISK_key")
+    expect(page.locator("#open-risks")).not_to_contain_text("The key runs out")
     expect(page.locator("#decisions")).not_to_contain_text("Use polling")
-    assert drawn(page.locator("#supersede-chains .memory-graph")) == {"DEC_new", "DEC_old"}
-    click_node(page.locator("#supersede-chains .memory-graph"), "DEC_old")
-    expect(page.locator(":target .memory-title")).to_have_text("Use polling")
+
+
+@pytest.mark.parametrize(("name", "risks"), [("dashboards", "open-risks"), ("earlier", "risks")])
+def test_lists_and_tables_put_the_newest_first_and_hide_nothing(site, visit, name, risks):
+    page = visit(site, f"memory/{name}.html")
+    page.locator("#decisions").get_by_label("Rows per page").select_option("0")
+    days = page.locator("#decisions td.needs_created_at").all_inner_texts()
+    assert days == sorted(days, reverse=True)
+    assert days[-1] == "2001-03-22"
+    listed = page.locator(f"#{risks}")
+    expect(listed).to_contain_text(f"Filler risk {RISKS - 1}")
+    expect(listed).not_to_contain_text("Filler risk 0")
+    listed.get_by_role("link", name="Show all").click()
+    expect(page.locator(".memory-row .memory-title").last).to_have_text("Filler risk 0")
+
+
+def test_dashboards_of_format_1_read_dates_and_mark_standing_as_the_commands_do(site, visit):
+    page = visit(site, "memory/earlier.html")
+    expect(page.locator("#review-queue td.needs_review_after")).to_have_text(
+        ["2001-02-03", "2002-03-22"]
+    )
+    expect(page.locator("#risks [data-id=RISK_key] .memory-mark")).to_have_text("expired")
+
+
+def test_each_graph_has_a_list_beside_it(site, visit):
+    page = visit(site, "memory/dashboards.html")
+    contradictory = page.locator("#contradictory")
+    expect(contradictory.locator("[data-id=DEC_script]")).to_contain_text("Port 8080 may clash")
+    chains = page.locator("#supersede-chains")
+    expect(chains.locator("[data-id=DEC_new]")).to_contain_text("supersedes Use polling")
+    assert drawn(chains.locator(".memory-graph")) >= {"DEC_new", "DEC_old"}
+    click_node(chains.locator(".memory-graph"), "DEC_old")
+    expect(page.locator("h1")).to_have_text("Use polling")
 
 
 def test_a_count_in_the_overview_leads_to_those_memories(site, visit):
     page = visit(site, "memory/dashboards.html")
-    counts = page.locator("#overview tr", has_text="Decision").get_by_role("link")
-    expect(counts).to_have_text(["7", "1", "8"])
+    counts = page.locator("#overview tr", has_text="Preference").locator("td a")
+    expect(counts).to_have_text(["2", "1", "3"])
     counts.nth(1).click()
-    expect(titles(page)).to_have_text(["Use polling"])
+    expect(titles(page)).to_have_text(["Retry twice"])
 
 
-def test_any_text_stays_text_on_cards(site, visit):
-    page = visit(site, "memory/decisions.html")
-    for name, title in TITLES.items():
-        for part in (".memory-title", ".memory-body", "dt:text-is('source') + dd"):
-            assert page.locator(f"#DEC_{name} {part}").text_content().strip() == title
-    page.locator("#DEC_script").get_by_role("link", name=TAG).click()
-    expect(titles(page)).to_have_count(2 * len(TITLES))
-    assert set(titles(page).all_text_contents()) == set(TITLES.values())
-
-
-def test_any_title_stays_text_on_dashboards(site, visit):
-    page = visit(site, "memory/dashboards.html")
-    for view in ("#decisions", "#open-questions"):
-        assert set(page.locator(f"{view} .memory-link").all_text_contents()) >= {*TITLES.values()}
-    flow = page.locator("#contradictions .memory-graph")
-    label = flow.evaluate(f"element => ({CY})(element).$id('DEC_script').data('label')")
-    assert label.replace("\n", "") == TITLES["script"]
-
-
-def test_a_teams_own_views_are_decoded_and_drawn(site, visit):
+def test_the_menu_has_one_entry_for_a_type_and_none_for_a_file(site, visit):
+    assert list(site.glob("memory/facts--second-*.rst"))
     page = visit(site, "memory/own.html")
-    cells = [cell.strip() for cell in page.locator("tbody td").all_text_contents()]
-    assert cells == [CODE.strip(), "", TITLES["quoted"], TITLES["quoted"]]
-    expect(page.locator(".memory-list")).to_contain_text("first 1 of 12. The search")
-    flow = page.locator(".memory-graph")
-    assert drawn(flow) == {"RISK_clash", *(f"DEC_{name}" for name in TITLES)}
-    places = flow.evaluate(f"element => ({CY})(element).nodes().map(node => node.position())")
-    assert len({(place["x"], place["y"]) for place in places}) == len(places)
-
-
-def test_the_projects_name_stays_text(site, visit):
-    page = visit(site)
-    expect(page).to_have_title(NAME)
-    expect(page.locator(".sidebar-brand-text")).to_have_text(NAME)
-    expect(visit(site, "memory/facts.html")).to_have_title(f"Facts - {NAME}")
-
-
-def test_a_verbatim_body_is_the_users_text(site, visit):
-    assert (
-        visit(site, "memory/facts.html").locator("#FACT_code .memory-text").text_content() == CODE
+    expect(page.locator(".sidebar-tree a")).to_have_text(
+        [
+            *("Home", "Dashboards", "Dashboards", "Own views"),
+            *("Facts", "Decisions", "Preferences", "Risks", "Open Questions", "Notes"),
+            *("Topics", "Cited code"),
+        ]
     )
+    page.get_by_role("link", name="Cited code").click()
+    expect(page.locator(".memory-index span")).to_have_text(["Top folder", "src/", "src/auth/"])
+    page.get_by_role("link", name="src/auth/").click()
+    expect(page.locator(".memory-row")).to_have_count(3)
+    page.get_by_role("link", name="Topics").click()
+    page.get_by_role("link", name="api 2").click()
+    expect(page.locator(".memory-row").last).to_contain_text("Superseded by Use webhooks")
 
 
-def test_a_card_shows_markup_by_hand_and_no_packed_or_empty_field(site, visit):
-    card = visit(site, "memory/facts--branch-1a2b3c.html").locator("#FACT_shard")
-    expect(card.locator("strong")).to_have_text("strong")
-    expect(card.locator(".memory-fields > div")).to_have_text(["cites src/a b.py:3-4"])
+def test_an_old_address_leads_to_the_memory_or_else_to_its_type(site, visit):
+    added = git("log", "--format=", "--name-only", cwd=site)
+    tidied = re.search(r"memory/facts--first-\w+", added)[0]
+    assert not (site / f"{tidied}.rst").exists()
+    for address, heading in {
+        f"{tidied}.html#FACT_first": "From the first branch",
+        "memory/decisions.html#DEC_old": "Use polling",
+        "memory/own.html#FACT_port": "API port",
+        f"{tidied}.html": "Facts",
+        "memory/risks.html#risks": "Risks",
+    }.items():
+        expect(visit(site, address).locator("h1")).to_have_text(heading)
+    page = visit(site, "memory/facts.html#DEC_webhooks_in_use")
+    expect(titles(page).first).to_have_text("Use webhooks")
+
+
+def test_an_address_that_no_build_knew_is_followed_from_the_404_page(hosted, page, faults):
+    page.goto(f"{hosted}memory/facts--lost-123456.html#FACT_port")
+    expect(page).to_have_url(f"{hosted}id/FACT_port.html")
+    page.goto(f"{hosted}id/DEC_use_webhooks.html")
+    expect(titles(page).first).to_have_text("Use webhooks")
+    faults[:] = [fault for fault in faults if "404" not in fault]
+
+
+def test_links_in_a_note_lead_where_the_commands_say(site, visit):
+    body = visit(site, "id/NOTE_list.html").locator(".memory-body")
+    names = ("NOTE_ops", "NOTE_web", "NOTE_web", "FACT_port")
+    assert hrefs(body.locator("p").last.locator("a")) == [f"../id/{name}.html" for name in names]
+
+
+def test_a_note_has_task_boxes_callouts_and_live_addresses_and_no_placeholder(site, visit):
+    page = visit(site, "id/NOTE_list.html")
+    boxes = page.locator(".memory-body").get_by_role("checkbox")
+    assert [box.is_checked() for box in boxes.all()] == [True, False]
+    expect(page.locator(".memory-callout p")).to_have_text(["Freeze", "No releases on Friday."])
+    assert hrefs(page.locator(".memory-task a")) == ["https://example.invalid/support"]
+    expect(page.locator("body")).not_to_contain_text(re.compile(r"untagged|\[!|\[x\]"))
+    ask(visit(site), "checklist")
+    expect(page.locator(".memory-hit")).not_to_contain_text(re.compile(r"untagged|\[!|\[x\]"))
 
 
 def test_a_note_is_markdown_that_runs_and_loads_nothing(site, visit):
-    body = visit(site, "memory/notes.html").locator("#NOTE_guide .memory-body")
-    expect(body.locator("h3, strong, td")).to_have_text(["Steps", "this", "a", "1"])
+    body = visit(site, "id/NOTE_guide.html").locator(".memory-body")
+    expect(body.locator("h2, strong, td")).to_have_text(["Steps", "this", "a", "1"])
     expect(body).to_contain_text("<script>alert(1)</script>")
     expect(body.locator("script, img")).to_have_count(0)
-    assert [link.get_attribute("href") for link in body.locator("a").all()] == [
-        "facts.html#FACT_port",
+    assert hrefs(body.locator("a")) == [
+        "../id/FACT_port.html",
         "https://example.invalid/m",
+        "https://example.invalid/a.png",
         "https://example.invalid/b.png",
     ]
 
 
-def test_the_menu_lists_each_page_once(site, visit):
-    links = visit(site).locator(".sidebar-tree a")
-    listed = [link.get_attribute("href") for link in links.all()]
-    pages = [file.relative_to(site).with_suffix(".html") for file in site.glob("memory/**/*.rst")]
-    assert sorted(listed) == sorted(name.as_posix() for name in pages)
+def test_an_indented_list_is_prose_and_indented_code_is_code(site, visit):
+    body = visit(site, "id/FACT_list.html").locator(".memory-body")
+    expect(body.locator("li")).to_have_text(["build it", "tag v1"])
+    expect(body.locator("pre")).to_have_count(0)
+    assert visit(site, "id/FACT_code.html").locator(".memory-body pre").text_content() == CODE
 
 
-def test_the_graph_follows_the_colour_scheme(site, visit):
-    page = visit(site)
-    assert drawn(page.locator(".memory-graph"))
-    colour = f"({CY})(document).nodes()[0].numericStyle('color')[0]"
-    assert page.evaluate(colour) < 80
-    page.emulate_media(color_scheme="dark")
-    page.wait_for_function(f"{colour} > 170")
+def test_markup_by_hand_is_rendered_with_working_links_and_no_packed_field(site, visit):
+    page = visit(site, "id/FACT_hand.html")
+    expect(page.locator(".memory-body strong")).to_have_text("strong")
+    assert hrefs(page.locator(".memory-body a")) == ["../id/FACT_port.html", "../memory/own.html"]
+    expect(page.locator("article")).not_to_contain_text("packed data")
 
 
-@pytest.mark.parametrize("name", ["index", "memory/dashboards", "memory/notes", "memory/decisions"])
-def test_a_page_fits_a_phone(site, page, visit, name):
-    page.set_viewport_size({"width": 360, "height": 740})
-    visit(site, f"{name}.html")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+def test_any_text_stays_text(site, visit):
+    for name, title in TITLES.items():
+        page = visit(site, f"id/DEC_{name}.html")
+        for part in ("h1", ".memory-body", "dt:text-is('source') + dd"):
+            assert page.locator(part).text_content().strip() == title
+        expect(page).to_have_title(f"{title} - {NAME}")
+    page.get_by_role("link", name=TAG).click()
+    expect(titles(page)).to_have_count(2 * len(TITLES))
+    assert set(titles(page).all_text_contents()) == set(TITLES.values())
+    expect(page.locator(".sidebar-brand-text")).to_have_text(NAME)
+    visit(site, "memory/dashboards.html")
+    for view in ("#decisions", "#open-questions", "#contradictory"):
+        assert set(page.locator(f"{view} .memory-link").all_text_contents()) >= {*TITLES.values()}
+
+
+def test_a_teams_own_views_are_decoded_and_drawn(site, visit):
+    page = visit(site, "memory/own.html")
+    cells = [cell.strip() for cell in page.locator("#cells tbody td").all_text_contents()]
+    assert cells == [CODE.strip(), "", TITLES["quoted"], TITLES["quoted"]]
+    flow = page.locator(".memory-graph")
+    assert drawn(flow) == {"RISK_clash", *(f"DEC_{name}" for name in TITLES)}
+    places = flow.evaluate(f"element => ({CY})(element).nodes().map(node => node.position())")
+    assert len({(place["x"], place["y"]) for place in places}) == len(places)

@@ -8,6 +8,7 @@ import subprocess
 from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
@@ -61,6 +62,44 @@ def test_an_open_page_follows_changes_and_outlives_a_failed_build(workspace, roo
     expect(page.get_by_role("alert")).to_have_count(0)
     published = [path for path in root.glob("_build/html/**/*") if path.is_file()]
     assert not [path for path in published if STATE_PATH.encode() in path.read_bytes()]
+
+
+def test_a_broken_edit_shows_a_banner_with_its_file_and_line(workspace, root, serve, page):
+    add(workspace, "Kept", "risk")
+    risks, dashboards = root / "memory/risks.rst", root / "memory/dashboards.rst"
+    entries, views = risks.read_text(), dashboards.read_text()
+    page.goto(f"{serve()[1]}memory/dashboards.html")
+
+    dashboards.write_text(views.replace('type == "risk"', 'tpye == "risk"'))
+    line = views[: views.index('type == "risk"')].count("\n")
+    place = f"memory/dashboards.rst:{line}"
+    expect(page.get_by_role("alert")).to_contain_text(place, timeout=BUILD_MS)
+    expect(page.locator("#open-risks")).to_contain_text(f"This view is broken, at {place}")
+    expect(page.locator("#open-risks")).not_to_contain_text("No risk")
+
+    dashboards.write_text(views)
+    risks.write_text(entries.replace(".. risk::", ".. risk:"))
+    expect(page.get_by_role("alert")).to_contain_text("memory/risks.rst:4", timeout=BUILD_MS)
+
+
+def test_a_change_to_cited_code_refreshes_the_page(workspace, repo, serve, page):
+    (repo / "a.py").write_text("LIMIT = 1\n")
+    add(workspace, "The limit", id="FACT_a", cite=["a.py"])
+    page.goto(f"{serve()[1]}id/FACT_a.html")
+    (repo / "a.py").write_text("LIMIT = 22\n")
+    expect(page.locator(".memory-citation .memory-mark")).to_have_text("changed", timeout=BUILD_MS)
+
+
+def test_a_browser_may_keep_a_page_for_back_but_must_ask_whether_it_changed(workspace, root):
+    (root / "_build/html").mkdir(parents=True)
+    (root / "_build/html/a.js").write_text("1")
+    with LiveSite(workspace, 0) as site:
+        with urlopen(f"{site.url}a.js") as reply:
+            assert reply.headers["Cache-Control"] == "no-cache"
+        known = {"If-None-Match": reply.headers["ETag"]}
+        assert get(site.url, "/a.js", **known) == (304, "")
+        (root / "_build/html/a.js").write_text("2")
+        assert get(site.url, "/a.js", **known) == (200, "2")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process.")

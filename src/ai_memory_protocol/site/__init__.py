@@ -16,4 +16,4 @@ def setup(app: Sphinx) -> dict[str, Any]:
     from .extension import connect
 
     connect(app)
-    return {"parallel_read_safe": True, "parallel_write_safe": True}
+    return {"env_version": 2, "parallel_read_safe": True, "parallel_write_safe": True}

@@ -3,11 +3,12 @@
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from . import navigation
+from .documents import navigation
 
 
 def connect(app: Sphinx) -> None:
     """Listen to the build."""
+    app.add_config_value("memory_site_code", True, "html", types=bool)
     navigation.setup(app)
     app.connect("config-inited", _shorten_title)
     app.connect("builder-inited", _add_site)
@@ -21,6 +22,7 @@ def _shorten_title(_: Sphinx, config: Config) -> None:
 def _add_site(app: Sphinx) -> None:
     # A build of needs.json alone does not even import the site.
     if app.builder.name in ("html", "dirhtml"):
-        from .pages import Site
+        from .build import SiteBuild
 
-        Site(app).connect()
+        # Sphinx-Needs finishes its data at priority 500.
+        app.connect("write-started", lambda app, _: SiteBuild(app).start(), priority=600)

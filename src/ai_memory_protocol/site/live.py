@@ -1,16 +1,20 @@
 """Serving a workspace's site, and building it again whenever a file changes."""
 
+import os
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple, Self
 
+from ..git import checkout
 from ..model import dates
 from ..model.errors import MemoryProtocolError
 from ..model.results import Problem
 from ..sphinx.build import OUTPUT
 from ..sphinx.rebuild import rebuild
 from ..store import location, scan
+from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
 from .server import SiteServer
 
@@ -32,7 +36,8 @@ class LiveSite:
         """Take the port, or any free one for 0."""
         self._storage = storage
         self._server = SiteServer(location.inside(storage.root, OUTPUT), port)
-        self._built_from: tuple[str, str] | None = None
+        self._built_from: tuple[object, ...] | None = None
+        self._watched: list[str] = []
         self.url = self._server.url
 
     def __enter__(self) -> Self:
@@ -45,12 +50,18 @@ class LiveSite:
 
     def build(self) -> Build:
         """Build the site, which runs ``conf.py``, and refresh the pages that are open."""
+        with suppress(MemoryProtocolError):  # The build reports it.
+            self._watched = self._storage.read(_files_outside)
         self._built_from = self._sources()
         try:
-            build = Build(rebuild(self._storage, html=True, fresh=False))
+            problems = rebuild(self._storage, html=True, fresh=False)
+            # Sphinx takes some broken entries for comments, and says nothing.
+            unread = self._storage.read(lambda transaction: transaction.warnings)
+            places = {(problem.file, problem.line) for problem in problems}
+            build = Build(problems + [p for p in unread if (p.file, p.line) not in places])
         except (MemoryProtocolError, OSError) as error:
             build = Build([], str(error))
-        self._server.announce(build.failure)
+        self._server.announce(build.failure, [str(p) for p in build.problems if p.is_fault])
         return build
 
     def rebuilds(self) -> Iterator[Build]:
@@ -63,9 +74,27 @@ class LiveSite:
             if seen and seen == before and seen != self._built_from:
                 yield self.build()
 
-    def _sources(self) -> tuple[str, str] | None:
+    def _sources(self) -> tuple[object, ...] | None:
         """Return what a build depends on. The date decides what is due for review."""
         try:
-            return scan.summary(scan.scan(self._storage.root)), dates.today()
+            memories = scan.summary(scan.scan(self._storage.root))
         except OSError:
             return None  # A checkout has taken a folder away for a moment.
+        return memories, dates.today(), *map(_stamp, self._watched)
+
+
+def _files_outside(transaction: Transaction) -> list[str]:
+    """Return the cited files, and the log that git adds to with each commit and checkout."""
+    paths = [os.path.join(transaction.top, path) for path in transaction.catalog.cited_paths()]
+    if found := checkout.find(transaction.top):
+        paths.append(os.path.join(found.git_dir, "logs", "HEAD"))
+    # A build writes below the workspace, which changes the folders above it.
+    return [path for path in paths if not os.path.isdir(path)]
+
+
+def _stamp(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -1,6 +1,7 @@
 """An HTTP server that shows a built site to this machine alone."""
 
 import errno
+import hashlib
 import json
 import mimetypes
 import os
@@ -40,6 +41,8 @@ class SiteServer(socketserver.ThreadingTCPServer):
         self.build = secrets.token_hex(8)
         #: Why the last build stopped, if it did.
         self.failure = ""
+        #: What the last build objected to, each with its file and line.
+        self.problems: list[str] = []
         if not 0 <= port <= 65535:
             raise InvalidInputError(f"There is no port {port}. Give one from 0 to 65535.")
         try:
@@ -56,9 +59,9 @@ class SiteServer(socketserver.ThreadingTCPServer):
         """The address of the front page."""
         return f"http://{_ADDRESS}:{self.server_address[1]}/"
 
-    def announce(self, failure: str) -> None:
-        """Have the open pages load again or, after a failure, show it."""
-        self.failure = failure
+    def announce(self, failure: str, problems: list[str]) -> None:
+        """Have the open pages show how a build went and, unless it failed, load again."""
+        self.failure, self.problems = failure, problems
         if not failure:
             self.build = secrets.token_hex(8)
 
@@ -78,14 +81,19 @@ class _Handler(BaseHTTPRequestHandler):
         if not _LOCAL_HOST.fullmatch(self.headers.get("Host", "")):
             self._reply(HTTPStatus.FORBIDDEN, "text/plain", f"Use {self.server.url}\n".encode())
         elif path == reload.STATE_PATH:
-            state = {"build": build, "failure": self.server.failure}
+            state = {
+                "build": build,
+                "failure": self.server.failure,
+                "problems": self.server.problems,
+            }
             self._reply(HTTPStatus.OK, "application/json", json.dumps(state).encode())
         elif found := self._read(path):
             kind, data = found
             page = reload.watching(data, build) if kind == "text/html" else data
             self._reply(HTTPStatus.OK, kind, page)
         else:
-            page = reload.watching(reload.NO_PAGE, build)
+            _, data = self._read("/404.html") or ("", reload.NO_PAGE)
+            page = reload.watching(data, build)
             self._reply(HTTPStatus.NOT_FOUND, "text/html", page)
 
     def do_HEAD(self) -> None:
@@ -95,7 +103,9 @@ class _Handler(BaseHTTPRequestHandler):
         # A backslash or a colon would name another drive or machine on Windows.
         if os.name == "nt" and re.search(r"[\\:]", path):
             return None
-        file = Path(self.server.folder, path.lstrip("/"), "index.html" * path.endswith("/"))
+        file = Path(self.server.folder, path.lstrip("/"))
+        if path.endswith("/"):
+            file /= "index.html"
         kind = _TYPES.get(file.suffix) or mimetypes.guess_type(file.name)[0]
         try:
             if contains(self.server.folder, str(file)):
@@ -105,15 +115,20 @@ class _Handler(BaseHTTPRequestHandler):
         return None
 
     def _reply(self, status: HTTPStatus, kind: str, data: bytes) -> None:
+        tag = f'"{hashlib.sha256(data).hexdigest()[:32]}"'
+        if status == HTTPStatus.OK and self.headers.get("If-None-Match") == tag:
+            status = HTTPStatus.NOT_MODIFIED
         self.send_response(status)
-        self.send_header("Content-Type", kind + "; charset=utf-8" * kind.startswith("text/"))
+        self.send_header("Content-Type", f"{kind}; charset=utf-8" if "text/" in kind else kind)
         self.send_header("Content-Length", str(len(data)))
-        self.send_header("Cache-Control", "no-store")
+        # With no-store, a browser would not keep a page as it was for Back.
+        self.send_header("Cache-Control", "no-cache")
+        self.send_header("ETag", tag)
         self.send_header("X-Content-Type-Options", "nosniff")
         # The memories are in a script, which any other site could otherwise load and read.
         self.send_header("Cross-Origin-Resource-Policy", "same-origin")
         self.end_headers()
-        if self.command != "HEAD":
+        if self.command != "HEAD" and status != HTTPStatus.NOT_MODIFIED:
             self.wfile.write(data)
 
     def log_message(self, format: str, *args: Any) -> None:

@@ -1,167 +1,152 @@
-// The front page. The address holds its whole state, so a view can be linked to and returned to.
+// The front page. The address holds the question and the filters, so a view can be linked to.
 "use strict";
 
 (() => {
-  const PAGE = 40;
   const TYPING_PAUSE_MS = 150;
-  const { types, memories } = window.memoryData;
-  const part = (name) => document.querySelector(`.memory-explorer .memory-${name}`);
+  const explorer = document.querySelector(".memory-explorer");
+  const part = (name) => explorer.querySelector(`.memory-${name}`);
   const controls = part("controls").elements;
-  const labels = new Map(types.map((type) => [type.name, type.label]));
-  const search = new MemorySearch(memories);
-  const graph = new MemoryGraph(part("graph"), memories);
-  const address = new URLSearchParams(location.search);
-  const state = {
-    q: address.get("q") ?? "",
-    status: address.get("status") ?? "",
-    types: address.getAll("type").filter((type) => labels.has(type)),
-    tags: address.getAll("tag"),
-  };
-  let found = [];
-  let pendingDraw;
+  const types = new Map(window.memoryData.types.map((type) => [type.name, type]));
+  const memories = readMemories(window.memoryData);
+  const recall = new MemoryRecall(memories, window.memoryIndex);
+  const filters = new MemoryFilters(explorer, [...types.values()], toggle);
+  const results = new MemoryResults(part("results"), {
+    onTag: (tag) => {
+      toggle("tags", tag);
+      controls.tags.focus();
+    },
+    onLeave: () => controls.q.focus(),
+  });
+  let state, graph, pendingDraw;
+  // The keys of one question make one step of the history.
+  let isTyping = false;
 
-  const number = (count) => count.toLocaleString("en");
-  const counts = (values) => values.reduce((map, v) => map.set(v, (map.get(v) ?? 0) + 1), new Map());
-  const coloured = (element, colour) => (element.style.setProperty("--type", colour), element);
-
-  function toggle(name, value) {
-    const others = state[name].filter((item) => item !== value);
-    state[name] = others.length < state[name].length ? others : [...others, value];
-    update();
-  }
-
-  function marked(text) {
-    const words = MemorySearch.words(state.q).map((word) => word.replace(/[^\w\s\x80-\uffff]/g, "\\$&"));
-    if (!words.length) return [text];
-    const pieces = text.split(new RegExp(`(${words.join("|")})`, "i"));
-    return pieces.map((piece, n) => (n % 2 ? memoryElement("mark", {}, piece) : piece));
-  }
-
-  /** The start of a body or, in a long one, the passage where a word of the query stands. */
-  function passage(memory) {
-    const markdownMarks = /^#+ |^```.*|\*\*|`|\[\[|\]\]/gm;
-    const body = memory.type === "note" ? memory.body.replace(markdownMarks, "") : memory.body;
-    const places = MemorySearch.words(state.q).map((word) => body.toLowerCase().indexOf(word));
-    const at = places.find((place) => place >= 0) ?? 0;
-    return at > 90 ? `…${body.slice(at - 30, at + 210)}` : body.slice(0, 240);
-  }
-
-  function hit(memory) {
-    const status = memoryElement("span", { className: "memory-status" }, memory.status);
-    status.dataset.status = memory.status;
-    const tags = memory.tags.map((tag) => {
-      const onclick = () => toggle("tags", tag.toLowerCase());
-      return memoryElement("button", { type: "button", className: "memory-tag", onclick }, tag);
+  function readMemories({ columns, rows }) {
+    const all = rows.map((row, number) => {
+      const memory = { number };
+      columns.forEach((column, at) => (memory[column] = row[at]));
+      const { label, colour } = types.get(memory.type);
+      return Object.assign(memory, { label, colour, url: explorer.dataset.top + memory.url });
     });
-    const element = memoryElement(
-      "article",
-      { className: "memory-hit" },
-      memoryElement(
-        "div",
-        { className: "memory-meta" },
-        memoryElement("span", { className: "memory-type" }, labels.get(memory.type) ?? memory.type),
-        memory.status && status,
-        memoryElement("time", {}, memory.date.slice(0, 10)),
-      ),
-      memoryElement("a", { className: "memory-title", href: memory.url }, ...marked(memory.title)),
-      memoryElement("p", {}, ...marked(passage(memory))),
-      memoryElement("div", { className: "memory-tags" }, ...tags),
-    );
-    return coloured(element, memory.colour);
+    for (const memory of all) {
+      memory.successors = memory.successors.map((number) => all[number]);
+      memory.linked = memory.links.map(([, number]) => number);
+      memory.links = memory.links.map(([label, number]) => [label, all[number].id]);
+    }
+    return all;
   }
 
-  function listMore() {
-    const listed = part("hits").childElementCount;
-    part("hits").append(...found.slice(listed, listed + PAGE).map(hit));
-    part("more").hidden = listed + PAGE >= found.length;
-  }
-
-  function showChips(ofAnyType) {
-    const byType = counts(ofAnyType.map((memory) => memory.type));
-    const chip = (name, value, ...content) => {
-      const ariaPressed = String(state[name].includes(value));
-      const onclick = () => toggle(name, value);
-      return memoryElement("button", { type: "button", value, ariaPressed, onclick }, ...content);
+  function readAddress() {
+    const address = new URLSearchParams(location.search);
+    const status = address.get("status") ?? "";
+    state = {
+      q: address.get("q") ?? "",
+      status: status === "current" ? "" : status,
+      view: address.get("view") ?? "",
+      types: address.getAll("type").filter((type) => types.has(type)),
+      tags: address.getAll("tag").map((tag) => tag.toLowerCase()),
     };
-    const focused = part("chips").querySelector(":focus")?.value;
-    const chips = [
-      ...types.map(({ name, label, colour }) => {
-        const count = memoryElement("small", {}, number(byType.get(name) ?? 0));
-        const text = memoryElement("span", { className: "memory-link" }, label);
-        return coloured(chip("types", name, text, " ", count), colour);
-      }),
-      ...state.tags.map((tag) => chip("tags", tag, `${tag} ×`)),
-    ];
-    part("chips").replaceChildren(...chips);
-    chips.find((element) => element.value === focused)?.focus();
+    if (![...controls.status.options].some((option) => option.value === state.status)) {
+      controls.status.append(new Option(state.status, state.status));
+    }
+    controls.q.value = state.q;
+    controls.status.value = state.status;
+    isTyping = false;
   }
 
-  function offerTags() {
-    const byTag = counts(found.flatMap((memory) => memory.tags.map((tag) => tag.toLowerCase())));
-    const offered = [...byTag.keys()].filter((tag) => !state.tags.includes(tag)).sort();
-    const options = offered.map((tag) => new Option(`${tag} (${number(byTag.get(tag))})`, tag));
-    controls.tag.replaceChildren(controls.tag.options[0], ...options);
-    controls.tag.value = "";
-  }
-
-  function summary() {
-    if (!memories.length) return "There are no memories yet. Add the first with: memory add";
-    if (found.length) return `${number(found.length)} of ${number(memories.length)} memories`;
-    const elsewhere = !state.status && search.find({ ...state, status: "any" }).some(hasType);
-    return elsewhere ? "No current memory matches. Try “Any status”." : "No memory matches.";
-  }
-
-  function remember() {
+  function change(changes, { typed = false } = {}) {
+    Object.assign(state, changes);
     const pairs = [
-      ["q", state.q],
-      ["status", state.status],
+      ...["q", "status", "view"].map((name) => [name, state[name]]),
       ...state.types.map((type) => ["type", type]),
       ...state.tags.map((tag) => ["tag", tag]),
     ];
     const url = new URL(location);
     url.search = new URLSearchParams(pairs.filter(([, value]) => value));
-    history.replaceState(null, "", url);
+    if (typed && isTyping) history.replaceState(history.state, "", url);
+    else memoryPlace.push(url);
+    isTyping = typed;
+    update({ pause: typed ? TYPING_PAUSE_MS : 0 });
   }
 
-  function hasType(memory) {
+  function toggle(name, value) {
+    const others = state[name].filter((item) => item !== value);
+    change({ [name]: state[name].includes(value) ? others : [...others, value] });
+  }
+
+  /** The answer to the question, among the memories of any type that have the standing and tags. */
+  function find(status) {
+    const hasStatus = (memory) =>
+      status === "any" || memory.standing === (status || "current") || memory.status === status;
+    const hasTags = (memory) => state.tags.every((tag) => memory.tags.includes(tag));
+    const passes = (memory) => hasStatus(memory) && hasTags(memory);
+    if (!state.q.trim()) return { hits: memories.filter(passes).map((memory) => ({ memory })) };
+    return recall.find(state.q, { isAllowed: status ? passes : hasTags, currentOnly: !status });
+  }
+
+  function hasType({ memory }) {
     return !state.types.length || state.types.includes(memory.type);
   }
 
-  function update(pause = 0) {
-    const ofAnyType = search.find(state);
-    found = ofAnyType.filter(hasType);
-    showChips(ofAnyType);
-    offerTags();
-    part("count").textContent = summary();
-    part("panes").hidden = !found.length;
-    part("hits").replaceChildren();
-    part("results").scrollTop = 0;
-    listMore();
-    remember();
-    clearTimeout(pendingDraw);
+  function summary(hits, isWeak) {
+    const count = hits.length.toLocaleString("en");
+    if (hits.length && isWeak) return "No memory matches well. These are the nearest.";
+    if (hits.length) return `${count} of ${memories.length.toLocaleString("en")} memories`;
+    const isElsewhere = !state.status && find("any").hits.some(hasType);
+    return isElsewhere ? "No current memory matches. Try “Any standing”." : "No memory matches.";
+  }
+
+  function update({ pause = 0, isReturn = false }) {
+    const answer = find(state.status);
+    const hits = answer.hits.filter(hasType);
+    const found = hits.map((hit) => hit.memory);
+    filters.show(state, found, answer.hits.map((hit) => hit.memory));
+    part("count").textContent = summary(hits, answer.isWeak);
+    part("panes").hidden = part("switch").hidden = !hits.length;
+    part("panes").dataset.view = state.view;
+    for (const button of part("switch").children) {
+      button.ariaPressed = String(button.value === state.view);
+    }
+    results.show(hits, answer.isMatch, isReturn ? memoryPlace.saved("results") : undefined);
+    const view = isReturn ? memoryPlace.saved("graph") : undefined;
     part("graph").ariaBusy = "true";
+    clearTimeout(pendingDraw);
     pendingDraw = setTimeout(() => {
-      graph.cy.resize();
-      graph.show(found, Boolean(state.q.trim()));
-      part("graph").ariaBusy = "false";
+      graph ??= new MemoryGraph(part("graph"), memories);
+      graph.show(found, { isRanked: Boolean(state.q.trim()), view });
     }, pause);
   }
 
-  const statuses = new Set([...memories.map((memory) => memory.status), state.status]);
-  const offered = [...statuses].filter((status) => status && status !== "any").sort();
-  controls.status.append(...offered.map((status) => new Option(status, status)));
-  controls.q.value = state.q;
-  controls.status.value = state.status;
-  controls.q.oninput = () => {
-    state.q = controls.q.value;
-    update(TYPING_PAUSE_MS);
+  function goToResults(event) {
+    event.preventDefault();
+    isTyping = false;
+    results.titles[0]?.focus();
+  }
+
+  const words = new Set(memories.flatMap((memory) => [memory.standing, memory.status]));
+  for (const word of [...words].filter((word) => word && word !== "current").sort()) {
+    controls.status.append(new Option(word[0].toUpperCase() + word.slice(1), word));
+  }
+  controls.q.oninput = () => change({ q: controls.q.value }, { typed: true });
+  controls.q.onkeydown = (event) => {
+    if (["Enter", "ArrowDown"].includes(event.key) && !event.isComposing) goToResults(event);
   };
-  controls.status.onchange = () => {
-    state.status = controls.status.value;
-    update();
-  };
-  controls.tag.onchange = () => toggle("tags", controls.tag.value);
-  part("controls").onsubmit = (event) => event.preventDefault();
-  part("more").onclick = listMore;
-  update();
+  controls.status.onchange = () => change({ status: controls.status.value });
+  part("controls").onsubmit = goToResults;
+  for (const button of part("switch").children) button.onclick = () => change({ view: button.value });
+  memoryPlace.keep("results", () => results.place);
+  memoryPlace.keep("graph", () => graph?.view);
+  addEventListener("popstate", () => {
+    readAddress();
+    update({ isReturn: true });
+    scrollTo({ top: memoryPlace.saved("scroll") ?? scrollY, behavior: "instant" });
+  });
+
+  readAddress();
+  update({ isReturn: true });
+  // On a phone this would cover the results with the keyboard.
+  const hasKeyboard = matchMedia("(pointer: fine)").matches;
+  if (hasKeyboard && document.activeElement === document.body && !location.hash) {
+    controls.q.focus({ preventScroll: true });
+  }
 })();

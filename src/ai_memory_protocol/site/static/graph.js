@@ -4,7 +4,7 @@
 class MemoryGraph {
   static MOST = 400;
 
-  /** Each memory is {id, title, status, colour, url, links: [[label, id]]}. */
+  /** Each memory is {id, title, standing, colour, url, links: [[label, id]]}. */
   constructor(frame, memories) {
     this.frame = frame;
     this.byId = new Map(memories.map((memory) => [memory.id, memory]));
@@ -16,16 +16,35 @@ class MemoryGraph {
       }
     }
     this.build();
-    this.listen();
+    // A graph that is hidden or far down the page is drawn once it comes near the window.
+    const whenNear = (changes) => {
+      this.isNear = changes.at(-1).isIntersecting;
+      this.drawIfWanted();
+    };
+    new IntersectionObserver(whenNear, { rootMargin: "400px" }).observe(frame);
+  }
+
+  /** What `show` needs to put the graph back as it is now. */
+  get view() {
+    if (this.request) return this.request.view;
+    return this.cy && { limit: this.limit, zoom: this.cy.zoom(), pan: this.cy.pan(), size: this.size };
+  }
+
+  get size() {
+    return `${this.canvas.clientWidth} ${this.canvas.clientHeight}`;
   }
 
   build() {
     const button = (text, ariaLabel, onclick) =>
-      memoryElement("button", { type: "button", ariaLabel, title: ariaLabel, onclick }, text);
+      memoryButton({ ariaLabel, title: ariaLabel, onclick }, text);
     this.canvas = memoryElement("div", { className: "memory-canvas", role: "img" });
-    this.canvas.ariaLabel = "A graph of memories and their links";
+    this.canvas.ariaLabel = "A graph of the listed memories and their links";
     this.caption = memoryElement("span", {});
-    this.more = button("More", "Draw more memories", () => this.draw(this.limit * 2));
+    const fit = button("Fit", "Fit the graph to its frame", () => this.fit());
+    this.more = button("More", "Draw more memories", () => {
+      this.draw(this.limit * 2);
+      if (this.more.hidden) fit.focus();
+    });
     const bar = memoryElement(
       "div",
       { className: "memory-graph-bar" },
@@ -33,17 +52,22 @@ class MemoryGraph {
       this.more,
       button("−", "Zoom out", () => this.zoom(1 / 1.4)),
       button("+", "Zoom in", () => this.zoom(1.4)),
-      button("Fit", "Fit the graph to its frame", () => this.fit()),
+      fit,
     );
     this.frame.append(this.canvas, bar);
+  }
+
+  start() {
     this.cy = cytoscape({
       container: this.canvas,
       style: this.style(),
       minZoom: 0.03,
       maxZoom: 3,
       autounselectify: true,
+      autoungrabify: true,
       boxSelectionEnabled: false,
     });
+    this.listen();
   }
 
   listen() {
@@ -62,10 +86,16 @@ class MemoryGraph {
     cy.on("mouseover mouseout", "node", ({ target, type }) => point(target, type === "mouseover"));
     // From too far away to read, a box is just its colour.
     cy.on("zoom", () => cy.nodes().toggleClass("far", cy.zoom() < 0.25));
-    cy.on("resize", () => this.fit());
+    // Cytoscape reports a resize for any change to the canvas's style, such as its cursor.
+    cy.on("resize", () => {
+      if (this.canvas.clientWidth && this.size !== this.fittedSize) this.fit();
+    });
     // The wheel scrolls the page, as it does elsewhere. With Ctrl, or as a pinch, it zooms.
-    const keepFromGraph = (event) => event.ctrlKey || event.metaKey || event.stopPropagation();
-    this.frame.addEventListener("wheel", keepFromGraph, { capture: true, passive: true });
+    const keepWheel = (event) => event.ctrlKey || event.metaKey || event.stopPropagation();
+    this.frame.addEventListener("wheel", keepWheel, { capture: true, passive: true });
+    // Likewise one finger scrolls the page, and two move the graph. A tap arrives as a click.
+    const keepFinger = (event) => event.touches.length > 1 || event.stopPropagation();
+    this.frame.addEventListener("touchstart", keepFinger, { capture: true, passive: true });
     const restyle = () => cy.style(this.style());
     new MutationObserver(restyle).observe(document.body, { attributeFilter: ["data-theme"] });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle);
@@ -95,8 +125,8 @@ class MemoryGraph {
         "text-max-width": 138,
       },
       "node[?aside]": { "background-opacity": 0.04, "border-opacity": 0.6 },
-      "node[?deprecated]": { "background-opacity": 0, "border-style": "dashed", "text-opacity": 0.7 },
-      "node.far[!deprecated]": { "background-opacity": 0.75 },
+      "node[?retired]": { "background-opacity": 0, "border-style": "dashed", "text-opacity": 0.7 },
+      "node.far[!retired]": { "background-opacity": 0.75 },
       "node.near": { "border-width": 3, "border-opacity": 1, "text-opacity": 1 },
       edge: {
         width: 1.5,
@@ -117,20 +147,33 @@ class MemoryGraph {
   }
 
   /** Draw the first of these memories, with their neighbours, as many as can be read at once. */
-  show(memories, isRanked = false) {
+  show(memories, { isRanked = false, view } = {}) {
+    this.request = { memories, isRanked, view };
+    this.frame.ariaBusy = "true";
+    this.drawIfWanted();
+  }
+
+  drawIfWanted() {
+    if (!this.request || !this.isNear || !this.canvas.clientWidth) return;
+    const { memories, isRanked, view } = this.request;
+    this.request = undefined;
     this.isRanked = isRanked;
     this.wanted = new Set(memories.map((memory) => memory.id));
+    if (!this.cy) this.start();
+    else if (this.size !== this.fittedSize) this.cy.resize();
     const room = (this.canvas.clientWidth * this.canvas.clientHeight) / 15000;
-    this.draw(Math.max(8, Math.round(room / 2) * 2));
+    this.draw(view?.limit ?? Math.max(8, Math.round(room / 2) * 2));
+    if (view?.size === this.size) this.cy.viewport(view);
+    this.frame.ariaBusy = "false";
   }
 
   draw(limit) {
     this.limit = Math.min(limit, MemoryGraph.MOST);
     const ids = this.choose();
     const nodes = [...ids].map((id) => {
-      const { title, colour, status } = this.byId.get(id);
+      const { title, colour, standing } = this.byId.get(id);
       const label = MemoryGraph.label(title);
-      return { id, label, colour, deprecated: status === "deprecated", aside: !this.wanted.has(id) };
+      return { id, label, colour, retired: standing !== "current", aside: !this.wanted.has(id) };
     });
     const edges = [...ids].flatMap((source) =>
       this.byId
@@ -144,7 +187,8 @@ class MemoryGraph {
     this.fit();
     const drawn = nodes.filter((node) => !node.aside).length;
     const part = drawn === this.wanted.size ? "" : `${drawn} of ${this.wanted.size.toLocaleString("en")} drawn. `;
-    this.caption.textContent = this.summary = `${part}Click a memory to open it.`;
+    const hint = matchMedia("(pointer: coarse)").matches ? "Two fingers move it." : "Click a memory to open it.";
+    this.caption.textContent = this.summary = part + hint;
     const isDrawn = (id) => [id, ...this.neighbours.get(id)].every((other) => ids.has(other));
     this.more.hidden = this.limit === MemoryGraph.MOST || [...this.wanted].every(isDrawn);
   }
@@ -189,16 +233,16 @@ class MemoryGraph {
   }
 
   fit() {
+    this.fittedSize = this.size;
     this.cy.fit(16);
     if (this.cy.zoom() > 1.1) this.cy.zoom(1.1).center();
   }
 }
 
-document.addEventListener("DOMContentLoaded", () => {
-  for (const frame of document.querySelectorAll(".memory-graph[data-flow]")) {
-    const memories = JSON.parse(frame.dataset.flow);
-    frame.classList.toggle("is-small", memories.length <= 4);
-    const graph = new MemoryGraph(frame, memories);
-    graph.show(memories);
-  }
+document.querySelectorAll(".memory-graph[data-flow]").forEach((frame, number) => {
+  const memories = JSON.parse(frame.dataset.flow);
+  frame.parentElement.classList.toggle("is-small", memories.length <= 6);
+  const graph = new MemoryGraph(frame, memories);
+  graph.show(memories, { view: memoryPlace.saved(`graph ${number}`) });
+  memoryPlace.keep(`graph ${number}`, () => graph.view);
 });

@@ -1,0 +1,1 @@
+"""What the commands know about the memories, read once for a build. Nothing here is HTML."""

@@ -1,0 +1,82 @@
+// Looking phrases up in the exported index. A phrase that ends in * is the start of a token.
+"use strict";
+
+class MemoryIndex {
+  static K1 = 1.2;
+  static B = 0.75;
+
+  constructor({ columns, lengths, postings, words, weights }) {
+    this.postings = postings;
+    this.titleWeight = weights.title;
+    this.width = columns.length;
+    this.count = lengths.length / this.width;
+    this.words = words.split(" ");
+    this.lengths = new Uint32Array(this.count);
+    // The column, counted through all memories, of each position.
+    this.columnAt = new Uint32Array(lengths.reduce((sum, length) => sum + length + 1, 0));
+    let start = 0;
+    lengths.forEach((length, column) => {
+      this.columnAt.fill(column, start, start + length);
+      this.lengths[Math.floor(column / this.width)] += length;
+      start += length + 1;
+    });
+    this.averageLength = (start - lengths.length) / this.count;
+    this.cache = new Map();
+  }
+
+  /** Bm25's inverse document frequency, in the form that is always positive. */
+  rarity(frequency) {
+    return Math.log(1 + (this.count - frequency + 0.5) / (frequency + 0.5));
+  }
+
+  positions(token) {
+    if (!Object.hasOwn(this.postings, token)) return [];
+    let position = 0;
+    return this.postings[token].split(" ").map((gap) => (position += parseInt(gap, 16)));
+  }
+
+  starts(phrase) {
+    const [first, ...rest] = memoryWords.tokens(phrase);
+    if (first === undefined) return [];
+    if (phrase.endsWith("*")) {
+      const tokens = Object.keys(this.postings).filter((token) => token.startsWith(first));
+      return tokens.flatMap((token) => this.positions(token));
+    }
+    return rest.reduce((starts, token, at) => {
+      const following = new Set(starts.length ? this.positions(token) : []);
+      return starts.filter((start) => following.has(start + at + 1));
+    }, this.positions(first));
+  }
+
+  /** For each memory that has a phrase, bm25's score before the phrase's rarity is counted. */
+  matches(phrase) {
+    if (!this.cache.has(phrase)) {
+      const { K1, B } = MemoryIndex;
+      const found = new Map();
+      for (const start of this.starts(phrase)) {
+        const column = this.columnAt[start];
+        const number = Math.floor(column / this.width);
+        const weight = column % this.width === 0 ? this.titleWeight : 1;
+        found.set(number, (found.get(number) ?? 0) + weight);
+      }
+      for (const [number, times] of found) {
+        const length = 1 - B + (B * this.lengths[number]) / this.averageLength;
+        found.set(number, (times * (K1 + 1)) / (times + K1 * length));
+      }
+      this.cache.set(phrase, found);
+    }
+    return this.cache.get(phrase);
+  }
+
+  /** Those of the words that stand, spelled just so, in some memory. */
+  knownWords(words) {
+    this.known ??= new Set(this.words);
+    return words.filter((word) => this.known.has(word));
+  }
+
+  /** The shortest words that begin with a prefix and go on. */
+  wordsFrom(prefix, most) {
+    const longer = this.words.filter((word) => word.startsWith(prefix) && word !== prefix);
+    return longer.sort((a, b) => a.length - b.length).slice(0, most);
+  }
+}
