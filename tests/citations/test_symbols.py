@@ -142,6 +142,7 @@ def test_a_change_elsewhere_in_the_symbol_is_a_notice_until_verified(workspace, 
     assert workspace.stale() == workspace.check(drift=True) == []
     workspace.verify("FACT_retries")
     assert workspace.notices() == []
+    assert "+    pause = 2" in workspace.diff("HEAD").verified[0][1][0].diff
 
 
 def test_in_a_long_symbol_only_the_part_that_a_memory_speaks_of_flags(

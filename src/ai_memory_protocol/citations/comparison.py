@@ -52,10 +52,10 @@ def between(code: Code, before: Citation | None, after: Citation | None) -> str:
     old, new = (_as_pinned(code, cited) if cited else None for cited in (before, after))
     if (before and not old) or (after and not new):
         return UNKNOWN_VERSION
-    changes = diff(old.text if old else [], new.text if new else [])
-    if changes or not (old and new and before and after) or before.enclosing == after.enclosing:
-        return changes
-    return diff(_surroundings(old), _surroundings(new))
+    if old and new and before and matching.match(new.source, code.with_fingerprints(before)):
+        # The cited code stood, so what was verified is the change around it.
+        return diff(_surroundings(old), _surroundings(new))
+    return diff(old.text if old else [], new.text if new else [])
 
 
 def diff(old: list[bytes], new: list[bytes]) -> str:

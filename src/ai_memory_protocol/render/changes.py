@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..model import citation
-from ..model.memory import Memory
+from ..model.memory import Memory, layer_links
 from ..operations.diff import Diff, Verification
 from ..operations.history import Changes, Event
 from .text import indented, one_line
@@ -105,7 +105,8 @@ def _sections(diff: Diff) -> dict[str, list[tuple[Memory, list[_Note]]]]:
 
 def _whole(memory: Memory) -> list[_Note]:
     cited = [_Note(f"cites {each.label}") for each in citation.citations_of(memory)]
-    return [*_body(memory), *cited]
+    outer = [_Note(f"{kind} {target}") for kind, target in layer_links(memory)]
+    return [*_body(memory), *cited, *outer]
 
 
 def _body(memory: Memory, lead: str = "says") -> list[_Note]:

@@ -11,7 +11,7 @@ _TYPESCRIPT_PARAMETERS = ("required_parameter", "optional_parameter")
 _TYPESCRIPT_VALUES = ("variable_declarator", "public_field_definition")
 #: The node types that may be, or lead, an annotation.
 CANDIDATES = frozenset(
-    (":", "->", "type", "type_annotation", "type_predicate_annotation", "decorated_definition")
+    ": -> type type_annotation type_predicate_annotation decorated_definition assignment".split()
 )
 
 
@@ -33,6 +33,9 @@ def is_docstring(statement: Node) -> bool:
 def _is_inert_in_python(node: Node) -> bool:
     if node.type == "decorated_definition":
         return b"overload" in _decorators(node) and _has_implementation(node)
+    if node.type == "assignment":
+        owner = None if node.child_by_field_name("right") else _owner(node)
+        return owner is not None and owner.type == "function_definition"
     if not node.is_named:
         following = node.next_named_sibling
         return following is not None and following.type == "type" and _is_inert_in_python(following)
