@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import random
 import shutil
 import tempfile
@@ -33,19 +34,26 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=10_000)
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    samples: dict[str, list[float]] = {"all.jsonl": [], "vault": []}
+    samples: dict[str, list[tuple[float, float]]] = {"all.jsonl": [], "vault": []}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_sources(folder, options.count)
         for _ in range(options.runs):
             for source, times in samples.items():
                 timed(MEMORY, "init", cwd=folder)
+                before = _processor_seconds()
                 seconds, output = timed(MEMORY, "import", source, cwd=folder)
                 assert f"Imported {options.count:,} memories" in output
-                times.append(seconds)
+                times.append((seconds, _processor_seconds() - before))
                 shutil.rmtree(folder / ".memories")
-    lines, notes = median(samples["all.jsonl"]), median(samples["vault"])
-    print(f"JSON Lines {lines:.1f} s, notes {notes:.1f} s, ratio {notes / lines:.2f}")
+    for column, clock in enumerate(("Elapsed", "Processor")):
+        lines, notes = (median(run[column] for run in runs) for runs in samples.values())
+        print(f"{clock}: JSON Lines {lines:.1f} s, notes {notes:.1f} s, ratio {notes / lines:.2f}")
+
+
+def _processor_seconds() -> float:
+    used = os.times()
+    return used.children_user + used.children_system
 
 
 if __name__ == "__main__":

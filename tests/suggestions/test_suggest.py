@@ -42,8 +42,8 @@ def test_each_suggestion_has_a_type_words_a_source_and_a_citation(shop, workspac
     before = snapshot(shop)
     head = git("rev-parse", "HEAD")[:10]
     assert [(s.type, s.title[:18], s.source, s.cites) for s in listed(workspace)] == [
-        ("dec", "Retry uploads only", f"commit {head}", ("upload.py:2-2",)),
         ("pref", "Never edit schema.", "AGENTS.md:3", ("AGENTS.md:3-3",)),
+        ("dec", "Retry uploads only", f"commit {head}", ("upload.py:2-2",)),
         ("pref", "Always run make fi", "AGENTS.md:4", ("AGENTS.md:4-4",)),
     ]
     assert listed(workspace, "commit")[0].body == REASON.split("\n\n")[1]
@@ -181,7 +181,7 @@ def test_review_accepts_rewords_and_declines(shop, workspace):
 
 @pytest.mark.anyio
 async def test_an_agent_lists_rewords_and_declines(shop, workspace, root):
-    reason, one_rule, other_rule = listed(workspace)
+    (reason,), (one_rule, other_rule) = listed(workspace, "commit"), listed(workspace, "rule")
     async with mcp_client(root) as client:
         assert other_rule.id in await call(client, "memory_stale", suggest=1)
         assert "is billed" in await call(client, "memory_get", id=reason.id)
@@ -192,3 +192,26 @@ async def test_an_agent_lists_rewords_and_declines(shop, workspace, root):
     assert [(m.title, m.field("source")) for m in workspace.list()] == [
         ("Retries are billed", reason.source)
     ]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Fix the retry count\n\nThe loop ran once too often, because the counter began at one "
+        "instead of zero. Now it starts at zero.",
+        "Retry only once\n\nThis is a temporary workaround while the gateway team looks for the "
+        "cause of the double billing.",
+    ],
+)
+def test_the_story_of_a_fix_and_a_stopgap_are_not_offered(shop, workspace, message):
+    git("commit", "--amend", "-m", message)
+    assert listed(workspace, "commit") == []
+
+
+def test_general_advice_samples_and_repeats_are_not_offered(shop, workspace):
+    (shop / "GEMINI.md").write_text(
+        "- Always use clear and descriptive names for everything that you write\n"
+        "- Do not ever edit `schema.sql` by hand, because the next migration overwrites it\n"
+        "## Example\nRun `npm install` to install the packages of the sample.\n"
+    )
+    assert [each.source for each in listed(workspace, "rule")] == ["AGENTS.md:3", "AGENTS.md:4"]

@@ -15,10 +15,10 @@ from .suggestion import PREFIX
 #: decided make room for the next best.
 _COMMITS_PER_DIFF = 12
 _SHORTLIST = 150
-#: An old reason is less likely to hold: a score falls by up to a fifth over so many commits.
-_OLD = 10_000
+#: An old reason is less likely to hold: a score falls by so much a year, for up to ten years.
+_YEARLY_LOSS = 0.025
 _LOWEST_SCORE = 0.4
-_LEAST_STANDING = 0.6
+_LEAST_STANDING = 0.75
 _HASH_DIGITS = 10
 _PLAIN_FOLDERS = ("src", "lib", "pkg", "internal", "source", "app", "main")
 _LOG = ("log", "-z", "--no-merges", "--no-show-signature", "--encoding=UTF-8")
@@ -55,12 +55,16 @@ def suggestion_id(commit: str) -> str:
 
 
 def _commits(log: str) -> Iterator[_Commit]:
-    for age, record in enumerate(log.split("\0")[:-1]):
+    latest = 0
+    for record in log.split("\0")[:-1]:
         name, day, author, message = record.split("\n", 3)
+        year = int(day.partition("-")[0] or latest)
+        latest = latest or year
         is_routine = author.endswith(("dependabot[bot]", "renovate[bot]"))
         reason = None if is_routine else messages.reason_in(message[:20_000])
         if reason and reason.score >= _LOWEST_SCORE:
-            yield _Commit(name, day, message, reason, reason.score * (1 - min(age / _OLD, 1) / 5))
+            years = min(max(latest - year, 0), 10)
+            yield _Commit(name, day, message, reason, reason.score * (1 - _YEARLY_LOSS * years))
 
 
 def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:

@@ -2,46 +2,57 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..git.command import GitError
-from ..importers.entry import Entry
+from ..importers.entry import WHOLE_FILE, Entry
 from ..importers.in_step import Known, source_path
 from ..model.memory import Memory
 from ..model.results import Problem
+from ..search import tokens
 from ..search.catalog import Filter
 from ..search.duplicates import similar
+from ..search.english import STOP_WORDS
 from ..transaction.reading import Transaction
 from . import declined, documents, history
 from .candidate import Candidate, holds_secret
 
-_LOWEST_SCORE = 0.4
+_LOWEST_SCORE = 0.45
 #: What each earlier suggestion from the same file costs, so that no file fills the first pages.
-_REPEAT_COST = 0.006
+_FILE_COST = 0.01
+#: The same for each earlier one that opens with the same piece of code, and may well say the same.
+_SUBJECT_COST = 0.1
+#: The share of its words that a suggestion must have in common with a better one to repeat it.
+_REPEATS = 0.7
 
 
 def ranked(transaction: Transaction, commits: int) -> list[Candidate]:
     """Return the candidates that are neither known nor declined, best first."""
     decided = declined.read(transaction.root) | _sourced_commits(transaction)
-    found = [each for each in documents.candidates(transaction) if each.id not in decided]
+    found = list(documents.candidates(transaction))
     try:
         found += history.candidates(transaction.top, commits, decided.__contains__)
     except GitError as error:
         transaction.warn(Problem("history_notice", f"The history was not read: {error}"))
     known = Known(transaction)
+    good = (each for each in found if each.score >= _LOWEST_SCORE)
     fresh = [
         each
-        for each in _without_copies(found)
-        if each.score >= _LOWEST_SCORE
+        for each in _without_repeats(sorted(good, key=lambda each: -each.score))
+        if each.id not in decided
         and not known.find(each.entry)
         and not _is_said(transaction, each.entry)
         and not holds_secret(f"{each.entry.title}\n{each.entry.body}")
     ]
-    earlier: Counter[str] = Counter()
+    files: Counter[str] = Counter()
+    subjects: Counter[str] = Counter()
     costs = {}
-    for each in sorted(fresh, key=lambda each: -each.score):
-        costs[each.id] = _REPEAT_COST * earlier[each.entry.path]
-        earlier[each.entry.path] += 1
+    for each in fresh:
+        code = re.search(r"`([^`\n]+)`", each.entry.body)
+        subject = code[1].rstrip("/").rpartition("/")[2] if code else each.id
+        costs[each.id] = _FILE_COST * files[each.entry.path] + _SUBJECT_COST * subjects[subject]
+        files[each.entry.path] += 1
+        subjects[subject] += 1
     return sorted(fresh, key=lambda each: costs[each.id] - each.score)
 
 
@@ -51,13 +62,26 @@ def _sourced_commits(transaction: Transaction) -> set[str]:
     return set(map(history.suggestion_id, re.findall(r"\b[0-9a-f]{10,64}\b", sources)))
 
 
-def _without_copies(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Keep the first of those with the same words, as in two clients' files or a cherry-pick."""
-    kept: dict[tuple[str, ...], Candidate] = {}
+def _without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    """Yield the first of those that say the same, as in two clients' files or a cherry-pick."""
+    sizes: list[int] = []
+    holders: dict[str, list[int]] = {}
+    seen_ids = set()
     for each in candidates:
-        words = re.findall(r"\w+", f"{each.entry.title} {each.entry.body}".lower())
-        kept.setdefault(tuple(words), each)
-    return list(kept.values())
+        text = f"{each.entry.gist} {each.entry.body}"[:3_000]
+        words = set(tokens.words(tokens.spaced(text))) - STOP_WORDS
+        shared = Counter(earlier for word in words for earlier in holders.get(word, ()))
+        # A short rule repeats a longer one that has its words; two records may share a template.
+        is_repeat = each.entry.spans != (WHOLE_FILE,) and any(
+            count >= _REPEATS * len(words) and count * 4 >= sizes[earlier]
+            for earlier, count in shared.items()
+        )
+        if not (is_repeat or each.id in seen_ids):
+            for word in words:
+                holders.setdefault(word, []).append(len(sizes))
+            sizes.append(len(words))
+            seen_ids.add(each.id)
+            yield each
 
 
 def _is_said(transaction: Transaction, entry: Entry) -> bool:
