@@ -70,11 +70,12 @@ def test_a_broken_edit_shows_a_banner_with_its_file_and_line(workspace, root, se
     entries, views = risks.read_text(), dashboards.read_text()
     page.goto(f"{serve()[1]}memory/dashboards.html")
 
-    dashboards.write_text(views.replace('type == "risk"', 'tpye == "risk"'))
+    dashboards.write_text(views.replace('type == "risk"', 'tpye == "risk"').replace('"q"', '"q'))
     line = views[: views.index('type == "risk"')].count("\n")
     place = f"memory/dashboards.rst:{line}"
     expect(page.get_by_role("alert")).to_contain_text(place, timeout=BUILD_MS)
     expect(page.locator("#open-risks")).to_contain_text(f"This view is broken, at {place}")
+    expect(page.locator("#open-questions")).to_contain_text("This view is broken")
     expect(page.locator("#open-risks")).not_to_contain_text("No risk")
 
     dashboards.write_text(views)

@@ -1,20 +1,21 @@
 """Evaluating a view's filter so that it agrees with the commands."""
 
 import logging
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.util import logging as sphinx_logging
 from sphinx_needs.api import get_needs_view
 from sphinx_needs.filter_common import process_filters
 
 from ...model.schema import DATE_FIELDS
 from ..knowledge import attention
 from ..knowledge.snapshot import Entry, Snapshot
-
-_LOGGER = "sphinx.sphinx_needs.filter_common"
 
 
 class BrokenViewError(Exception):
@@ -74,22 +75,21 @@ class Filters:
     def select(self, view: Any) -> list[Any]:
         """Return the needs that a view selects."""
         # Sphinx-Needs answers a faulty filter with a warning and no needs, which reads as "none".
-        faults: list[str] = []
-
-        def note(record: logging.LogRecord) -> bool:
-            if record.levelno >= logging.WARNING and "Filtering took" not in record.getMessage():
-                faults.append(record.getMessage())
-            return True
-
-        logger = logging.getLogger(_LOGGER)
-        logger.addFilter(note)
+        warnings = BufferingHandler(capacity=sys.maxsize)
+        warnings.setLevel(logging.WARNING)
+        logger = logging.getLogger("sphinx.sphinx_needs")
+        logger.addHandler(warnings)
         try:
             needs = get_needs_view(self._app)
             found = process_filters(self._app, needs, view.attributes, view.tagname.lower(), view)
+        except SyntaxError as error:
+            message = self.as_written(f"Filter {view['filter']!r} not valid. Error: {error.msg}.")
+            sphinx_logging.getLogger(__name__).warning(message, location=view)
+            raise BrokenViewError(message) from error
         finally:
-            logger.removeFilter(note)
-        if faults:
-            raise BrokenViewError(self.as_written(faults[0]))
+            logger.removeHandler(warnings)
+        if warnings.buffer and not found:
+            raise BrokenViewError(self.as_written(warnings.buffer[0].getMessage()))
         return found
 
     def as_written(self, text: str) -> str:
