@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import time
@@ -13,7 +14,7 @@ from ai_memory_protocol import Agents
 from ai_memory_protocol.agents.clients import named
 from ai_memory_protocol.render.budget import tokens
 from ai_memory_protocol.store.lock import locked
-from support import SCRIPTS, add, commit, git, memory, run
+from support import DATA, SCRIPTS, add, commit, git, memory, run
 
 PAYLOADS = Path(__file__).with_name("payloads")
 CODE = "".join(f"def step_{n}(x):\n    return x * {n}\n\n" for n in range(40))
@@ -301,6 +302,22 @@ def test_the_hooks_follow_the_agent_into_a_worktree(app, workspace, repo, monkey
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(repo))
     monkeypatch.chdir(tree)
     assert "Your edit" in edit(tree / "app.py", "x * 1\n", "x * 100\n")
+
+
+def test_a_personal_memory_names_its_origin_and_leaves_no_trace(app, workspace, repo):
+    add(workspace, "Zebra habits", id="FACT_zebra", cite=["app.py:1"], personal=True)
+    assert "Zebra habits (from personal)" in said("start")
+    assert "Zebra habits (from personal)" in read(app)
+    assert "FACT_zebra" in edit(app, "step_0(x)", "step_0(y, z)")
+    assert "FACT_zebra" in said("stop")
+    files = (path for path in repo.rglob("*") if path.is_file())
+    assert [path for path in files if b"zebra" in path.read_bytes().lower()] == []
+
+
+def test_the_hooks_work_in_a_workspace_of_format_1(project):
+    shutil.copytree(DATA / "format-1", project / ".memories")
+    assert "A loan lasts three weeks !cited code changed" in said("start")
+    assert "A loan lasts" in shell("touch rules.py; cat rules.py")
 
 
 # A hook never harms

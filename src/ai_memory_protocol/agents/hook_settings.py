@@ -7,7 +7,8 @@ from .client import CALL, START, TOOL, Client, Hooks, Json, for_any_shell, for_p
 from .jsonc import Path
 from .settings import Settings
 
-_OUR_MCP_TOOLS = "mcp__.*__(memory_.*|.*_note)"
+#: The server's name has this word, or else the tool's has.
+_OUR_MCP_TOOLS = "mcp__.*memory.*"
 #: What may stand before ``memory`` in a command that setup wrote.
 _OPENINGS = ("", *(form("\0").partition("\0")[0] for form in (for_any_shell, for_powershell)))
 

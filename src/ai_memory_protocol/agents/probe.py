@@ -52,12 +52,9 @@ def try_server(client: Client, root: str) -> Trial:
         warnings.append("That entry runs a command of its own, so it was not tried.")
         return Trial(False, settings.name, warnings, client.next_step)
     recall_as(client, server, top)
-    if not client.personal_folder and (advice := path_advice(client)):
+    if not client.personal_folder and (advice := path_advice()):
         warnings.append(advice)
-    step = client.next_step
-    if not client.personal_folder:
-        step += ". Commit the files to share them"
-    return Trial(True, settings.name, warnings, step)
+    return Trial(True, settings.name, warnings, client.next_step)
 
 
 def recall_through(server: StdioServerParameters) -> str:
@@ -95,17 +92,17 @@ def recall_as(client: Client, server: Server, top: str) -> str:
     return recall_through(StdioServerParameters(command=program, env=variables, cwd=top))
 
 
-def path_advice(client: Client) -> str:
-    """Return what to do if the client may not find our programs; else an empty string."""
+def path_advice() -> str:
+    """Return what to do if a client may not find our programs; else an empty string."""
     scripts = sysconfig.get_path("scripts")
     remedy = (
-        f"Add {scripts} to PATH and restart {client.label}, or install this package for your "
+        f"Add {scripts} to PATH and restart the client, or install this package for your "
         "user with pipx install or uv tool install, from its checkout or git URL."
     )
     if missing := [name for name in (PROGRAM, "memory") if not shutil.which(name)]:
-        return f"{client.label} will not find {' or '.join(missing)}: not on PATH. {remedy}"
+        return f"The client will not find {' or '.join(missing)}: not on PATH. {remedy}"
     if sys.prefix != sys.base_prefix and os.path.dirname(shutil.which(PROGRAM) or "") == scripts:
-        return f"{client.label} finds {PROGRAM} only if started with this PATH. {remedy}"
+        return f"The client finds {PROGRAM} only if started with this PATH. {remedy}"
     return ""
 
 

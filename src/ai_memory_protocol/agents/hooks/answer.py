@@ -76,6 +76,7 @@ class _Run:
         self._home = (
             project.workspace_of(client, start)
             or project.workspace_of(client, self._folder)
+            or project.workspace_near(directory or os.environ.get("MEMORY_DIR", ""), self._folder)
             or location.find(directory)
         )
         self._elsewhere = project.counterpart(self._home, self._folder)
@@ -141,8 +142,8 @@ class _Run:
         from .calls import announce
 
         worktree = self._folder if self._elsewhere else None
-        with state.opened(self._home, state.CALLS) as notes:
-            announce(notes, self._field("tool_name"), self._payload.get("tool_input"), worktree)
+        announce(self._home, self._field("tool_name"), self._payload.get("tool_input"), worktree)
+        with state.opened(self._home, state.ACTIVITY) as notes:
             self._record(notes, [])
         return ""
 

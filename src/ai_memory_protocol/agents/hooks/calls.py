@@ -15,18 +15,22 @@ from . import state
 _KIND = "folder"
 
 
-def announce(notes: state.Notes, tool: str, arguments: Any, worktree: str | None) -> None:
+def announce(root: str, tool: str, arguments: Any, worktree: str | None) -> None:
     """Note the folder of a call from another worktree; ``None`` for one from the server's own."""
-    calls, key = notes.of(state.CALLS), _key(re.sub(r"^mcp__.*?__", "", tool), arguments)
-    if worktree:
-        calls.put(_KIND, {key: worktree})
-    else:
-        calls.forget(_KIND, key)  # The same call may have been announced, and then refused.
+    if not worktree and not state.exists(root, state.CALLS):
+        return
+    key = _key(re.sub(r"^mcp__.*?__", "", tool), arguments)
+    with state.opened(root, state.CALLS) as calls:
+        calls.expire()
+        if worktree:
+            calls.put(_KIND, {key: worktree})
+        else:
+            calls.forget(_KIND, key)  # The same call may have been announced, and then refused.
 
 
 def collect(root: str, tool: str, arguments: Mapping[str, Any]) -> str | None:
     """Return the folder that was noted for a call, and drop the note."""
-    if not state.exists(root):
+    if not state.exists(root, state.CALLS):
         return None
     key = _key(tool, arguments)
     with state.opened(root, state.CALLS) as calls:

@@ -43,7 +43,7 @@ def examine_hooks(root: str) -> Iterator[Finding]:
 
 
 def _activity(root: str) -> tuple[dict[str, str], dict[str, str]]:
-    if not state.exists(root):
+    if not state.exists(root, state.ACTIVITY):
         return {}, {}
     try:
         with state.opened(root, state.ACTIVITY) as notes:

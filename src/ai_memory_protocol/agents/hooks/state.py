@@ -1,6 +1,6 @@
 """What the hooks remember between runs: digests, paths and times, and never a prompt.
 
-It is one SQLite file that git ignores. Hooks that run side by side take turns at it.
+It is kept in SQLite files that git ignores. Hooks that run side by side take turns at them.
 """
 
 import os
@@ -14,7 +14,6 @@ from ...model.errors import StorageError
 from ...store import location
 from ...store.lock import STATE
 
-FILE = f"{STATE}/hooks.sqlite3"
 DAYS_KEPT = 7
 _PATIENCE_SECONDS = 2
 _TABLE = """
@@ -70,17 +69,17 @@ class Notes:
             raise _unusable(error) from error
 
 
-def exists(root: str) -> bool:
-    """Whether a hook has ever stored anything in this workspace."""
-    return os.path.isfile(os.path.join(root, FILE))
+def exists(root: str, owner: str) -> bool:
+    """Whether the file for an owner's notes has been made."""
+    return os.path.isfile(os.path.join(root, STATE, _file_of(owner)))
 
 
 @contextmanager
 def opened(root: str, owner: str) -> Iterator[Notes]:
     """Hold an owner's notes. Changes are kept unless the block raises."""
-    path = os.path.join(location.private_folder(root, STATE), os.path.basename(FILE))
+    path = os.path.join(location.private_folder(root, STATE), _file_of(owner))
     if os.path.islink(path):
-        raise StorageError(f"{FILE} is a symlink. Delete it.")
+        raise StorageError(f"{path} is a symlink. Delete it.")
     try:
         db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)
     except sqlite3.Error as error:
@@ -100,6 +99,11 @@ def opened(root: str, owner: str) -> Iterator[Notes]:
         db.close()
 
 
+def _file_of(owner: str) -> str:
+    # A call must not wait for a slow hook, or it could go to the wrong worktree.
+    return "calls.sqlite3" if owner == CALLS else "hooks.sqlite3"
+
+
 def _begin(db: sqlite3.Connection) -> None:
     try:
         db.execute("PRAGMA synchronous = OFF")
@@ -111,4 +115,4 @@ def _begin(db: sqlite3.Connection) -> None:
 
 
 def _unusable(error: sqlite3.Error) -> StorageError:
-    return StorageError(f"{FILE} cannot be used: {error}. Delete it, or try again.")
+    return StorageError(f"The hooks' notes in {STATE} cannot be used: {error}. Try again.")

@@ -2,8 +2,7 @@
 
 import os
 import sys
-import time
-from _thread import start_new_thread
+from _thread import LockType, allocate_lock, start_new_thread
 from typing import Annotated
 
 from ... import Agents
@@ -29,19 +28,22 @@ def hook(
     Examples:
     memory hook claude start --budget 500
     """
-    start_new_thread(_leave_when_overdue, ())
-    payload = _payload()
-    if payload is None:
-        return
-    directory = session.named_directory()
-    if reply := Agents.answer_hook(client, event, payload, directory=directory, budget=budget):
+    working = allocate_lock()
+    with working:
+        start_new_thread(_leave_when_overdue, (working,))
+        payload = _payload()
+        if payload is None:
+            return
+        directory = session.named_directory()
+        reply = Agents.answer_hook(client, event, payload, directory=directory, budget=budget)
+    if reply:
         print(reply)
 
 
-def _leave_when_overdue() -> None:
+def _leave_when_overdue(working: LockType) -> None:
     """End the process quietly, before a client would report a hook that hangs."""
-    time.sleep(_ANSWER_SECONDS)
-    os._exit(0)
+    if not working.acquire(timeout=_ANSWER_SECONDS):
+        os._exit(0)
 
 
 def _payload() -> bytes | None:

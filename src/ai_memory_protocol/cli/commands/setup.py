@@ -1,5 +1,6 @@
 """``memory setup``."""
 
+import os
 from typing import Annotated
 
 from ... import Agents, MemoryProtocolError, Workspace, fetch_model, model_status
@@ -58,6 +59,8 @@ def setup(
     for trial in trials:
         if trial.answered:
             say(f"Next: {trial.next_step}.")
+    if any(not os.path.isabs(change.name) for change in done.changes):
+        say("Commit the files to share them.")
 
 
 def _show(name: str, before: bytes | None, after: bytes | None, dry_run: bool) -> None:
