@@ -387,6 +387,15 @@ def test_an_older_setup_is_brought_up_to_date(project, change):
     assert change("") == []
 
 
+def test_an_older_entry_stays_if_moving_it_would_lose_an_addition(project, change):
+    variables = {"MEMORY_DIR": "${workspaceFolder}/.memories", "MEMORY_TOOLSETS": "notes"}
+    older = json.dumps({"servers": {"memory": {"command": "memory-mcp-stdio", "env": variables}}})
+    write(project / ".vscode/mcp.json", older)
+    change("claude")
+    change("vscode")
+    assert (project / ".vscode/mcp.json").read_text() == older
+
+
 def test_a_hook_that_the_user_runs_in_a_way_of_their_own_stays(project, change):
     own = {"hooks": {"stop": [{"command": "uv run memory hook cursor stop"}]}, "version": 1}
     write(project / ".cursor/hooks.json", json.dumps(own))

@@ -2,7 +2,9 @@
 
 import json
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..citations import standing
@@ -62,6 +64,24 @@ def briefing(transaction: Transaction, budget: int, client: "Client | None" = No
     return _Writer(transaction, client).write(budget, changed_paths)
 
 
+class _Part:
+    """A section while it is being filled."""
+
+    def __init__(self, heading: str, rows: list[int], waiting: Iterator[tuple[int, Hit]]) -> None:
+        self.heading, self.rows, self._waiting = heading, rows, waiting
+        self.hits: list[Hit] = []
+        self.lines: list[str] = []
+        self.misfits = 0
+
+    def next_apart_from(self, shown: set[int]) -> tuple[int, Hit] | None:
+        """Return the next memory that has no line yet. One that has joins the hits at no cost."""
+        for row, hit in self._waiting:
+            if row not in shown:
+                return row, hit
+            self.hits.append(hit)
+        return None
+
+
 class _Writer:
     """Chooses the memories of one briefing."""
 
@@ -73,45 +93,46 @@ class _Writer:
         self._passed_over = self._past_focuses()
 
     def write(self, budget: int, changed_paths: Callable[[], list[str]]) -> Briefing:
-        rows = self._rows_by_heading(changed_paths)
-        everything = {row for section in rows.values() for row in section}
-        frame = lines.block(_OPENING, [], _CLOSING.format(len(everything))) + "\n"
-        room = budget * BYTES_PER_TOKEN - len(frame) if budget else float("inf")
-        hits: dict[str, list[Hit]] = {heading: [] for heading in rows}
-        shown: dict[str, list[str]] = {heading: [] for heading in rows}
-        seen: set[int] = set()
-        misfits = dict.fromkeys(rows, 0)
-        # The sections take turns, so that a long one cannot crowd out the rest. The two that
-        # bear on the work in hand choose first.
-        order = sorted(rows, key=lambda heading: heading not in (_ON_BRANCH, _DUE))
-        waiting = {heading: self._hits(rows[heading]) for heading in order}
-        while waiting:
-            for heading, following in list(waiting.items()):
-                for row, hit in following:
-                    if row not in seen:
-                        break
-                    hits[heading].append(hit)
-                else:
-                    del waiting[heading]
-                    continue
-                added = [self._line(hit)] if shown[heading] else [f"## {heading}", self._line(hit)]
-                cost = sum(len(line.encode("utf-8", "replace")) + 1 for line in added)
-                if cost <= room:
-                    room -= cost
-                    seen.add(row)
-                    hits[heading].append(hit)
-                    shown[heading] += added
-                else:
-                    misfits[heading] += 1
-                    if misfits[heading] == _MOST_MISFITS:
-                        del waiting[heading]
-        left_out = len(everything - seen - self._passed_over)
+        by_heading = self._rows_by_heading(changed_paths)
+        parts = [_Part(heading, rows, self._hits(rows)) for heading, rows in by_heading.items()]
+        everything = {row for part in parts for row in part.rows}
+        frame = lines.block(_OPENING, [], _CLOSING.format(len(everything)))
+        shown = self._fill(parts, budget * BYTES_PER_TOKEN - lines.size(frame) if budget else inf)
+        left_out = len(everything - shown - self._passed_over)
         closing = _CLOSING.format(left_out) if left_out else ""
-        body = [line for section in shown.values() for line in section]
+        body = [line for part in parts for line in part.lines]
         text = lines.block(_OPENING, body, closing) if body else closing or _NOTHING
-        totals = {heading: len(set(rows[heading]) - self._passed_over) for heading in rows}
-        sections = [Section(h, hits[h], totals[h]) for h in rows if totals[h]]
+        sections = [
+            Section(part.heading, part.hits, total)
+            for part in parts
+            if (total := len(set(part.rows) - self._passed_over))
+        ]
         return Briefing(text, sections, self._transaction.warnings)
+
+    def _fill(self, parts: Sequence[_Part], room: float) -> set[int]:
+        """Add lines while there are bytes for them, and return the rows that got one.
+
+        The parts take turns, so that a long one cannot crowd out the rest. The two that bear on the
+        work in hand choose first.
+        """
+        shown: set[int] = set()
+        turns = deque(sorted(parts, key=lambda part: part.heading not in (_ON_BRANCH, _DUE)))
+        while turns:
+            part = turns.popleft()
+            if not (following := part.next_apart_from(shown)):
+                continue
+            row, hit = following
+            added = [self._line(hit)] if part.lines else [f"## {part.heading}", self._line(hit)]
+            if (cost := sum(map(lines.size, added))) <= room:
+                room -= cost
+                shown.add(row)
+                part.hits.append(hit)
+                part.lines += added
+            else:
+                part.misfits += 1
+            if part.misfits < _MOST_MISFITS:
+                turns.append(part)
+        return shown
 
     def _rows_by_heading(self, changed_paths: Callable[[], list[str]]) -> dict[str, list[int]]:
         transaction = self._transaction

@@ -1,44 +1,33 @@
-"""A project's files for its clients, changed in memory to connect or disconnect some of them."""
+"""Connecting and disconnecting clients, in memory: nothing here writes a file."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from ..model.errors import InvalidInputError, MemoryProtocolError
 from ..sphinx.templates import TEMPLATES
-from . import hook_settings, instruction_files, instructions, servers
+from . import hook_settings, servers
 from .client import Client
 from .clients import every
-from .settings import ProjectFile, Settings
+from .placement import Placement
+from .settings import OpenFiles, ProjectFile, Settings
 
 #: What the first line of a plugin of ours says.
 _PLUGIN_MARK = "memory setup rewrites this file"
 
 
-class Files:
-    """The files of one project. Clients share some, so each is read once and changed in turn."""
+class Connections:
+    """Which clients a project's files connect to a workspace."""
 
     def __init__(self, top: str, root: str) -> None:
+        self.files = OpenFiles(top)
         self._top, self._root = top, root
-        self._opened: dict[str, Settings] = {}
-        #: What the user should know about the changes.
-        self.warnings: list[str] = []
-        #: After :meth:`take_out`, each file that was left for another client, with that client.
-        self.shared: dict[str, Client] = {}
-
-    def changed(self) -> list[ProjectFile]:
-        """Return the files that now differ from the disk."""
-        return [file for file in self._opened.values() if file.after != file.before]
+        self._placement = Placement(self.files)
 
     def settings_of(self, client: Client) -> Settings:
         """Return the file that lists a client's MCP servers."""
-        if not client.personal_folder:
-            return self._open(client.settings)
-        folder = client.personal_folder()
-        path = os.path.realpath(os.path.join(folder, client.settings))
-        if path not in self._opened:
-            self._opened[path] = Settings(os.path.dirname(path), path)
-        return self._opened[path]
+        folder = client.personal_folder() if client.personal_folder else ""
+        return self.files.open(os.path.join(folder, client.settings))
 
     def server_of(self, client: Client) -> tuple[Settings, servers.Server] | None:
         """Return the entry that starts our program for a client, and the file that holds it."""
@@ -52,7 +41,7 @@ class Files:
         """Return the events for which a client runs a hook of ours."""
         if not (hooks := client.hooks):
             return []
-        file = self._open(hooks.file)
+        file = self.files.open(hooks.file)
         if hooks.plugin:
             return list(hooks.events) if _PLUGIN_MARK in file.text else []
         return hook_settings.events_in(client, hooks, file) if "memory " in file.text else []
@@ -66,38 +55,26 @@ class Files:
                     found.append(client)
         return found
 
-    def put_in(self, clients: Sequence[Client]) -> None:
-        """Connect clients, or bring their setup up to date."""
+    def put_in(self, clients: Sequence[Client]) -> list[str]:
+        """Connect clients, or bring their setup up to date. Return what the user should know."""
         others = self._others(clients)
         for client in clients:
             self._put_server(client)
             if hooks := client.hooks:
-                file = self._open(hooks.file)
+                file = self.files.open(hooks.file)
                 if hooks.plugin:
                     self._put_plugin(file, hooks.plugin)
                 else:
                     hook_settings.put(client, hooks, file)
-        readers = [*clients, *filter(self._reads_block, others)]
-        before = {client.name: self._loaded(client, []) for client in readers}
-        homes = self._move_block(readers, leaving=readers)
-        limit = min((c.instructions_limit for c in readers if c.instructions_limit), default=0)
-        for name in homes:
-            self._put_block(name, limit if any(self._is_limited(c, name) for c in readers) else 0)
-        for client in readers:
-            now = self._loaded(client, homes)
-            if lost := [name for name in before[client.name] if name not in now]:
-                self.warnings.append(
-                    f"{client.label} reads {now[0]} now, and no longer {lost[0]}. "
-                    f"Move the rules that it needs into {now[0]}."
-                )
+        return self._placement.put([*clients, *filter(self._placement.reads_block, others)])
 
-    def take_out(self, clients: Sequence[Client]) -> None:
-        """Disconnect clients. What another client needs stays."""
-        others = self._others(clients)
-        readers = list(filter(self._reads_block, others))
+    def take_out(self, clients: Sequence[Client]) -> dict[str, Client]:
+        """Disconnect clients. Return each file that stays for another client, with that client."""
+        others, shared = self._others(clients), {}
+        readers = list(filter(self._placement.reads_block, others))
         for client in clients:
             if hooks := client.hooks:
-                file = self._open(hooks.file)
+                file = self.files.open(hooks.file)
                 if not hooks.plugin:
                     hook_settings.delete(client, hooks, file)
                 elif _PLUGIN_MARK in file.text:
@@ -106,24 +83,10 @@ class Files:
                 settings = self.settings_of(described)
                 users = [other for other in others if self.settings_of(other) is settings]
                 if users and servers.find(described, settings):
-                    self.shared[settings.name] = users[0]
+                    shared[settings.name] = users[0]
                 else:
                     servers.delete(described, settings, self._root)
-        theirs = {self._real(n): n for client in clients for n in self._loaded_now(client)}
-        for name, reader in self._move_block(readers, leaving=clients).items():
-            if not instructions.has_block(self._open(name).text):
-                self._put_block(name, reader.instructions_limit)
-            elif self._real(name) in theirs:
-                self.shared[theirs[self._real(name)]] = reader
-
-    def _open(self, name: str) -> Settings:
-        path = self._real(name)
-        if path not in self._opened:
-            self._opened[path] = Settings(self._top, name)
-        return self._opened[path]
-
-    def _real(self, name: str) -> str:
-        return os.path.realpath(os.path.join(self._top, name))
+        return shared | self._placement.take_from(clients, readers)
 
     def _others(self, clients: Sequence[Client]) -> list[Client]:
         return [other for other in self.connected() if other not in clients]
@@ -138,94 +101,27 @@ class Files:
         return bool(server and server.is_ours)
 
     def _put_server(self, client: Client) -> None:
-        settings = self.settings_of(client)
-        if former := servers.formerly(client):
-            old_settings = self.settings_of(former)
-            if old := servers.find(former, old_settings):
-                entry = old_settings.get(former.servers, old.name)
-                # Other clients read the new file, and do not know this one's variables.
-                if not old.is_ours or "${" in str(entry).replace(old.variables["MEMORY_DIR"], ""):
-                    return
-                taken = settings.get(client.servers)
-                if not servers.find(client, settings) and old.name not in taken:
-                    settings.put((client.servers, old.name), entry)
-                servers.delete(former, old_settings, self._root)
-        servers.put(client, settings, self._top, self._root)
+        former = servers.formerly(client)
+        if not former or self._move_server(former, client):
+            servers.put(client, self.settings_of(client), self._top, self._root)
+
+    def _move_server(self, former: Client, client: Client) -> bool:
+        """Take our entry from the file of an earlier release. Return False if it must stay."""
+        old_settings, settings = self.settings_of(former), self.settings_of(client)
+        if not (old := servers.find(former, old_settings)):
+            return True
+        entry = old_settings.get(former.servers, old.name)
+        # Other clients read the new file, and do not know this one's variables.
+        if not old.is_ours or "${" in str(entry).replace(old.variables["MEMORY_DIR"], ""):
+            return False
+        if entry.keys() - {"type", "command", "env"} or len(entry["env"]) > 1:
+            if servers.find(client, settings) or old.name in settings.get(client.servers):
+                return False  # There is no place for what the user added.
+            settings.put((client.servers, old.name), entry)
+        servers.delete(former, old_settings, self._root)
+        return True
 
     def _put_plugin(self, file: ProjectFile, template: str) -> None:
         if file.text.strip() and _PLUGIN_MARK not in file.text:
             raise InvalidInputError(f"{file.name} is not ours. Rename it, then try again.")
         file.text = (TEMPLATES / template).read_text(encoding="utf-8").replace("\n", file.newline)
-
-    # The block of instructions
-
-    def _text(self, name: str) -> str | None:
-        """Return a file's text as it now stands in memory; ``None`` if it does not exist."""
-        if file := self._opened.get(self._real(name)):
-            return None if file.after is None else file.text
-        return instruction_files.from_disk(self._top)(name)
-
-    def _loaded_now(self, client: Client) -> list[str]:
-        return instruction_files.loaded(client, self._top, self._text)
-
-    def _reads_block(self, client: Client) -> bool:
-        return any(instructions.has_block(self._text(n) or "") for n in self._loaded_now(client))
-
-    def _is_limited(self, client: Client, name: str) -> bool:
-        names = instruction_files.candidates(client, self._top)
-        return bool(client.instructions_limit) and self._real(name) in map(self._real, names)
-
-    def _loaded(self, client: Client, homes: Collection[str]) -> list[str]:
-        """Return what a client would load if our block stood in these files and in no other."""
-
-        def read(name: str) -> str | None:
-            text = self._text(name)
-            if self._real(name) in map(self._real, homes):
-                return text or ""
-            if text and instructions.has_block(text):
-                rest = instructions.delete(name, text)
-                return rest if rest.strip() else None
-            return text
-
-        return instruction_files.loaded(client, self._top, read)
-
-    def _move_block(
-        self, readers: Sequence[Client], leaving: Sequence[Client]
-    ) -> dict[str, Client]:
-        """Choose the fewest files that give each reader the block, and clear the leavers' others.
-
-        A file that exists is preferred, since a new one can make a client stop reading it.
-        """
-        homes: dict[str, Client] = {}
-        for client in sorted(readers, key=_freedom):
-            loaded = self._loaded(client, homes)
-            if client.instructions and not {*map(self._real, loaded)} & {*map(self._real, homes)}:
-                usual = instruction_files.candidates(client, self._top)[0]
-                homes[usual if client.reads_all_instructions or not loaded else loaded[0]] = client
-        for client in leaving:
-            names = instruction_files.candidates(client, self._top)
-            for name in dict.fromkeys((*names, *self._loaded_now(client))):
-                may_hold = name in names[:1] or instructions.has_block(self._text(name) or "")
-                if may_hold and self._real(name) not in map(self._real, homes):
-                    file = self._open(name)
-                    file.text = instructions.delete(name, file.text)
-        return homes
-
-    def _put_block(self, name: str, limit: int) -> None:
-        file = self._open(name)
-        file.text = instructions.put(name, file.text, file.newline, limit=limit)
-        if limit and len(file.text.encode()) > limit:
-            self.warnings.append(
-                f"{name} is longer than the {limit:,} bytes that a client reads of it. Our block "
-                "is within them, but the end of the file is not. Shorten it."
-            )
-
-
-def _freedom(client: Client) -> tuple[bool, bool, int, str]:
-    """Order clients so that those with the least choice of files choose first."""
-    return (
-        client.reads_all_instructions,
-        client.follows_imports,
-        len(client.instructions),
-        client.name,
-    )

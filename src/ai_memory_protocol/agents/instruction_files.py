@@ -39,7 +39,8 @@ def candidates(client: Client, top: str) -> list[str]:
 
     named = Settings(top, client.settings).get(*keys[:-1]).get(keys[-1])
     names = named if isinstance(named, list) else [named]
-    return [name for name in names if name and isinstance(name, str)] or list(client.instructions)
+    usable = [name for name in names if name and isinstance(name, str) and not os.path.isabs(name)]
+    return usable or list(client.instructions)
 
 
 def loaded(client: Client, top: str, read: Reader) -> list[str]:

@@ -33,6 +33,11 @@ def block(opening: str, lines: Iterable[str], closing: str = "") -> str:
     return "\n".join(filter(None, (opening, START, *lines, END, closing)))
 
 
+def size(text: str) -> int:
+    """Return the bytes that a text and a line ending take."""
+    return len(text.encode("utf-8", "replace")) + 1
+
+
 def clipped(text: str, size: int) -> str:
     """Return a text cut to so many bytes, after a whole word where there is one."""
     data = text.encode("utf-8", "replace")

@@ -15,7 +15,7 @@ from ..model.errors import MemoryProtocolError
 from ..model.results import FAULT, OK, Finding
 from . import project
 from .client import PROGRAM, Client
-from .connection import Files
+from .connection import Connections
 from .servers import Server, installed_program
 
 _PATIENCE_SECONDS = 60
@@ -39,7 +39,7 @@ class Trial(NamedTuple):
 def try_server(client: Client, root: str) -> Trial:
     """Start the server as a client would, and call ``memory_recall``."""
     top, warnings = project.top_for(root, client), []
-    found = Files(top, root).server_of(client)
+    found = Connections(top, root).server_of(client)
     if not found:
         raise ServerError(f"{client.label} is not set up. Run: memory setup {client.name}")
     settings, server = found

@@ -65,3 +65,31 @@ class Settings(ProjectFile):
         self.text = self._syntax.delete(self.text, path)
         if "".join(self.text.split()) == "{}":
             self.text = ""
+
+
+class OpenFiles:
+    """The files of one project. Clients share some, so each is read once and changed in turn."""
+
+    def __init__(self, top: str) -> None:
+        self.top = top
+        self._by_path: dict[str, Settings] = {}
+
+    def real(self, name: str) -> str:
+        """Return a file's real path."""
+        return os.path.realpath(os.path.join(self.top, name))
+
+    def is_open(self, name: str) -> bool:
+        """Whether a file has been read."""
+        return self.real(name) in self._by_path
+
+    def open(self, name: str) -> Settings:
+        """Return a file of the project, or by its absolute path one of the user's own."""
+        path = self.real(name)
+        if path not in self._by_path:
+            folder = os.path.dirname(path) if os.path.isabs(name) else self.top
+            self._by_path[path] = Settings(folder, name)
+        return self._by_path[path]
+
+    def changed(self) -> list[ProjectFile]:
+        """Return the files that now differ from the disk."""
+        return [file for file in self._by_path.values() if file.after != file.before]

@@ -13,7 +13,7 @@ from ..textfile import decode, read_bytes, replace_file
 from . import instruction_files, instructions, project
 from .client import PROGRAM, Client
 from .clients import advertised, every
-from .connection import Files
+from .connection import Connections
 
 
 class FileChange(NamedTuple):
@@ -63,12 +63,12 @@ def connect(clients: Sequence[Client], top: str, root: str) -> Setup:
         raise InvalidInputError(
             f"A client would not read the folder name {shown(folder)} as it stands. Rename it."
         )
-    files = Files(top, root)
-    files.put_in(clients)
-    changes, warnings = _changes(files), list(files.warnings)
-    files.take_out(clients)
+    connections = Connections(top, root)
+    warnings = connections.put_in(clients)
+    changes = _changes(connections)
+    connections.take_out(clients)
     # A file that already held something of ours is not one to go back to.
-    inexact = {file.name for file in files.changed() if not _holds_ours(file.before)}
+    inexact = {file.name for file in connections.files.changed() if not _holds_ours(file.before)}
     inexact |= {c.name for c in changes if c.before is not None and not decode(c.before).text}
     changes = [change._replace(needs_copy=change.name in inexact) for change in changes]
     return Setup(_labels(clients), top, changes, warnings, shared={})
@@ -76,19 +76,19 @@ def connect(clients: Sequence[Client], top: str, root: str) -> Setup:
 
 def disconnect(clients: Sequence[Client], top: str, root: str) -> Setup:
     """Return the changes that undo :func:`connect`. Nothing is written."""
-    files = Files(top, root)
-    files.take_out(clients)
+    connections = Connections(top, root)
+    kept = connections.take_out(clients)
     changes = []
-    for change in _changes(files):
+    for change in _changes(connections):
         copy = read_bytes(root, _copy_name(change.name, change.before))
         changes.append(change if copy is None else change._replace(after=copy))
-    shared = {name: client.label for name, client in files.shared.items()}
+    shared = {name: client.label for name, client in kept.items()}
     return Setup(_labels(clients), top, changes, warnings=[], shared=shared)
 
 
 def detect(top: str, root: str) -> list[Client]:
     """Return the clients that are set up, or that the project shows signs of."""
-    connected, read = Files(top, root).connected(), instruction_files.from_disk(top)
+    connected, read = Connections(top, root).connected(), instruction_files.from_disk(top)
 
     def is_sign(name: str) -> bool:
         text = read(name) or ""
@@ -130,8 +130,11 @@ def _labels(clients: Sequence[Client]) -> dict[str, str]:
     return {client.name: client.label for client in clients}
 
 
-def _changes(files: Files) -> list[FileChange]:
-    return [FileChange(file.name, file.path, file.before, file.after) for file in files.changed()]
+def _changes(connections: Connections) -> list[FileChange]:
+    return [
+        FileChange(file.name, file.path, file.before, file.after)
+        for file in connections.files.changed()
+    ]
 
 
 def _copy_name(name: str, written: bytes | None) -> str:

@@ -59,13 +59,14 @@ def after_tool(
     fresh = conversation.unseen(memory for memory in in_turns if memory.id not in broken_ids)
     from ...citations.standing import mark_drift
     from ..audience import Audience, source_file
+    from ..lines import size
     from . import texts
 
     notice, told = texts.just_broken(broken) if broken else ("", [])
     audience = Audience(transaction, client)
     news = [m for m in fresh if source_file(m) not in opened and not audience.has_loaded(m)]
     hits = mark_drift(transaction, map(Hit, news[:_MOST_SHOWN]))
-    room = texts.ROOM - texts.size(notice)
+    room = texts.ROOM - size(notice)
     text, shown = texts.about_files(hits, len(news), audience, room)
     conversation.deliver([*told, *shown])
     return "\n".join(filter(None, (notice, text)))

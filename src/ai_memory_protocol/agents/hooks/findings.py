@@ -8,7 +8,7 @@ from ...model.errors import MemoryProtocolError
 from ...model.results import ADVICE, OK, Finding
 from .. import project
 from ..client import CALL, COMPACT
-from ..connection import Files
+from ..connection import Connections
 from . import state
 
 _IDS_SHOWN = 3
@@ -21,9 +21,9 @@ def examine_hooks(root: str) -> Iterator[Finding]:
     except MemoryProtocolError:
         top = project_top(root)
     fired, delivered = _activity(root)
-    files = Files(top, root)
-    for client in files.connected():
-        events = files.hooked_events(client)
+    connections = Connections(top, root)
+    for client in connections.connected():
+        events = connections.hooked_events(client)
         if client.hooks and len(events) < len(client.hooks.events):
             missing = ", ".join(event for event in client.hooks.events if event not in events)
             message = f"{client.label} lacks these hooks: {missing}."

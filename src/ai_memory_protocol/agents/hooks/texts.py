@@ -7,6 +7,7 @@ from ...model.results import Hit
 from ...render.budget import BYTES_PER_TOKEN
 from .. import lines
 from ..audience import Audience
+from ..lines import size
 
 EVENT_TOKENS = 300
 ROOM = EVENT_TOKENS * BYTES_PER_TOKEN
@@ -48,11 +49,6 @@ def reminder(hits: Sequence[Hit]) -> Said:
     return _doubtful(
         opening, hits, "Verify, supersede or resolve each. If you cannot tell, say so."
     )
-
-
-def size(text: str) -> int:
-    """Return the bytes that a text and a line ending take."""
-    return len(text.encode("utf-8", "replace")) + 1
 
 
 def _doubtful(opening: str, hits: Sequence[Hit], closing: str) -> Said:
