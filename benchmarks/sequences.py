@@ -199,7 +199,7 @@ def run_trial(folder: Path, seed: int, steps: int = 8) -> tuple[str, list[str]]:
                 trial.log.append(name)
                 getattr(trial, name)()
                 trial.verify()
-        except (ViolationError, subprocess.CalledProcessError) as error:
+        except (ViolationError, MemoryProtocolError, subprocess.CalledProcessError) as error:
             return f"{error} {getattr(error, 'stderr', '')}", trial.log
     return "", trial.log
 

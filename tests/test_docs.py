@@ -36,7 +36,8 @@ COMMANDS = dict(commands(typer.main.get_command(app)))
 
 @needs_bash
 @pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md"])
-def test_the_commands_run_and_print_what_is_shown(name):
+def test_the_commands_run_and_print_what_is_shown(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "no-models"))
     ran = []
     for language, text in blocks(name):
         if language == "text":

@@ -103,6 +103,30 @@ def test_an_edit_follows_its_memory_after_tidy_moved_it(workspace, repo):
     )
 
 
+def test_an_edit_follows_its_memory_into_a_file_that_is_in_conflict_too(workspace, repo):
+    first = add(workspace, "On main")
+    commit()
+    git("switch", "-c", "work")
+    port = add(workspace, "Port")
+    commit()
+    git("switch", "main")
+    git("merge", "work")
+    workspace.tidy()
+    workspace.update(first, fields={"owner": "main"})
+    commit()
+    git("switch", "work")
+    workspace.update(first, fields={"owner": "work"})
+    workspace.update(port, fields={"owner": "ops"})
+    commit()
+    git("switch", "main")
+    git("merge", "work", code=1)
+    assert "memory/facts.rst; resolve that first" in memory("git", "resolve", code=1).stdout
+    memory("git", "resolve", "--theirs")
+    git("commit", "--no-edit")
+    assert [workspace.get(name).field("owner") for name in (first, port)] == ["work", "ops"]
+    assert git("status", "--porcelain") == ""
+
+
 def test_check_catches_a_hand_edit_that_git_put_on_another_memory(workspace, repo):
     add(workspace, "Port")
     base = (repo / FACTS).read_text()

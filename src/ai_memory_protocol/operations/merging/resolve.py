@@ -27,25 +27,38 @@ class Resolution(NamedTuple):
 
 def resolve_conflicts(storage: Storage, prefer: str) -> list[Resolution]:
     """Merge each conflicted file again from git's three versions, and stage those that merge."""
-    root = storage.root
-    checkout.require_repository(root, "Resolving conflicts")
-    unmerged = _unmerged(root)
+    checkout.require_repository(storage.root, "Resolving conflicts")
+    unmerged = _unmerged(storage.root)
+    on_both_sides = {name: stages for name, stages in unmerged.items() if None not in stages[1:]}
+    on_one_side = {name: stages for name, stages in unmerged.items() if None in stages[1:]}
+    # The memories of a file that one side deleted may have moved to one of the first kind.
+    results = _resolve_files(storage, on_both_sides, prefer, unmerged=set(unmerged))
+    if on_one_side:
+        waiting = {result.file for result in results if result.obstacle}
+        results += _resolve_files(storage, on_one_side, prefer, unmerged=waiting)
+    problems = storage.read(lambda view: view.catalog.problems())
+    marked = {problem.file for problem in problems if problem.kind == reader.CONFLICT}
+    return results + [
+        Resolution(name, "git no longer has its three versions; remove the markers by hand")
+        for name in sorted(marked - unmerged.keys())
+    ]
 
-    def work(edit: Edit) -> tuple[list[Resolution], list[str]]:
-        wanted = [name for name in unmerged if scan.is_source(name, edit.schema.excluded)]
-        marked = {p.file for p in edit.catalog.problems() if p.kind == reader.CONFLICT}
-        results = [_resolve(edit, name, unmerged[name], prefer) for name in wanted]
-        results += [
-            Resolution(name, "git no longer has its three versions; remove the markers by hand")
-            for name in sorted(marked - unmerged.keys())
-        ]
+
+def _resolve_files(
+    storage: Storage, files: dict[str, _Stages], prefer: str, *, unmerged: set[str]
+) -> list[Resolution]:
+    """Resolve the files in one write. Of the ``unmerged`` ones, stage only what this resolves."""
+
+    def work(edit: Edit) -> tuple[list[Resolution], set[str]]:
+        wanted = [name for name in files if scan.is_source(name, edit.schema.excluded)]
+        results = [_resolve(edit, name, files[name], prefer) for name in wanted]
         # Where a memory had moved, another file has changed too.
-        changed = {*edit.files.replacements(), *wanted}
-        return results, sorted(changed - {result.file for result in results if result.obstacle})
+        changed = {*wanted, *(edit.files.replacements().keys() - unmerged)}
+        return results, changed - {result.file for result in results if result.obstacle}
 
     results, resolved = storage.write(work)
     if resolved:
-        command.run(root, "add", "--all", "--", *resolved)
+        command.run(storage.root, "add", "--all", "--", *sorted(resolved))
     return results
 
 
@@ -93,7 +106,10 @@ def _resolve_deleted(edit: Edit, name: str, stages: _Stages, prefer: str) -> Res
         memory_id = reader.id_of(entry, edit.schema)
         here = survivor.find(memory_id)
         homes = edit.catalog.select(Filter(rows=edit.catalog.rows_with_id(memory_id)))
-        home = next((edit.locate(memory) for memory in homes if memory.file != name), None)
+        elsewhere = next((memory for memory in homes if memory.file != name), None)
+        if elsewhere and edit.files.open(elsewhere.file).obstacle:
+            return Resolution(name, f"its memories are in {elsewhere.file}; resolve that first")
+        home = edit.locate(elsewhere) if elsewhere else None
         changed, moved = (
             survivor.source(here) if here else [],
             home[0].source(home[1]) if home else [],
