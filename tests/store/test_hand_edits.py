@@ -182,4 +182,5 @@ def test_markup_that_a_person_wrote_is_rendered_and_kept(workspace, root, facts)
     facts.write_text(CLEAN.replace("every address", "**every** address"), "utf-8")
     workspace.update("FACT_port", fields={"owner": "ops"})
     sphinx_build(root, "html")
-    assert "<strong>every</strong>" in (root / "_build/html/memory/facts.html").read_text("utf-8")
+    pages = [page.read_text("utf-8") for page in root.glob("_build/html/id/*.html")]
+    assert any("<strong>every</strong>" in page for page in pages)

@@ -86,7 +86,7 @@ def diff_text(diff: Diff, markdown: bool) -> str:
 
 def _sections(diff: Diff) -> dict[str, list[tuple[Memory, list[_Note]]]]:
     verified = {memory.id for memory, _ in diff.verified}
-    superseded = {old.id for old, _ in diff.superseded}
+    deprecated = {memory.id for memory in diff.deprecated}
     changed = []
     for memory, changes in diff.changed:
         told_elsewhere = _SET_BY_VERIFY if memory.id in verified else ()
@@ -95,8 +95,12 @@ def _sections(diff: Diff) -> dict[str, list[tuple[Memory, list[_Note]]]]:
     return {
         "Added": [(memory, _whole(memory)) for memory in diff.added],
         "Changed": changed,
-        "Superseded": [(old, _succession(old, new)) for old, new in diff.superseded],
-        "Deprecated": [(m, [] if m.id in superseded else _successors(m)) for m in diff.deprecated],
+        "Superseded": [
+            (old, _succession(old, new)) for old, new in diff.superseded if old.id not in deprecated
+        ],
+        "Deprecated": [
+            (memory, [*_successors(memory), *_body(memory, "said")]) for memory in diff.deprecated
+        ],
         "Removed": [(memory, []) for memory in diff.removed],
         "Verified": [(memory, _evidence(memory, checks)) for memory, checks in diff.verified],
         "Cited code changed": [(memory, [*map(_Note, labels)]) for memory, labels in diff.touched],
