@@ -27,7 +27,7 @@ QUERIES = (
     *("e", "postgres", "deploy freeze", "webhook retry", "tenant", "認証", "driver app", "cache"),
     "why are drivers signed out of the app?",
 )
-RUNS = 5
+RUNS = 3
 DRAWN = ".memory-graph[aria-busy=false]"
 # Python takes a module that is None in sys.modules for one that is not installed.
 WITHOUT_PACKAGE = "import sys; sys.modules['ai_memory_protocol'] = None; "

@@ -31,7 +31,7 @@ def setup(app):
         app.setup_extension(SITE)
     else:
         app.add_directive("needflow", _flow_as_table(app), override=True)
-        app.connect("doctree-resolved", _fill_in_today, priority=400)
+        app.connect("doctree-resolved", _fill_in_filters, priority=400)
     # Saved state from a build with the site does not suit one without it.
     version = 2 * SHIM_VERSION + has_site
     return {"env_version": version, "parallel_read_safe": True, "parallel_write_safe": True}
@@ -107,10 +107,27 @@ def _flow_as_table(app):
     return FlowAsTable
 
 
-def _fill_in_today(app, doctree, docname):
+def _fill_in_filters(app, doctree, docname):
+    """Replace the placeholders, as nearly as a filter can. It knows only ISO dates, and no code."""
     epoch = os.environ.get("SOURCE_DATE_EPOCH")
     now = datetime.datetime.fromtimestamp(int(epoch), datetime.UTC) if epoch else None
-    today = (now or datetime.datetime.now()).date().isoformat()
+    today = (now or datetime.datetime.now()).date()
+    live = "status not in ('deprecated', 'resolved') and not supersedes_back"
+    expired = f"'' < (expires_at or '')[:10] <= '{today}'"
+    current = f"{live} and not {expired}"
+    since = today - datetime.timedelta(14)
+    filters = {
+        "{today}": str(today),
+        "{current}": f"({current})",
+        "{drifted}": "(False)",
+        "{due}": f"({live} and '' < (review_after or '')[:10] <= '{today}')",
+        "{expired}": f"({live} and {expired})",
+        "{contradictory}": f"({current} and (contradicts or contradicts_back))",
+        "{recent}": f"({current} and (created_at or '')[:10] > '{since}' and not verified_at)",
+    }
     for view in doctree.findall(nodes.Element):
         if isinstance(view.get("filter"), str):
-            view["filter"] = view["filter"].replace("{today}", today)
+            if "{drifted}" in view["filter"]:
+                view["filter_warning"] = "Only a build with ai-memory-protocol can check the code."
+            for placeholder, text in filters.items():
+                view["filter"] = view["filter"].replace(placeholder, text)
