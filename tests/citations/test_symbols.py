@@ -1,4 +1,6 @@
 # ruff: noqa: E501 (a row of a table of cases reads best on one line)
+import textwrap
+
 import pytest
 
 from ai_memory_protocol import InvalidInputError
@@ -154,14 +156,48 @@ def test_in_a_long_symbol_only_the_part_that_a_memory_speaks_of_flags(
     add(workspace, "Raises when closed", id="CLOSED", cite=["a.py::send"])
     add(workspace, "Keep this simple", id="VAGUE", cite=["a.py::send"])
     commit()
-    write("a.py", code.format("StateError", 2))
+    write("a.py", code.format("StateError", "delay"))
     commit()
     assert [hit.memory.id for hit in workspace.stale()] == ["VAGUE"]
     assert [each.hit.memory.id for each in workspace.notices()] == ["CLOSED"]
     workspace.deprecate("VAGUE")
-    write("a.py", code.format("OSError", 2))
+    write("a.py", code.format("OSError", "delay"))
     git("commit", "-am", "Raise an OSError")
     assert flags()[0].endswith(" Raise an OSError)")
+
+
+def test_a_changed_number_flags_anywhere_in_a_long_symbol(workspace, repo, write, flags):
+    steps = "".join(f"    step_{n}()\n" for n in range(40))
+    code = "def issue():\n    token = sign(user)\n" + steps + "    keep_for({})\n"
+    write("a.py", code.format(3600))
+    add(workspace, "A signed token lasts an hour", cite=["a.py::issue"])
+    commit()
+    write("a.py", code.format(7200))
+    assert flags() == ["a.py::issue changed (uncommitted changes)"]
+
+
+def test_short_lines_follow_their_neighbours_into_an_extracted_function(
+    workspace, repo, write, flags
+):
+    loop = "for job in queue.pending(limit):\n    if job.is_cancelled:\n        return None\n"
+    write("a.py", "def run():\n    with lock:\n" + textwrap.indent(loop, " " * 8))
+    add(workspace, "Cancelling gives nothing", cite=["a.py:5"])
+    commit()
+    extracted = "def run():\n    with lock:\n        drain()\n\n\ndef drain():\n"
+    write("a.py", extracted + textwrap.indent(loop, " " * 4))
+    assert flags() == []
+    assert [each.hit.memory.id for each in workspace.notices()] == ["FACT_cancelling_gives_nothing"]
+    write("a.py", extracted + "    if done:\n        return None\n")
+    assert len(flags()) == 1
+
+
+def test_verify_does_not_pin_unrelated_lines_of_a_rewritten_file(workspace, repo, write):
+    write("a.cfg", "[server]\nhost = example\nport = 8080\nworkers = 4\n")
+    add(workspace, "Port", cite=["a.cfg:3"])
+    commit()
+    write("a.cfg", "[server]\ninclude defaults\ninclude overrides\n")
+    with pytest.raises(InvalidInputError, match="--uncite"):
+        workspace.verify("FACT_port")
 
 
 def test_the_new_forms_build_with_sphinx_and_can_be_removed(workspace, root, auth, write):

@@ -19,6 +19,7 @@ _SHORTEST_WORD = 3
 _STEM = 5
 _ENOUGH_SHARED = 2
 _CONTEXT_LINES = 1
+_NUMBER = re.compile(rb"\b\d[\w.]*")
 
 
 def words(text: str) -> set[str]:
@@ -45,6 +46,8 @@ def extent(cited: Citation, old: list[bytes], new: list[bytes]) -> str:
     size = 0
     for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
         if tag != "equal":
+            if _only_numbers_differ(old[old_from:old_to], new[new_from:new_to]):
+                return ""
             size += max(old_to - old_from, new_to - new_from)
             touched += old[max(0, old_from - _CONTEXT_LINES) : old_to + _CONTEXT_LINES]
             touched += new[new_from:new_to]
@@ -54,6 +57,12 @@ def extent(cited: Citation, old: list[bytes], new: list[bytes]) -> str:
     at_change = words(b" ".join(touched).decode("utf-8", "replace")) - words(cited.symbol)
     elsewhere = words(b" ".join(old).decode("utf-8", "replace")) - at_change - words(cited.symbol)
     return f"{','.join(sorted(at_change))};{','.join(sorted(elsewhere))}"
+
+
+def _only_numbers_differ(old: list[bytes], new: list[bytes]) -> bool:
+    """Whether a value was changed. A memory may say "an hour" for 3600, so words cannot tell."""
+    before, after = (_NUMBER.sub(b"0", b" ".join(lines)) for lines in (old, new))
+    return before == after
 
 
 def is_beside(packed_extent: str, said: set[str]) -> bool:

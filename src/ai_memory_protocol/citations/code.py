@@ -13,6 +13,8 @@ from .files import Files
 from .project import Project, from_system
 from .sighting import Sighting
 
+_NEIGHBOURS = 2
+
 
 class Code:
     """The project's code as it is now. Make one of these for each command."""
@@ -169,10 +171,28 @@ class Code:
         now = matching.match(source, cited)
         if now is None and source.outline and (sharper := self.with_fingerprints(cited)) != cited:
             now = matching.match(source, sharper)
-        if now:
+        if now := now or self._find_with_neighbours(cited, source):
             return Sighting(cited, "intact", now), False
         seen, has_left = _changed(cited, source)
         return seen._replace(extent=self.extent(cited, source)), has_left
+
+    def _find_with_neighbours(self, cited: Citation, source: Source) -> Citation | None:
+        """Find short code that was indented anew in another symbol, by the lines that came along."""
+        if cited.follows_symbol or not (cited.symbol and cited.fingerprint and source.outline):
+            return None
+        old = self.files.as_cited(cited)
+        if old is None:
+            return None
+        start, end = old.place.start, old.place.end
+        before = (max(1, start - _NEIGHBOURS), end)
+        after = (start, min(len(old.source.lines), end + _NEIGHBOURS))
+        for span in (before, after):
+            wider = matching.match(source, matching.pin_lines(old.source, *span))
+            if wider and (home := symbols.around(source, wider.start, wider.end)):
+                now = matching.match(source, cited._replace(symbol=home.name, start=wider.start))
+                if now and wider.start <= now.start and now.end <= wider.end:
+                    return now._replace(symbol=cited.symbol)
+        return None
 
 
 def _changed(cited: Citation, source: Source) -> tuple[Sighting, bool]:

@@ -9,13 +9,14 @@ from .code import Code
 from .content import matching, symbols
 from .content.source import Source
 from .files import Cited
-from .moves import is_alike
+from .moves import is_alike, likeness
 from .sighting import Sighting
 from .syntax.outline import Symbol
 
 _LINES_SHOWN = 40
 _LINE_LENGTH = 200
 _TELLING_LINE = 10
+_RELATED = 0.3
 UNKNOWN_VERSION = "The cited version is not in this clone's history."
 
 
@@ -98,10 +99,17 @@ def _successor(seen: Sighting, old: Cited | None, current: Source) -> Citation |
         return now if seen.state == "changed" else None
     if old is None:
         return None
-    start, end = _follow(old.source.lines, current.lines, old.place.start - 1, old.place.end)
+    start, end, is_exact = _follow(
+        old.source.lines, current.lines, old.place.start - 1, old.place.end
+    )
     if not now.follows_symbol:
-        if not is_alike(old.text, current.lines[start:end]):
-            start, end = _most_alike(old.text, current.lines) or (start, end)
+        in_place = current.lines[start:end]
+        if not is_alike(old.text, in_place):
+            if moved := _most_alike(old.text, current.lines):
+                start, end = moved
+            elif not is_exact and likeness(old.text, in_place) < _RELATED:
+                # In a larger rewrite, a diff pairs the lines with whatever happens to be there.
+                return None
         return now._replace(start=start + 1, end=end) if end > start else None
     if end <= start:
         return None
@@ -114,15 +122,19 @@ def _successor(seen: Sighting, old: Cited | None, current: Source) -> Citation |
     return None
 
 
-def _follow(old: list[bytes], new: list[bytes], start: int, end: int) -> tuple[int, int]:
-    """Map a range of old lines to the new lines in their place."""
-    touched = []
+def _follow(old: list[bytes], new: list[bytes], start: int, end: int) -> tuple[int, int, bool]:
+    """Map a range of old lines to the new lines in their place.
+
+    The third value says whether the changes to the range stop at its ends.
+    """
+    touched, is_exact = [], True
     for tag, old_from, old_to, new_from, new_to in _opcodes(old, new):
         if old_from < end and old_to > start:
             shift = new_from - old_from
             kept = (max(old_from, start) + shift, min(old_to, end) + shift)
             touched.append(kept if tag == "equal" else (new_from, new_to))
-    return (touched[0][0], touched[-1][1]) if touched else (0, 0)
+            is_exact &= tag == "equal" or (start <= old_from and old_to <= end)
+    return (touched[0][0], touched[-1][1], is_exact) if touched else (0, 0, False)
 
 
 def _most_alike(text: list[bytes], lines: list[bytes]) -> tuple[int, int] | None:

@@ -152,8 +152,13 @@ def _resembles(files: Files, cited: Citation, source: Source, symbol: Symbol) ->
 
 def is_alike(old: list[bytes], new: list[bytes]) -> bool:
     """Whether two texts have most of their words in common."""
+    return likeness(old, new) >= _ALIKE
+
+
+def likeness(old: list[bytes], new: list[bytes]) -> float:
+    """Return the share of their words that two texts have in common."""
     before, after = (re.findall(rb"\w+", b" ".join(lines)) for lines in (old, new))
-    return SequenceMatcher(None, before, after).quick_ratio() >= _ALIKE
+    return SequenceMatcher(None, before, after).quick_ratio()
 
 
 def _when_cited(files: Files, cited: Citation, path: str) -> Source | None:
