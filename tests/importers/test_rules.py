@@ -126,6 +126,23 @@ MEANINGS = {
         "Never use these. They leak:\n- eval\n- exec\n",
         ["Never use these. They leak: eval; exec"],
     ),
+    "a ban that opens a lead-in": (
+        "Never call `kiln` bare. It is slow. Start it through one of our own wrappers:\n"
+        "- make\n- just\n",
+        ["Never call kiln bare. Start it through one of our own wrappers: make; just"],
+    ),
+    "a remark on the rule before it": (
+        "Sign commits.\n\nThis rule covers tags.\n\nDrop x and y.\n\nBoth names must go.\n",
+        ["Sign commits. This rule covers tags.", "Drop x and y. Both names must go."],
+    ),
+    "an alert under the file's own name": (
+        "# Policy\nAsk.\n# AGENTS.md for Shop\n> [!WARNING]\n> Never round prices.\n",
+        ["Policy: Ask.", "Never round prices."],
+    ),
+    "a macro's name in mid-sentence": (
+        "Where a price cannot be negative and the caller can recover, use `check!` and go on.\n",
+        ["Where a price cannot be negative and the caller can recover, use check! and go on."],
+    ),
     "a long lead-in": (
         "The settings that are checked in have the last word on style, and among other things "
         "they ask that you:\n\n- format with glaze\n- lint with kiln\n",

@@ -129,6 +129,9 @@ def _words(node: Block) -> str:
         return joined(_code_line(line) for line in node.content.splitlines())
     if node.type in ("text", "code_inline", "html_inline"):
         return "" if node.content.startswith("<!--") else node.content
+    if node.type == "blockquote":
+        # GitHub's "[!NOTE]" only chooses how a quotation is drawn.
+        return re.sub(r"^\[![A-Z]+\]\s*", "", joined(map(_words, node.children)))
     if node.type == "s":
         return "~~" + "".join(map(_words, node.children)) + "~~"
     if node.type in ("inline", "strong", "em", "link"):

@@ -13,8 +13,9 @@ _WORDS_PER_ROW = 10
 _EXAMPLES = (*CODE, "table")
 # Text that opens like this goes on from the text before it.
 _GOES_ON = re.compile(
-    r"(?i)\(|(this (is|means|ensures|keeps|will|makes|prevents|avoids|allows|runs|applies|way)"
-    r"|that|it|they|otherwise|however|but|or|and|then|so|therefore|instead(?! of)|as such"
+    r"(?i)\(|(this (rule|is|means|ensures|keeps|will|makes|prevents|avoids|allows|runs|applies|way)"
+    r"|both(?= \w+ (must|should|are)\b)|that|it|they|otherwise|however|but|or|and|then"
+    r"|so|therefore|instead(?! of)|as such"
     r"|(all of |each of )?(these|those)(?!.*:$)"
     r"|in (this|that|such) cases?|in other words|for (example|instance)|e\.g"
     r"|(the only )?exceptions?(?=:| is| are)|except|(why|reason|rationale)(?=:))\b"

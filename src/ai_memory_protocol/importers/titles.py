@@ -15,6 +15,7 @@ _BANS = (
     r"|pitfalls?|unacceptable|off.limits"
 )
 _BAN = re.compile(rf"(?i)\b({_BANS})\b|[❌🚫⛔✗]")
+_OPENS_WITH_BAN = re.compile(r"(?i)\W*(never|do not|don['’]t|avoid)\b")
 _CONDITION = re.compile(r"(?i)\b(only|unless|except\w*|if|when\w*|before|after|until|without)\b")
 _EXCEPTION = re.compile(r"(?i)\b(unless|except (for|when|in|if|on|where)|exceptions?:|but not )")
 # A heading made of these words alone says nothing about the rules below it.
@@ -24,7 +25,7 @@ _EMPTY_WORDS = frozenset(
     "notes other overview practices project repo repository rules the this".split()
 )
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\.\.)(?<!\b\d\.)\s+|(?<=。)"
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\.\.)(?<!\b\d\.)(?!(?<=!) [a-z])\s+|(?<=。)"
 )
 
 
@@ -56,6 +57,8 @@ def sentences(text: str) -> list[str]:
 def heading(text: str) -> str:
     """Return a heading without its number and colon, or nothing if it says nothing."""
     text = re.sub(r"^\d+(\.\d+)*[.)] ", "", text).rstrip(":： ")
+    if re.match(r"(AGENTS|CLAUDE|GEMINI)\.md\b", text) and not qualifies(text):
+        return ""
     said = set(re.findall(r"\w+", text.lower())) - _EMPTY_WORDS
     return text if said or bans(text) else ""
 
@@ -97,6 +100,9 @@ def _short_lead(lead: str) -> str:
     # A sentence such as "They break the build:" leans on the one before it.
     leans = len(last) < 20 or re.match(r"(They|These|Those|This|It|Such|For example)\b", last)
     kept = [sentence for sentence in earlier[-2:] if bans(sentence)] if leans else []
+    # A ban that opens a lead-in is the rule itself, and the list only gives what to do instead.
+    if earlier and not kept and _OPENS_WITH_BAN.match(earlier[0]):
+        kept = [_cut(earlier[0], _OWN_WORDS)]
     if earlier and not kept and re.search(r"(?i)\b(this|that) means\b", last):
         kept = [_cut(earlier[-1], _LEAD)]
     short = " ".join((*kept, last))
