@@ -43,10 +43,13 @@ def test_each_suggestion_has_a_type_words_a_source_and_a_citation(shop, workspac
     head = git("rev-parse", "HEAD")[:10]
     assert [(s.type, s.title[:18], s.source, s.cites) for s in listed(workspace)] == [
         ("pref", "Never edit schema.", "AGENTS.md:3", ("AGENTS.md:3-3",)),
-        ("dec", "Retry uploads only", f"commit {head}", ("upload.py:2-2",)),
+        ("dec", "The gateway does n", f"commit {head}", ("upload.py:2-2",)),
         ("pref", "Always run make fi", "AGENTS.md:4", ("AGENTS.md:4-4",)),
     ]
-    assert listed(workspace, "commit")[0].body == REASON.split("\n\n")[1]
+    assert listed(workspace, "commit")[0].body.split("\n\n") == [
+        "Retry uploads only once",
+        REASON.split("\n\n")[1],
+    ]
     assert snapshot(shop) == before
 
 
@@ -215,3 +218,64 @@ def test_general_advice_samples_and_repeats_are_not_offered(shop, workspace):
         "## Example\nRun `npm install` to install the packages of the sample.\n"
     )
     assert [each.source for each in listed(workspace, "rule")] == ["AGENTS.md:3", "AGENTS.md:4"]
+
+
+@pytest.mark.parametrize(
+    ("message", "title"),
+    [
+        (
+            "Fix uploads from old phones\n\nUploads stalled at times. Android does not support "
+            "resuming a request, so we send the whole file. That costs more.",
+            "Android does not support resuming a request, so we send the whole file.",
+        ),
+        (
+            "net: never resume an upload\n\nAndroid does not support resuming a request, so we "
+            "send the whole file.",
+            "net: never resume an upload",
+        ),
+        (
+            "Use one attempt for uploads\n\nResuming looks cheaper. However, Android does not "
+            "support it, because the kernel drops the socket and the upload fails.",
+            "Use one attempt for uploads",
+        ),
+    ],
+    ids=["a constraint", "a subject that is a rule", "a sentence that leans on another"],
+)
+def test_a_commit_is_titled_with_what_still_holds(shop, workspace, message, title):
+    (shop / "upload.py").write_text(
+        f"{NEW}# Android does not support resuming, because the kernel drops the upload's socket.\n"
+    )
+    git("commit", "--amend", "-am", message)
+    assert [each.title for each in listed(workspace, "commit")] == [title]
+
+
+def test_a_long_message_keeps_the_paragraphs_around_its_constraint(shop, workspace):
+    subject, reason, _ = REASON.split("\n\n")
+    story = "The upload goes through many steps. " * 30
+    git("commit", "--amend", "-m", f"{subject}\n\n{story}\n\n{reason}\n\nSend it once.")
+    (found,) = listed(workspace, "commit")
+    assert found.body.split("\n\n") == ["Retry uploads only once", "[…]", reason, "Send it once."]
+
+
+def test_a_comment_that_repeats_the_reason_is_cited_and_ranks_higher(shop, workspace):
+    comment = "# The gateway does not support resuming, so we must send the whole file again."
+    longer = "".join(f"RETRY_LIMIT_OF_REGION_{n} = 'one attempt'\n" for n in range(9))
+    (shop / "limits.py").write_text(longer)
+    (shop / "send.py").write_text(f"{comment}\nRESUME = False\n")
+    commit(REASON)
+    git("commit", "--amend", "--date", "2020-01-01T12:00", "--no-edit")
+    (shop / "other.py").write_text(longer.replace("REGION", "TENANT"))
+    commit(REASON)
+    assert listed(workspace, "commit")[0].cites == ("send.py:1-2",)
+
+
+def test_tours_pointers_and_rules_about_files_that_are_gone_are_not_offered(shop, workspace):
+    (shop / "net").mkdir()
+    (shop / "net/send.py").write_text(NEW)
+    (shop / "AGENTS.md").write_text(
+        "- `net/send.py` — sends files, and is only used by `upload.py`\n"
+        "- Always read `docs/style.md` first\n"
+        "- Keep retries in `net/retry.py` rather than in each caller\n"
+        "- Keep timeouts in `net/send.py` rather than in the settings\n"
+    )
+    assert [each.source for each in listed(workspace, "rule")] == ["AGENTS.md:4"]

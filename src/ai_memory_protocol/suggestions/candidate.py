@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
     id: str
     kind: str
     entry: Entry
-    #: Higher is better. Around 0.5, it is as likely to be worth keeping as not.
+    #: From 0 to 1: roughly how likely it is to be worth keeping.
     score: float
     #: All the entries of its document; none for a commit.
     siblings: tuple[Entry, ...] = ()

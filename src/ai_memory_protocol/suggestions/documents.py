@@ -29,7 +29,7 @@ def candidates(transaction: Transaction) -> Iterator[Candidate]:
     top = transaction.top
     readers = [importer.reader for importer in importers() if importer.reader]
     files = _files(top)
-    names = rule_scores.project_names(files)
+    names = rule_scores.Names(files)
     # Of two copies of a rule, the one nearest the top is the one to keep.
     for name in sorted(files, key=lambda name: (name.count("/"), name)):
         for reader in readers:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..git import command
 from ..importers.entry import Entry
-from . import changes, messages
+from . import changes, commit_scores, messages, signs
 from .candidate import Candidate, holds_secret
 from .messages import Reason
 from .suggestion import PREFIX
@@ -15,9 +15,10 @@ from .suggestion import PREFIX
 #: decided make room for the next best.
 _COMMITS_PER_DIFF = 12
 _SHORTLIST = 150
-#: An old reason is less likely to hold: a score falls by so much a year, for up to ten years.
-_YEARLY_LOSS = 0.025
-_LOWEST_SCORE = 0.4
+#: An old reason is less likely to hold: its weight falls by so much a year, for up to ten years.
+_YEARLY_LOSS = 0.04
+#: Below this, no change could lift a message into the list.
+_LOWEST_WEIGHT = -commit_scores.MOST_FROM_CHANGES
 _LEAST_STANDING = 0.75
 _HASH_DIGITS = 10
 _PLAIN_FOLDERS = ("src", "lib", "pkg", "internal", "source", "app", "main")
@@ -30,14 +31,14 @@ class _Commit(NamedTuple):
     day: str
     message: str
     reason: Reason
-    score: float
+    weight: float
 
 
 def candidates(top: str, most: int, is_decided: Callable[[str], bool]) -> list[Candidate]:
     """Return the candidates among the latest commits, but for those that are decided."""
     log = command.attempt(top, *_LOG, _FORMAT, f"-{most}", "HEAD", "--")
     waiting = [commit for commit in _commits(log) if not is_decided(suggestion_id(commit.name))]
-    waiting.sort(key=lambda commit: -commit.score)
+    waiting.sort(key=lambda commit: -commit.weight)
     room = max(_SHORTLIST, log.count("\0") // _COMMITS_PER_DIFF)
     return list(_standing(top, waiting[:room]))
 
@@ -62,9 +63,9 @@ def _commits(log: str) -> Iterator[_Commit]:
         latest = latest or year
         is_routine = author.endswith(("dependabot[bot]", "renovate[bot]"))
         reason = None if is_routine else messages.reason_in(message[:20_000])
-        if reason and reason.score >= _LOWEST_SCORE:
+        if reason and reason.weight >= _LOWEST_WEIGHT:
             years = min(max(latest - year, 0), 10)
-            yield _Commit(name, day, message, reason, reason.score * (1 - _YEARLY_LOSS * years))
+            yield _Commit(name, day, message, reason, reason.weight - _YEARLY_LOSS * years)
 
 
 def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
@@ -77,6 +78,9 @@ def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
         found = tree.still_undone(hunks) if reason.is_revert else tree.standing(hunks)
         if not found or found.share < _LEAST_STANDING:
             continue
+        explaining = [hunk for hunk in hunks if commit_scores.explains(hunk, reason.body)]
+        explained = tree.standing(explaining)
+        found = explained or found
         first, last = found.span
         cited = b"\n".join(tree.lines(found.path)[max(0, first - 1) : last])
         if holds_secret(commit.message) or holds_secret(cited.decode("utf-8", "replace")):
@@ -94,10 +98,8 @@ def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
             fields={"created_at": commit.day, "confidence": "medium"},
         )
         kind = "revert" if reason.is_revert else "commit"
-        score = commit.score * (0.8 + 0.2 * found.share)
-        # The settings of a CI service matter to few tasks, and go out of date fast.
-        if found.path.startswith((".github/", ".circleci/", ".gitlab")):
-            score *= 0.85
+        from_changes = commit_scores.of_changes(hunks, found.path, is_explained=bool(explained))
+        score = signs.chance(commit.weight + from_changes)
         yield Candidate(suggestion_id(commit.name), kind, entry, score)
 
 

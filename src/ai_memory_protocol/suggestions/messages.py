@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from . import cues
+from . import commit_scores, constraints
 
-_LONGEST = 1_500
+_LONGEST = 1_000
 _SHORTEST_WORDS = 12
 _TRAILER = re.compile(
     r"(?i)[\w-]+-(by|id|to|on)\s*:|(cc|refs?|bug|link|see( also)?|pr(-url)?|issue|changelog)\s*:"
@@ -19,6 +19,7 @@ _TRAILER = re.compile(
 _FORM_HEADING = re.compile(r"(?i)#{2,} +(.*)|\**(test plan|testing|summary|checklist)\**:?\**$")
 _FORM_PART = re.compile(r"(?i)test|checklist|screenshot|verif|validat|release note")
 _REVERT = re.compile(r"(?i)(?:[\w/.-]+: )?revert\b:?\s*")
+_IS_A_RULE = re.compile(r"(?i)(\S+: )*(do not|don't|never|always) ")
 _ROUTINE = re.compile(
     r"(?i)\b(bump|typos?|spelling|changelog|release notes|readme|whitespace|reformat|formatting"
     r"|lint(ing|er)?|clean ?ups?|tidy|wip|fixup|review|feedback|rename|nits?|comments?|reapply"
@@ -33,8 +34,8 @@ class Reason(NamedTuple):
     title: str
     body: str
     is_revert: bool
-    #: From 0 to 1.
-    score: float
+    #: The log-odds that it is worth keeping, judged by its words alone.
+    weight: float
 
 
 def reason_in(message: str) -> Reason | None:
@@ -42,14 +43,26 @@ def reason_in(message: str) -> Reason | None:
     subject, _, rest = message.strip().partition("\n\n")
     subject = " ".join(subject.split())
     revert = _REVERT.match(subject)
-    if _ROUTINE.search(subject) or not (revert or cues.may_give_reason(rest)):
+    if _ROUTINE.search(subject) or not (revert or constraints.may_state_one(rest)):
         return None
-    body = _within_limit(_paragraphs(rest))
-    if len(re.sub(r"https?://\S+", "", body).split()) < _SHORTEST_WORDS:
+    paragraphs = [part for part in _paragraphs(rest) if not _repeats(part, subject)]
+    whole = "\n\n".join(paragraphs)
+    if len(re.sub(r"https?://\S+", "", whole).split()) < _SHORTEST_WORDS:
         return None
-    title = re.sub(r"(\s*\(#\d+\))+(?=\"?$)", "", re.sub(r"(\s*\(#\d+\))+$", "", subject))
-    score = cues.score(subject, body, is_revert=bool(revert))
-    return Reason(title[:200], body, is_revert=bool(revert), score=score)
+    subject = re.sub(r"(\s*\(#\d+\))+(?=\"?$)", "", re.sub(r"(\s*\(#\d+\))+$", "", subject))[:200]
+    constraint = constraints.strongest(paragraphs)
+    body = _within_limit(paragraphs, constraint.paragraph if constraint else 0)
+    weight = commit_scores.of_message(subject, whole, constraint, is_revert=bool(revert))
+    if revert or not constraint or _IS_A_RULE.match(subject):
+        return Reason(subject, body, is_revert=bool(revert), weight=weight)
+    # The briefing shows only titles, and what still holds matters more there than what changed.
+    return Reason(constraint.sentence, f"{subject}\n\n{body}", is_revert=False, weight=weight)
+
+
+def _repeats(paragraph: str, subject: str) -> bool:
+    """Whether a paragraph only says the subject again, as that of a squashed merge may."""
+    own, said = (re.findall(r"[^\W\d]+", text.lower()) for text in (paragraph, subject))
+    return own == said
 
 
 def _paragraphs(text: str) -> list[str]:
@@ -67,17 +80,18 @@ def _paragraphs(text: str) -> list[str]:
             kept.append(line.rstrip())
     paragraphs = (part.strip("\n") for part in re.split(r"\n{2,}", "\n".join(kept)))
     # A squashed merge lists the subject of each of its commits on a line of its own.
-    return [part for part in paragraphs if part and not re.fullmatch(r"\* .{0,80}", part)]
+    own = (part for part in paragraphs if part and not re.fullmatch(r"\* .{0,80}", part))
+    return [*dict.fromkeys(own)]
 
 
-def _within_limit(paragraphs: list[str]) -> str:
-    """Join paragraphs. Of a long message, keep the first and those that say most about why."""
+def _within_limit(paragraphs: list[str], main: int) -> str:
+    """Join paragraphs. Of a long message, keep the main one and those nearest to it."""
     if len(whole := "\n\n".join(paragraphs)) <= _LONGEST:
         return whole
-    said = [cues.weight(part) for part in paragraphs[:50]]
-    room, chosen = _LONGEST, set()
-    for at in sorted(range(len(said)), key=lambda at: (at != 0, -said[at])):
-        if len(paragraphs[at]) <= room:
+    room, chosen = _LONGEST - len(paragraphs[main]), {main}
+    # What follows a constraint is mostly what was done about it.
+    for at in sorted(range(len(paragraphs)), key=lambda at: (abs(at - main), -at))[1:]:
+        if len(paragraphs[at]) <= room and "```" not in paragraphs[at]:
             room -= len(paragraphs[at])
             chosen.add(at)
     parts = [part if at in chosen else "[…]" for at, part in enumerate(paragraphs)]

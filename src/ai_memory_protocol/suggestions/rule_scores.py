@@ -5,42 +5,58 @@ from collections.abc import Iterable, Sequence
 
 from ..importers import titles
 from ..importers.entry import WHOLE_FILE, Entry
+from .signs import chance, phrases, total
 
-_DIRECTIVE = re.compile(
-    r"(?i)\b(must|should|never|always|only|avoid|prefer|required?|requires|needs? to|do not|don't"
-    r"|instead|make sure|ensure)\b|(^|[.:;] |\n\W*)(use|run|keep|add|write|put|pass|call|set)\b"
+_BAN = phrases(r"never|do not|don't|must not|avoid|(?<![^.:])\s?no(?= )")
+_MUST = phrases(r"must|always")
+_SHOULD = phrases(r"should|needs? to|make sure|ensure|required?|requires")
+_CONTRAST = re.compile(r"(?i)\b(instead|rather than|prefer\w*)\b|[,(—] ?not ")
+_COMMAND = re.compile(
+    r"(?i)(^|[.:;,—] )(use|run|keep|add|write|put|pass|call|set|place|update|name|include|register"
+    r"|wrap|omit|regenerate|prefix|import|declare|mark|treat|preserve|reuse) "
 )
-_REASON = re.compile(
-    r"(?i)\b(because|since|so that|so it|so the|otherwise|or else|to avoid|to prevent|breaks?"
-    r"|generated|automatically|instead of|rather than|silently)\b"
+_OCCASION = phrases(r"(when|before|after|if) (\w+ing|you|every|a)")
+_TRAP = phrases(
+    r"breaks?|fails?|silently|deliberately|intentionally|by design|overwrit\w+|generated"
 )
+_REASON = phrases(r"because|since|so|otherwise|to avoid|to prevent")
+
 _CODE = re.compile(r"`[^`\n]+`|\w/\w+[/.]\w|\b\w+_\w+|(?<!\w)--\w")
 _PATH_PART = re.compile(
     r"[\w.-]+(?=/)|(?<=/)[\w.-]*\w|[\w-]+(?:\.\w+)+|Makefile|(?<=`)[\w-]+(?=[`.(])"
 )
+_NAMED_FILE = re.compile(r"`([\w.-]+)/(?:[\w.-]+/)*([\w-]+\.[a-z]{1,4})`")
 # A firm limit on how the team works is its own choice, though it names no code.
 _POLICY = re.compile(
     r"(?is)(?=.*\b(never|must|do not|don't)\b)"
     r".*\b(commits?|amend|rebase|push|prs?|pull requests?|releases?|branch|changelog|changesets?)\b"
 )
 # General advice comes with a hedge, or with praise that nobody would dispute.
-_ADVICE = re.compile(
-    r"(?i)\b(consider|sparingly|judiciously|best practices|descriptive|meaningful|readable|concise"
+_ADVICE = phrases(
+    r"consider|sparingly|judiciously|best practices|descriptive|meaningful|readable|concise"
     r"|clear|proper(ly)?|idiomatic|comprehensive|consistent(ly)?|appropriate(ly)?|secrets"
-    r"|(when|where|as|if) (possible|needed|necessary|applicable))\b"
+    r"|(when|where|as|if) (possible|needed|necessary|applicable)"
 )
-_NO_RULES_BELOW = re.compile(
-    r"(?i)\b(overview|structure|layout|introduction|about|directories|further reading|resources"
+_RULES_BELOW = phrases(
+    r"conventions?|rules|pitfalls?|gotchas?|anti-patterns?|contracts?|invariants?|style|guidelines"
+    r"|important|critical|constraints|boundaries"
+)
+_NO_RULES_BELOW = phrases(
+    r"overview|structure|layout|introduction|about|directories|further reading|resources|related"
     r"|references?|links|stack|features|examples?|samples?|templates?|quick ?start|progress|status"
-    r"|troubleshooting|where to look|key files|code map)\b"
+    r"|troubleshooting|where to look|key files|map|architecture|entry points?|commands|setup|skills"
 )
+# A name with a few words about it, as in a tour of the folders.
+_GLOSS = re.compile(r"(`|[\w /-]{1,30})( ?[,/] `)*( \(.{0,30}\))? ?(—|→|–|- )")
 # An entry that only sends its reader elsewhere.
 _POINTER = re.compile(
     r"(?is)\W*(see|read|refer to|welcome|this (file|document|guide|repo\w*))\b"
-    r"|.{0,120}\b(read|see|follow|refer to|consult)\b.{0,100}(\.md\b|mem:).{0,120}$"
+    r"|.{0,160}\b(read|see|follow|refer to|consult)\b.{0,100}(\.md\b|mem:).{0,120}$"
+    r"|.{0,160}\b(skills?|agents\.md|claude\.md)\b"
 )
 _LEANS_ON_OTHERS = re.compile(
-    r"(?i)\W*(\w+,? ){0,2}(these|those|the same|also)\b|.*\b(above|below)\b"
+    r"(?i)\W*((\w+,? ){0,2}(these|those|the same|also|both|the two)|it|they|all (two|three|four))\b"
+    r"|.*\b(above|below)\b"
 )
 _BOILERPLATE = re.compile(r"(?i)record architecture decisions|use markdown \w+ decision records")
 _COMMON_NAMES = frozenset(
@@ -48,27 +64,36 @@ _COMMON_NAMES = frozenset(
 )
 
 
-def project_names(files: Iterable[str]) -> set[str]:
-    """Return the names of the project's files and folders, with and without their endings."""
-    parts = {part for file in files for part in file.split("/")}
-    stems = {part.partition(".")[0] for part in parts}
-    return {name for name in parts | stems if len(name) > 3} - _COMMON_NAMES | (
-        parts & {"docs", "tests"}
-    )
+class Names:
+    """The names of the project's files and folders."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self._parts = {part for file in files for part in file.split("/")}
+        stems = {part.partition(".")[0] for part in self._parts}
+        telling = {name for name in self._parts | stems if len(name) > 3} - _COMMON_NAMES
+        self._telling = telling | (self._parts & {"docs", "tests"})
+
+    def are_in(self, text: str) -> bool:
+        """Whether a text names something in the project."""
+        return not self._telling.isdisjoint(_PATH_PART.findall(text))
+
+    def are_gone_from(self, text: str) -> bool:
+        """Whether a text names files in the project's folders, and none of them exists."""
+        named = [name for folder, name in _NAMED_FILE.findall(text) if folder in self._parts]
+        return bool(named) and self._parts.isdisjoint(named)
 
 
-def of_document(entries: Sequence[Entry], weight: float, names: set[str]) -> list[float]:
-    """Return each entry's score. ``weight`` is that of the document's kind."""
-    texts = [re.sub(r"(?s)```.*?(```|\Z)", "", entry.body[:5_000]) for entry in entries]
-    is_ours = [not names.isdisjoint(_PATH_PART.findall(text)) for text in texts]
+def of_document(entries: Sequence[Entry], weight: float, names: Names) -> list[float]:
+    """Return each entry's score from 0 to 1. ``weight`` is that of the document's kind."""
+    texts = [re.sub(r"(?s)```.*?(```|\Z)", "", entry.body[:5_000]).strip() for entry in entries]
     # A long file that hardly names anything in the project is a style guide from elsewhere.
-    is_stock = len(entries) >= 20 and sum(is_ours) < len(entries) / 8
-    usual = weight - 0.3 if is_stock else weight
+    is_stock = len(entries) >= 20 and sum(map(names.are_in, texts)) < len(entries) / 8
+    usual = total((-1.8, True), (4 * (weight - 0.5), True), (-1.0, is_stock))
     return [
         _of_record(entry, weight)
         if entry.spans == (WHOLE_FILE,)
-        else usual + _signs(entry, text, ours)
-        for entry, text, ours in zip(entries, texts, is_ours, strict=True)
+        else chance(usual + _instructs(entry, text) + _is_particular(entry, text, names))
+        for entry, text in zip(entries, texts, strict=True)
     ]
 
 
@@ -76,24 +101,56 @@ def _of_record(entry: Entry, weight: float) -> float:
     return weight / 2 if entry.is_draft or _BOILERPLATE.match(entry.title) else weight
 
 
-def _signs(entry: Entry, prose: str, is_ours: bool) -> float:
-    length = len(prose.split()) if prose.isascii() else len(prose.encode()) // 6
+def _instructs(entry: Entry, prose: str) -> float:
+    """Weigh the signs that an entry says what to do, and is no description or pointer."""
+    own = _without_lead(prose)
+    # Each piece of code shrinks to one backtick, so that its words count for nothing.
+    text = " ".join(re.sub(r"`[^`]*`", "`", own).replace("*", "").replace("’", "'").split())
+    length = len(text.split()) if text.isascii() else len(text.encode()) // 6
+    opening = (titles.sentences(text) or [""])[0]
     headings = entry.title.partition(": ")[0] if ": " in entry.title else ""
-    has_code, is_policy = bool(_CODE.search(entry.body[:5_000])), bool(_POLICY.match(prose))
-    signs = (
-        (bool(_DIRECTIVE.search(prose)), 0.08, -0.2),
-        (is_ours, 0.1, 0),
-        (has_code, 0.06, 0),
-        (has_code or is_ours or is_policy, 0, -0.3),
-        (bool(_REASON.search(prose)), 0.07, 0),
-        (titles.bans(prose), 0.06, 0),
-        (bool(_ADVICE.search(prose)), -0.1, 0),
-        (length < 10 and not is_ours, -0.12, 0),
-        (length > 150 or len(entry.body) > 1_500, -0.15, 0),
-        (bool(_NO_RULES_BELOW.search(headings)), -0.3, 0),
-        (bool(_POINTER.match(prose)), -0.3, 0),
-        (bool(_LEANS_ON_OTHERS.match(prose)), -0.15, 0),
-        (bool(entry.applies_to), -0.02, 0),
-        (entry.type == "mem", -0.2, 0),
+    return total(
+        (0.9, _BAN.search(text) or _BAN.search(headings)),
+        (1.1, _MUST.search(text)),
+        (0.3, _SHOULD.search(text)),
+        (0.8, _CONTRAST.search(text)),
+        (0.8, _COMMAND.search(text)),
+        (0.8, any(cue.search(opening) for cue in (_BAN, _MUST, _SHOULD, _CONTRAST, _COMMAND))),
+        (0.5, _BAN.match(text) and "`" in opening),
+        (0.5, _OCCASION.search(text)),
+        (0.8, _TRAP.search(text)),
+        (0.3, _REASON.search(text)),
+        (0.4, _RULES_BELOW.search(headings)),
+        (-1.0, _NO_RULES_BELOW.search(headings.rpartition(" > ")[2])),
+        (-0.5, text.startswith("`")),
+        (-0.7, _GLOSS.match(text)),
+        (-1.2, re.search(r"\| ?:?--", prose)),
+        (-2.0, _POINTER.match(own)),
+        (-1.2, _LEANS_ON_OTHERS.match(text)),
+        (-0.5, length < 6),
+        (0.4, length >= 20),
+        # A long entry meets more of the phrases by chance, and is about several things.
+        (-1.1, length > 70),
+        (-1.5, length > 140 or len(entry.body) > 1_500),
+        (-1.0, entry.type == "mem"),
     )
-    return sum(if_so if is_there else if_not for is_there, if_so, if_not in signs)
+
+
+def _is_particular(entry: Entry, prose: str, names: Names) -> float:
+    """Weigh the signs that an entry is about this project as it is now."""
+    is_ours = names.are_in(prose)
+    return total(
+        (0.3, is_ours),
+        (-1.4, not (is_ours or _CODE.search(entry.body[:5_000]) or _POLICY.match(prose))),
+        (0.45, "`" in entry.body),
+        (-0.3, "`" not in entry.body),
+        (-0.6, _ADVICE.search(prose)),
+        (-2.0, names.are_gone_from(prose)),
+    )
+
+
+def _without_lead(prose: str) -> str:
+    """Return a list item without the words that lead into it, which its neighbours share."""
+    lead, _, item = prose.rpartition("\n\n")
+    is_item = lead.rstrip("* ").endswith(":") and not re.match(r"\s*([-*]|\d\.) ", item)
+    return item if is_item else prose
