@@ -80,6 +80,12 @@ def test_a_period_beside_a_subject_puts_its_memories_first(workspace):
     assert recalled(workspace, "which deploy failed in the last 3 days") == [new, old]
 
 
+def test_a_hit_outside_the_period_is_weak(workspace):
+    add(workspace, "Deploy failed")
+    assert [hit.weak for hit in workspace.recall("deploy failed today").hits] == [False]
+    assert [hit.weak for hit in workspace.recall("deploy failed in May 2020").hits] == [True]
+
+
 def test_a_word_for_a_time_is_also_a_word(workspace):
     widget = add(workspace, "The Today widget", fields={"created_at": "2020-01-01"})
     assert recalled(workspace, "today") == [widget]
@@ -137,6 +143,13 @@ def test_a_path_respects_filters_and_finds_no_namesake(cited):
     assert recalled(cited, "src/billing/tax.py", type="dec") == []
     assert "(cites" not in memory("recall", "lib/tax.py", "--explain").stdout
     assert "(cites" in memory("recall", "billing/tax.py", "--explain").stdout
+
+
+def test_a_piece_of_a_cited_path_makes_no_strong_match(cited):
+    add(cited, "Should we drop old py versions?", id="STRAY")
+    add(cited, "Nobody owns billing/tax.py", id="NAMING")
+    assert recalled(cited, "Fix the typo in src/auth/jwt.py:3") == ["TOP", "LOW", "WORDS"]
+    assert recalled(cited, "billing/tax.py") == ["TAX", "NAMING"]
 
 
 def test_a_cited_symbol_is_searched(cited):

@@ -153,6 +153,12 @@ def test_one_changed_weight_is_noticed_before_it_makes_a_vector(embedded, model,
     assert "is damaged" in embedded.recall("car").warnings[0].message
 
 
+def test_doctor_notices_damage_that_no_recall_has_met(embedded, model):
+    words = model / "words.sqlite3"
+    words.write_bytes(bytes(words.stat().st_size))
+    assert "is damaged" in memory("doctor", code=None).stdout
+
+
 def test_damaged_vectors_are_made_again(embedded, model, wait_for):
     (model / "vectors.sqlite3").write_bytes(b"junk" * 999)
     assert recalled(embedded, "passwords") == ["HASHED"]

@@ -32,7 +32,7 @@ class ModelStatus(NamedTuple):
 
 
 def model_status() -> ModelStatus:
-    """Return the state of recall by meaning. This loads no model and uses no network."""
+    """Return the state of recall by meaning. This checks the files, and uses no network."""
 
     def status(state: str, message: str, remedy: str = "", name: str = DEFAULT) -> ModelStatus:
         return ModelStatus(state, name, PRESETS[name].download_megabytes, message, remedy)
@@ -43,6 +43,8 @@ def model_status() -> ModelStatus:
         return status("no_extra", message, f"{_INSTALL_EXTRA} && {fetch}")
     try:
         model = installed.active()
+        if model and not model.is_intact():
+            raise model.mark_damaged()
     except UnusableModelError as error:
         return status("unusable", error.sentence, error.remedy, error.name)
     if model:

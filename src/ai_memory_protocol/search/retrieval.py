@@ -1,6 +1,6 @@
 """From a question to ranked rows. Every search that ranks by relevance comes here."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from ..model.results import Problem
@@ -15,6 +15,7 @@ from .semantic import installed
 #: How many memories are offered when none is a strong match.
 NEAREST_FEW = 5
 _MOST_IDS = 20
+_NEARLY_AS_GOOD = 0.7
 
 
 class Retrieved(NamedTuple):
@@ -57,22 +58,16 @@ def retrieve(
     )
     asked = question.parse(words, catalog, today)
     warnings: list[Problem] = []
-    if asked.terms:
-        match = keywords.match(asked, catalog, scope)
-        fused = None
-        if semantic and installed.is_chosen():
-            from .semantic.fusion import with_meaning
-
-            fused = with_meaning(root, catalog, asked.subject, match, scope, warnings.append)
-        scored = fused or evidence.by_keywords(match)
-        if not scored.scores:
-            # Nothing has the subject of "what did we ship last week", so its time is the nearest.
-            scored = _in_periods(asked.spans, catalog, scope)._replace(is_strong=False)
-    else:
-        scored = _in_periods(asked.spans, catalog, scope)
-    is_named = _lift_citations(scored, words, about, catalog, scope)
-    is_named |= _lift_ids(scored, words, catalog, allowed)
-    is_weak = not (scored.is_strong or is_named)
+    scored = _by_words(root, catalog, asked, scope, warnings.append, semantic=semantic)
+    named = _lift_citations(scored, words, about, catalog, scope)
+    named |= _lift_ids(scored, words, catalog, allowed)
+    if named and not named.issuperset(scored.scores):
+        # A memory that shares a piece of a path, such as "py", is no match for standing beside one.
+        rest = scope._replace(hidden=scope.hidden | named)
+        others = _by_words(root, catalog, asked, rest, warnings.append, semantic=semantic)
+        kept = named | _strongest(others)
+        scored = scored._replace(scores={r: s for r, s in scored.scores.items() if r in kept})
+    is_weak = not (scored.is_strong or named)
     if is_weak:
         depth = min(depth or NEAREST_FEW, NEAREST_FEW)
     ranked, total = ranking.rank(scored.scores, catalog, depth, allowed, retired, successors)
@@ -81,8 +76,49 @@ def retrieve(
         total=min(total, NEAREST_FEW) if is_weak else total,
         shares=scored.shares,
         is_weak=is_weak,
-        warnings=tuple(warnings),
+        warnings=tuple(dict.fromkeys(warnings)),
     )
+
+
+def _by_words(
+    root: str,
+    catalog: Catalog,
+    asked: question.Question,
+    scope: Scope,
+    warn: Callable[[Problem], None],
+    *,
+    semantic: bool,
+) -> Scored:
+    """Return the hits for a question's words, meaning and times."""
+    if not asked.terms:
+        return _in_periods(asked.spans, catalog, scope)
+    match = keywords.match(asked, catalog, scope)
+    fused = None
+    if semantic and installed.is_chosen():
+        from .semantic.fusion import with_meaning
+
+        fused = with_meaning(root, catalog, asked.subject, match, scope, warn)
+    scored = fused or evidence.by_keywords(match)
+    if not scored.scores:
+        # Nothing has the subject of "what did we ship last week", so its time is the nearest.
+        return _in_periods(asked.spans, catalog, scope)._replace(is_strong=False)
+    if asked.spans and not any(_has_hit(span, scored, catalog) for span in asked.spans):
+        return scored._replace(is_strong=False)
+    return scored
+
+
+def _strongest(scored: Scored) -> set[int]:
+    """Return the rows that are a strong match, or nearly as good as one."""
+    if not scored.is_strong:
+        return set()
+    least = _NEARLY_AS_GOOD * max(scored.scores.values(), default=0)
+    return {row for row, score in scored.scores.items() if score >= least}
+
+
+def _has_hit(span: periods.Span, scored: Scored, catalog: Catalog) -> bool:
+    """Whether a hit lies in a period, or has the period's words, as in "the Today widget"."""
+    rows = [*times.rows_in(span, catalog), *catalog.text.rows(f'"{span.label}"')]
+    return not scored.scores.keys().isdisjoint(rows)
 
 
 def _in_periods(spans: list[periods.Span], catalog: Catalog, scope: Scope) -> Scored:
@@ -108,8 +144,8 @@ def _lift_citations(
     about: Mapping[str, Collection[int]],
     catalog: Catalog,
     scope: Scope,
-) -> bool:
-    """Lift the memories that cite a path in the question. Return whether there are any."""
+) -> set[int]:
+    """Lift the memories that cite a path in the question, and return them."""
     found = cited.citing(words, catalog, about)
     # A memory that cites many of a folder's files is no more about the folder for that.
     best_paths: dict[int, tuple[float, str]] = {}
@@ -119,11 +155,11 @@ def _lift_citations(
     best = max(scored.scores.values(), default=1.0)
     for row, (worth, path) in best_paths.items():
         scored.credit(f"(cites {path})", {row: worth * best})
-    return bool(best_paths)
+    return set(best_paths)
 
 
-def _lift_ids(scored: Scored, words: str, catalog: Catalog, allowed: set[int] | None) -> bool:
-    """Put first the memories whose ID is in the question. Return whether there are any."""
+def _lift_ids(scored: Scored, words: str, catalog: Catalog, allowed: set[int] | None) -> set[int]:
+    """Put first the memories whose ID is in the question, and return them."""
     rows = [
         row
         for word in words.split()[:_MOST_IDS]
@@ -132,4 +168,4 @@ def _lift_ids(scored: Scored, words: str, catalog: Catalog, allowed: set[int] | 
     ]
     if rows:
         scored.credit("ID", dict.fromkeys(rows, 2 * max(scored.scores.values(), default=0.5)))
-    return bool(rows)
+    return set(rows)
