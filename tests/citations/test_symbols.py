@@ -166,6 +166,27 @@ def test_in_a_long_symbol_only_the_part_that_a_memory_speaks_of_flags(
     assert flags()[0].endswith(" Raise an OSError)")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "is_flagged"),
+    [
+        ("audit(request, 7)", "trace(request, 7)", False),
+        ("audit(request, 7)", "audit(request, 7, banned=False)", True),
+        ("raise Forbidden", "return Forbidden", True),
+        ("    if request", "    lift_bans()\n    if request", True),
+    ],
+)
+def test_a_word_on_every_line_does_not_tie_a_memory_to_a_change(
+    workspace, repo, write, flags, old, new, is_flagged
+):
+    steps = "".join(f"    audit(request, {n})\n" for n in range(15))
+    code = f"def serve():\n{steps}    if request.is_blocked:\n        raise Forbidden\n"
+    write("a.py", code)
+    add(workspace, "A blocked or banned request raises Forbidden", cite=["a.py::serve"])
+    commit()
+    write("a.py", code.replace(old, new))
+    assert (len(flags()), len(workspace.notices())) == ((1, 0) if is_flagged else (0, 1))
+
+
 def test_a_changed_number_flags_anywhere_in_a_long_symbol(workspace, repo, write, flags):
     steps = "".join(f"    step_{n}()\n" for n in range(40))
     code = "def issue():\n    token = sign(user)\n" + steps + "    keep_for({})\n"

@@ -5,20 +5,23 @@ and a small change lies in another, that is a notice, as it would be had those l
 """
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 from ..model.citation import Citation
 from ..model.memory import Memory
 from ..search import english, tokens
 
 #: A symbol with more lines of code than this is long.
-LONG = 30
+LONG = 12
 # A change to more than this share of a symbol's lines always flags.
-_SMALL_SHARE = 0.25
+_SMALL_SHARE = 0.5
 _SHORTEST_WORD = 3
 # Comparing only the start of words makes "redirects" meet "redirected".
 _STEM = 5
 _ENOUGH_SHARED = 2
-_CONTEXT_LINES = 1
+# A change bears on a memory if it holds this share of their common words, or this many of them.
+_BEARING_SHARE, _BEARING_WORDS = 0.25, 2.0
 _NUMBER = re.compile(rb"\b\d[\w.]*")
 
 
@@ -34,29 +37,41 @@ def said_in(memory: Memory) -> set[str]:
 
 
 def extent(cited: Citation, old: list[bytes], new: list[bytes]) -> str:
-    """Return the words at a small change to a long symbol and those elsewhere in it, packed.
+    """Return each word of a long symbol, with the share of its lines that a small change touched.
 
-    The lines are those of its code, without comments. Any other change gives an empty string.
+    The lines are those of its code, without comments. The result is packed as ``word=0.5,...``.
+    Any other change gives an empty string.
     """
     from difflib import SequenceMatcher
 
     if len(old) <= LONG:
         return ""
-    touched: list[bytes] = []
+    touched: set[int] = set()
+    added: list[bytes] = []
     size = 0
     for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
-        if tag != "equal":
-            if _only_numbers_differ(old[old_from:old_to], new[new_from:new_to]):
-                return ""
-            size += max(old_to - old_from, new_to - new_from)
-            touched += old[max(0, old_from - _CONTEXT_LINES) : old_to + _CONTEXT_LINES]
-            touched += new[new_from:new_to]
-    if not touched or size > _SMALL_SHARE * len(old):
+        if tag == "equal":
+            continue
+        if _only_numbers_differ(old[old_from:old_to], new[new_from:new_to]):
+            return ""
+        size += max(old_to - old_from, new_to - new_from)
+        # An inserted line may guard the one after it, or undo the one before.
+        touched.update((old_from - 1, old_from) if tag == "insert" else range(old_from, old_to))
+        added += new[new_from:new_to]
+    if not size or size > _SMALL_SHARE * len(old):
         return ""
+    everywhere = _lines_with_each_word(old)
+    at_change = _lines_with_each_word(line for at, line in enumerate(old) if at in touched)
+    # A word that is new to the symbol is enough alone: the memory may say that it lacks just that.
+    shares = dict.fromkeys(_lines_with_each_word(added), _BEARING_WORDS)
+    shares |= {word: at_change[word] / count for word, count in everywhere.items()}
     # The symbol's own name says nothing about a part of it.
-    at_change = words(b" ".join(touched).decode("utf-8", "replace")) - words(cited.symbol)
-    elsewhere = words(b" ".join(old).decode("utf-8", "replace")) - at_change - words(cited.symbol)
-    return f"{','.join(sorted(at_change))};{','.join(sorted(elsewhere))}"
+    telling = sorted(shares.keys() - words(cited.symbol))
+    return ",".join(f"{word}={shares[word]:.2g}" for word in telling)
+
+
+def _lines_with_each_word(lines: Iterable[bytes]) -> Counter[str]:
+    return Counter(word for line in lines for word in words(line.decode("utf-8", "replace")))
 
 
 def _only_numbers_differ(old: list[bytes], new: list[bytes]) -> bool:
@@ -67,6 +82,8 @@ def _only_numbers_differ(old: list[bytes], new: list[bytes]) -> bool:
 
 def is_beside(packed_extent: str, said: set[str]) -> bool:
     """Whether a memory speaks of other parts of a symbol, and not of the part that changed."""
-    at_change, _, elsewhere = packed_extent.partition(";")
-    points_elsewhere = len(said.intersection(elsewhere.split(","))) >= _ENOUGH_SHARED
-    return points_elsewhere and said.isdisjoint(at_change.split(","))
+    pairs = (pair.partition("=") for pair in packed_extent.split(","))
+    shares = [float(share) for word, _, share in pairs if word in said]
+    if len(shares) < _ENOUGH_SHARED:
+        return False
+    return sum(shares) < min(_BEARING_SHARE * len(shares), _BEARING_WORDS)
