@@ -5,7 +5,9 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...citations.comparison import UNKNOWN_VERSION
 from ...citations.drift import Drift, examine
+from ...citations.files import Files
 from ...citations.project import Project
 from ...citations.repository import Cause
 from ...git import command
@@ -23,6 +25,8 @@ class CitedCode(NamedTuple):
     is_tracked: bool
     #: Why no code is quoted, where a reader would expect some.
     withheld: str = ""
+    #: Whether git lacks the version that was cited, so that there is no diff.
+    lacks_cited_version: bool = False
 
     @property
     def cited(self) -> Citation:
@@ -82,9 +86,11 @@ class _Files:
 
     def __init__(self, top: str) -> None:
         self._project = Project(top)
+        self._versions = Files(self._project)
         listed = command.attempt(top, "ls-files", "-z", "--recurse-submodules").split("\0")
         self._tracked = set(map(citation.path_key, listed))
         self._secrets: dict[str, str | None] = {}
+        self._earlier_secrets: dict[Citation, str | None] = {}
 
     def is_tracked(self, path: str) -> bool:
         """Whether git has this content. Of a symbolic link, it has only the target's name."""
@@ -94,14 +100,27 @@ class _Files:
     def secret_in(self, path: str) -> str | None:
         """Check the whole file, since some lines from the middle of a key look like nothing."""
         if path not in self._secrets:
-            text = (self._project.read(path) or b"").decode("utf-8", "replace")
-            self._secrets[path] = secrets.find(text)
+            self._secrets[path] = _find_secret(self._project.read(path) or b"")
         return self._secrets[path]
+
+    def secret_when_cited(self, cited: Citation) -> str | None:
+        """Check the whole of the earlier version, from which a diff takes its removed lines."""
+        if cited not in self._earlier_secrets:
+            earlier = self._versions.as_cited(cited)
+            self._earlier_secrets[cited] = _find_secret(earlier.source.data) if earlier else None
+        return self._earlier_secrets[cited]
+
+
+def _find_secret(data: bytes) -> str | None:
+    return secrets.find(data.decode("utf-8", "replace"))
 
 
 def _publishable(drift: Drift, files: _Files, *, quotes: bool) -> CitedCode:
     path = CitedCode(drift, is_tracked=False).now.path
-    whole = CitedCode(drift, files.is_tracked(path))
+    lacks_cited_version = drift.diff == UNKNOWN_VERSION
+    if lacks_cited_version:
+        drift = drift._replace(diff="")
+    whole = CitedCode(drift, files.is_tracked(path), lacks_cited_version=lacks_cited_version)
     without_text = whole._replace(drift=drift._replace(code="", diff=""))
     if not quotes or not (drift.code or drift.diff):
         return without_text
@@ -111,4 +130,7 @@ def _publishable(drift: Drift, files: _Files, *, quotes: bool) -> CitedCode:
         return without_text._replace(withheld="git does not track this file")
     if kind := files.secret_in(path) or secrets.find(f"{drift.code}\n{drift.diff}"):
         return without_text._replace(withheld=f"it may hold a secret ({kind})")
+    if drift.diff and (kind := files.secret_when_cited(whole.cited)):
+        withheld = f"the version that was cited may hold a secret ({kind})"
+        return whole._replace(drift=drift._replace(diff=""), withheld=withheld)
     return whole

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from ...git import command, revisions
 from ...model import ids
 from ...model.memory import Memory
 from ...model.results import Problem
@@ -86,7 +87,9 @@ class Snapshot:
         current = [memory for memory in memories if memory.standing(today) == "current"]
         stale_hits = stale(transaction)
         cited = code.cited_code(transaction, memories, quotes=quotes_code)
-        histories = history.histories(transaction)
+        #: Whether this clone lacks the earlier commits, as that of a CI job usually does.
+        self.is_shallow = bool(revisions.shallow_note(self.root))
+        histories = _histories(transaction, is_shallow=self.is_shallow)
         link_targets = _link_targets(transaction, memories, links_in)
         concerns = attention.concerns(transaction, current, stale_hits, cited)
         by_memory: dict[tuple[str, str], list[Concern]] = {}
@@ -138,6 +141,18 @@ class Snapshot:
 def _identity(memory: Memory) -> tuple[str, str]:
     """After a merge two entries may share an ID, and those of a ``needimport`` share a place."""
     return memory.id, memory.place
+
+
+def _histories(transaction: Transaction, *, is_shallow: bool) -> dict[str, list[history.Event]]:
+    histories = history.histories(transaction)
+    if not is_shallow:
+        return histories
+    # The oldest commits of a shallow clone seem to have added everything that they hold.
+    oldest = command.attempt(transaction.root, "rev-list", "--max-parents=0", "HEAD").split()
+    return {
+        memory_id: [event for event in events if event.commit not in oldest]
+        for memory_id, events in histories.items()
+    }
 
 
 def _link_targets(
