@@ -116,6 +116,11 @@ def test_one_setting_leaves_the_code_out_and_no_other_layer_gets_in(workspace, r
     add(workspace, "Limits", id="FACT_a", cite=["a.py:1", "b.py:1"])
     commit()
     (repo / "a.py").write_text("LIMIT = 'second value'\n")
+    with Workspace.init(repo / "other/.memories") as other:
+        add(other, "Only theirs")
+    with (root / "conf.py").open("a") as settings:
+        settings.write('memory_includes = ["other/.memories"]\n')
+    assert "Only theirs" in memory("recall", "theirs").stdout
     memory("add", "pref", "Only mine", "--tags", "topic:me", "--body", "Private.", "--personal")
     sphinx_build(root, "html")
     assert re.search("(?s)first value.*second value.*same value", published(root))
@@ -123,7 +128,7 @@ def test_one_setting_leaves_the_code_out_and_no_other_layer_gets_in(workspace, r
     conf = (root / "conf.py").read_text()
     (root / "conf.py").write_text(conf.replace("site_code = True", "site_code = False"))
     sphinx_build(root, "html")
-    assert not re.search("(first|second|same) value|Only mine", published(root))
+    assert not re.search("(first|second|same) value|Only (mine|theirs)", published(root))
     assert read(root, "id/FACT_a.html").select(".memory-citation[data-state=changed]")
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...citations.pinning import way_to_recite
 from ...citations.problems import rivals
 from ...citations.standing import contradicting
+from ...model.citation import Citation
 from ...model.memory import Memory
 from ...model.results import Hit
 from ...operations.stale import due
@@ -56,10 +57,10 @@ def concerns(
     expired.sort(key=lambda memory: memory.field("expires_at"), reverse=True)
     return {
         "drifted": [_drifted(hit, code.get(hit.memory.id, ())) for hit in stale if hit.drifted],
-        "due": [_due(memory) for memory in due(transaction)],
+        "due": [_due(memory, code.get(memory.id, ())) for memory in due(transaction)],
         "expired": [_expired(memory, transaction) for memory in expired],
         "contradictory": list(_contradictory(transaction, current)),
-        "recent": list(_recent(current, today)),
+        "recent": list(_recent(current, code, today)),
     }
 
 
@@ -69,28 +70,44 @@ def _command(*words: str) -> str:
     return " ".join(("memory", *quoted))
 
 
+def _lost(code: Sequence[CitedCode]) -> list[Citation]:
+    """Return the citations that nothing stands in the place of. ``verify`` refuses these."""
+    return [
+        each.cited
+        for each in code
+        if each.drift.sighting.is_flagged and not (each.drift.successor or each.cited.is_named)
+    ]
+
+
+def _uncite(memory: Memory, citations: Sequence[Citation]) -> str:
+    flags = (word for cited in citations for word in ("--uncite", cited.label))
+    return _command("update", memory.id, *flags)
+
+
+def _verifying(case: str, memory: Memory, code: Sequence[CitedCode]) -> list[Remedy]:
+    verify = _command("verify", memory.id)
+    if lost := _lost(code):
+        first = Remedy(f"{case}, drop the code that is gone", _uncite(memory, lost))
+        return [first, Remedy("Then", verify)]
+    return [Remedy(case, verify)]
+
+
 def _drifted(hit: Hit, code: Sequence[CitedCode]) -> Concern:
     memory = hit.memory
-    drifts = [each.drift for each in code if each.drift.sighting.is_flagged]
-    # Verifying refuses code that nothing stands in the place of.
-    lost = [
-        d.sighting.citation for d in drifts if not (d.successor or d.sighting.citation.is_named)
-    ]
-    if lost:
-        flags = [word for cited in lost for word in ("--uncite", cited.label)]
+    if lost := _lost(code):
         remedies = [
-            Remedy("If it holds without that code", _command("update", memory.id, *flags)),
-            Remedy("If the code is elsewhere", way_to_recite(memory.id, lost[0])),
+            Remedy("If it holds without that code", _uncite(memory, lost)),
+            *(Remedy("If the code is elsewhere", way_to_recite(memory.id, each)) for each in lost),
         ]
     else:
-        remedies = [Remedy("If it still holds", _command("verify", memory.id))]
-    return Concern("drifted", memory, "; ".join(drift.summary for drift in drifts), remedies)
+        remedies = _verifying("If it still holds", memory, code)
+    reason = "\n".join(each.drift.summary for each in code if each.drift.sighting.is_flagged)
+    return Concern("drifted", memory, reason, remedies)
 
 
-def _due(memory: Memory) -> Concern:
+def _due(memory: Memory, code: Sequence[CitedCode]) -> Concern:
     reason = f"Due for review since {memory.field('review_after')[:10]}"
-    remedy = Remedy("If it still holds", _command("verify", memory.id))
-    return Concern("due", memory, reason, [remedy])
+    return Concern("due", memory, reason, _verifying("If it still holds", memory, code))
 
 
 def _expired(memory: Memory, transaction: Transaction) -> Concern:
@@ -117,10 +134,12 @@ def _contradictory(transaction: Transaction, current: Sequence[Memory]) -> Itera
             yield Concern("contradictory", memory, reason, [remedy], other_id)
 
 
-def _recent(current: Sequence[Memory], today: str) -> Iterator[Concern]:
+def _recent(
+    current: Sequence[Memory], code: Mapping[str, Sequence[CitedCode]], today: str
+) -> Iterator[Concern]:
     since = (date.fromisoformat(today) - timedelta(RECENT_DAYS)).isoformat()
     for memory in current:
         written = memory.field("created_at")[:10]
         if written > since and not memory.field("verified_at"):
-            remedy = Remedy("If it is right", _command("verify", memory.id))
-            yield Concern("recent", memory, f"Written on {written}, and not verified", [remedy])
+            remedies = _verifying("If it is right", memory, code.get(memory.id, ()))
+            yield Concern("recent", memory, f"Written on {written}, and not verified", remedies)
