@@ -1,7 +1,7 @@
 """How fast the site is with many memories. Run: python -m benchmarks.site [COUNT]
 
-Builds are timed as processor time, and pages as the time of the browser's main thread. Other work
-on the machine disturbs both far less than it does the clock.
+Builds are timed as processor time, and pages as that of the browser's renderer processes. Other
+work on the machine disturbs both far less than it does the clock.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from ai_memory_protocol import Workspace
 
@@ -27,7 +27,7 @@ QUERIES = (
     *("e", "postgres", "deploy freeze", "webhook retry", "tenant", "認証", "driver app", "cache"),
     "why are drivers signed out of the app?",
 )
-RUNS = 3
+RUNS = 5
 DRAWN = ".memory-graph[aria-busy=false]"
 # Python takes a module that is None in sys.modules for one that is not installed.
 WITHOUT_PACKAGE = "import sys; sys.modules['ai_memory_protocol'] = None; "
@@ -112,24 +112,27 @@ def steps(page: Page, site: Path) -> Iterator[tuple[str, Callable[[], object]]]:
         yield f"Search: {query}", lambda query=query: act(TYPE, query)
 
 
-def measure_pages(page: Page, sites: list[Path]) -> None:
+def measure_pages(browser: Browser, sites: list[Path]) -> None:
     """Print the median milliseconds of each step, with a column for each site."""
-    session = page.context.new_cdp_session(page)
+    session = browser.new_browser_cdp_session()
     times: dict[str, list[list[float]]] = defaultdict(lambda: [[] for _ in sites])
 
-    def busy() -> float:
-        metrics = session.send("Performance.getMetrics")["metrics"]
-        return 1000 * next(each["value"] for each in metrics if each["name"] == "ThreadTime")
+    def seconds_by_process() -> dict[int, float]:
+        """Ask the browser, since a page's own counters start again with each page."""
+        processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+        return {each["id"]: each["cpuTime"] for each in processes if each["type"] == "renderer"}
 
-    session.send("Performance.enable")
-    page.goto((sites[0] / "memory/dashboards.html").as_uri())
     for _ in range(RUNS):
         for column, site in enumerate(sites):
-            for name, step in steps(page, site):
-                start = busy()
-                step()
-                page.evaluate(PAINTED)
-                times[name][column].append(busy() - start)
+            with browser.new_page(viewport={"width": 1360, "height": 820}) as page:
+                page.set_default_timeout(120_000)
+                for name, step in steps(page, site):
+                    before = seconds_by_process()
+                    step()
+                    page.evaluate(PAINTED)
+                    after = seconds_by_process()
+                    spent = sum(after[process] - before.get(process, 0) for process in after)
+                    times[name][column].append(1000 * spent)
     for name, columns in times.items():
         print(f"{name}:", *(f"{statistics.median(column):,.0f} ms" for column in columns))
 
@@ -150,9 +153,7 @@ def main() -> None:
         sites = [root / "_build/html", *filter(None, [arguments.beside])]
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium)
-            page = browser.new_page(viewport={"width": 1360, "height": 820})
-            page.set_default_timeout(120_000)
-            measure_pages(page, [site.resolve() for site in sites])
+            measure_pages(browser, [site.resolve() for site in sites])
 
 
 if __name__ == "__main__":
