@@ -30,11 +30,11 @@ _LIMIT = phrases(
     r"|(is|are)(n't| not) (supported|available|reliable|portable|allowed|guaranteed)"
     r"|unsupported|unavailable|incompatible|only (supports?|allows?|accepts?|works?|available)"
     r"|requires|expects|rejects|refuses?|lacks|cannot|can't|buggy|bug in"
-    r"|(has|have) (a bug|no(?! effect))"
+    r"|(has|have) (a bug|no(?! effect))|(may|can) fail with"
 )
 _HABIT = phrases(r"always|never|only|ignores|treats|fails|breaks|do(es)?(n't| not)")
 _RULE = phrases(
-    r"(?<!there )(?<!which )must(?! have been)|should (never|only|always)"
+    r"(?<!there )(?<!which )must(?! have been)|should (never(?! happen)|only|always(?! be true))"
     r"|(not|never) (thread.)?safe|(can|could|will|would|may) (still )?deadlock"
 )
 _CHOICE = phrases(
@@ -111,7 +111,10 @@ def _standalone(paragraphs: Sequence[str]) -> Iterator[tuple[int, str]]:
     for at, paragraph in enumerate(paragraphs):
         if re.match(r"\s|[-*>|$<]|\d\.", paragraph) or "```" in paragraph:
             continue
-        for text in sentences(" ".join(paragraph.split())):
+        said = sentences(" ".join(paragraph.split()))
+        # After a colon, a link or a quotation, a paragraph may open in mid-sentence.
+        is_cut = at > 0 and paragraph[:1].islower() and not paragraphs[at - 1].endswith(".")
+        for text in said[is_cut:]:
             fits = len(text.split()) >= _SHORTEST_WORDS and len(text) <= _LONGEST
             if fits and not _LEANS.match(text) and not _STORY.search(text.replace("’", "'")):
                 yield at, text

@@ -19,7 +19,7 @@ from .candidate import Candidate, holds_secret
 
 _LOWEST_SCORE = 0.6
 #: What each earlier suggestion from the same file costs, so that no file fills the first pages.
-_FILE_COST = 0.005
+_FILE_COST = 0.008
 #: The same for each earlier one that opens with the same piece of code, and may well say the same.
 _SUBJECT_COST = 0.1
 #: The share of its words that a suggestion must have in common with a better one to repeat it.

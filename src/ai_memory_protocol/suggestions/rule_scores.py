@@ -7,8 +7,10 @@ from ..importers import titles
 from ..importers.entry import WHOLE_FILE, Entry
 from .signs import chance, phrases, total
 
-_BAN = phrases(r"never|do not|don't|must not|avoid|(?<![^.:])\s?no(?= )")
-_MUST = phrases(r"must|always")
+# "Never edit" tells its reader what to do, while "it never breaks" describes the code.
+_ORDERS = r"(?<!is )(?<!are )(?:{})(?! \w+[^s\W]s\b)"
+_BAN = phrases(_ORDERS.format("never") + r"|do not|don't|must not|avoid|(?<![^.:])\s?no(?= )")
+_MUST = phrases("must|" + _ORDERS.format("always"))
 _SHOULD = phrases(r"should|needs? to|make sure|ensure|required?|requires")
 _CONTRAST = re.compile(r"(?i)\b(instead|rather than|prefer\w*)\b|[,(—] ?not ")
 _COMMAND = re.compile(
@@ -37,6 +39,7 @@ _ADVICE = phrases(
     r"|clear|proper(ly)?|idiomatic|comprehensive|consistent(ly)?|appropriate(ly)?|secrets"
     r"|(when|where|as|if) (possible|needed|necessary|applicable)"
 )
+_BANS_BELOW = phrases(r"never|do not|don'ts?|must not|forbidden")
 _RULES_BELOW = phrases(
     r"conventions?|rules|pitfalls?|gotchas?|anti-patterns?|contracts?|invariants?|style|guidelines"
     r"|important|critical|constraints|boundaries"
@@ -55,8 +58,9 @@ _POINTER = re.compile(
     r"|.{0,160}\b(skills?|agents\.md|claude\.md)\b"
 )
 _LEANS_ON_OTHERS = re.compile(
-    r"(?i)\W*((\w+,? ){0,2}(these|those|the same|also|both|the two)|it|they|all (two|three|four))\b"
-    r"|.*\b(above|below)\b"
+    r"(?i)\W*((\w+,? ){0,2}(these|those|the same|also|both|the two)"
+    r"|it|they|consequence|all (two|three|four))\b"
+    r"|.*\b(above|below|this (section|list))\b"
 )
 _BOILERPLATE = re.compile(r"(?i)record architecture decisions|use markdown \w+ decision records")
 _COMMON_NAMES = frozenset(
@@ -88,7 +92,7 @@ def of_document(entries: Sequence[Entry], weight: float, names: Names) -> list[f
     texts = [re.sub(r"(?s)```.*?(```|\Z)", "", entry.body[:5_000]).strip() for entry in entries]
     # A long file that hardly names anything in the project is a style guide from elsewhere.
     is_stock = len(entries) >= 20 and sum(map(names.are_in, texts)) < len(entries) / 8
-    usual = total((-1.8, True), (4 * (weight - 0.5), True), (-1.0, is_stock))
+    usual = total((-2.1, True), (4 * (weight - 0.5), True), (-1.0, is_stock))
     return [
         _of_record(entry, weight)
         if entry.spans == (WHOLE_FILE,)
@@ -110,7 +114,7 @@ def _instructs(entry: Entry, prose: str) -> float:
     opening = (titles.sentences(text) or [""])[0]
     headings = entry.title.partition(": ")[0] if ": " in entry.title else ""
     return total(
-        (0.9, _BAN.search(text) or _BAN.search(headings)),
+        (0.9, _BAN.search(text) or _BANS_BELOW.search(headings)),
         (1.1, _MUST.search(text)),
         (0.3, _SHOULD.search(text)),
         (0.8, _CONTRAST.search(text)),
@@ -126,6 +130,7 @@ def _instructs(entry: Entry, prose: str) -> float:
         (-0.7, _GLOSS.match(text)),
         (-1.2, re.search(r"\| ?:?--", prose)),
         (-2.0, _POINTER.match(own)),
+        (-0.8, own != prose and _POINTER.match(prose.removesuffix(own))),
         (-1.2, _LEANS_ON_OTHERS.match(text)),
         (-0.5, length < 6),
         (0.4, length >= 20),
