@@ -11,6 +11,9 @@ project = "AI Memory Protocol"
 author = ""
 memory_format = 2
 
+# Other workspaces to recall from, read-only. Paths start at the folder that holds this one.
+memory_includes = []
+
 sys.path.insert(0, str(Path(__file__).parent / "_ext"))
 extensions = ["sphinx_needs", "memory_workspace"]
 exclude_patterns = ["_build", ".*", "venv"]

@@ -1,4 +1,4 @@
-"""What the first release offered still works: its flags, tools, names and stored workspace."""
+"""What earlier releases offered still works: their flags, tools, names and stored workspaces."""
 
 import json
 import shutil
@@ -80,6 +80,20 @@ def test_format_1_takes_edits_as_it_is_and_names_what_needs_format_2(project):
             workspace.resolve(risk, "Done.")
         assert not [problem for problem in workspace.check() if problem.is_fault]
     assert b"edit_stamp" not in b"".join(snapshot(root).values())
+
+
+def test_format_2_opens_whole_and_its_citations_hold(project):
+    shutil.copytree(DATA / "format-2-project", project, dirs_exist_ok=True)
+    root = shutil.copytree(DATA / "format-2", project / ".memories")
+    assert_whole(root, "format-2")
+    loans = project / "src" / "loans.py"
+    with Workspace(root) as workspace:
+        assert [hit.memory.id for hit in workspace.stale() if hit.drifted] == []
+        loans.write_text(loans.read_text().replace("today >", "today >="))
+        drifted = [hit.memory.id for hit in workspace.stale() if hit.drifted]
+    assert drifted == ["FACT_a_loan_is_overdue_the_day_after_it_is_due"]
+    sphinx_build(root, "html")
+    assert built_needs(root)["RISK_late_returns"]["status"] == "resolved"
 
 
 def test_no_folder_of_the_package_has_more_than_twenty_modules():

@@ -1,0 +1,6 @@
+LIMIT = 5
+
+
+class Loan:
+    def is_overdue(self, today):
+        return today > self.due
