@@ -8,7 +8,7 @@ import sys
 from playwright.sync_api import expect
 
 from ai_memory_protocol import Workspace
-from support import add, commit, memory, run, sphinx_build
+from support import DATA, TOP, add, commit, memory, run, sphinx_build
 
 from .sample import published, read
 
@@ -169,3 +169,16 @@ def test_an_upgraded_workspace_gets_the_site(project, visit):
     expect(page.locator(".sidebar-tree a")).to_have_text(menu)
     page.get_by_label("Search memories").fill("ops-1")
     expect(page.locator(".memory-hit .memory-title")).to_have_text(["Restart"])
+
+
+def test_a_workspace_of_format_1_gets_the_site_from_the_shim(repo, visit):
+    root = shutil.copytree(DATA / "format-1", repo / "older")
+    shutil.copytree(TOP / "templates/workspace/_ext", root / "_ext")
+    sphinx_build(root, "html")
+    page = visit(root, "index.html?q=How+long+are+loans%3F")
+    expect(page.locator(".memory-hit").first).to_contain_text("A loan lasts three weeks")
+    page.get_by_role("link", name="Policies").click()
+    expect(page.locator(".memory-row")).to_contain_text("Two renewals at most")
+    page.get_by_role("link", name="Dashboards").click()
+    page.get_by_role("link", name="Contradictory").click()
+    expect(page.locator(".memory-remedy code")).to_contain_text(["memory deprecate"] * 2)

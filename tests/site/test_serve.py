@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from ai_memory_protocol.site.reload import STATE_PATH
 from functions import serve as LiveSite  # noqa: N812
-from support import SCRIPTS, add, memory
+from support import SCRIPTS, add, commit, git, memory
 
 BUILD_MS = 60_000
 
@@ -83,12 +83,36 @@ def test_a_broken_edit_shows_a_banner_with_its_file_and_line(workspace, root, se
     expect(page.get_by_role("alert")).to_contain_text("memory/risks.rst:4", timeout=BUILD_MS)
 
 
-def test_a_change_to_cited_code_refreshes_the_page(workspace, repo, serve, page):
+def test_a_change_to_cited_code_refreshes_the_page_after_a_move_too(workspace, repo, serve, page):
     (repo / "a.py").write_text("LIMIT = 1\n")
     add(workspace, "The limit", id="FACT_a", cite=["a.py"])
+    commit()
     page.goto(f"{serve()[1]}id/FACT_a.html")
-    (repo / "a.py").write_text("LIMIT = 22\n")
-    expect(page.locator(".memory-citation .memory-mark")).to_have_text("changed", timeout=BUILD_MS)
+    state = page.locator(".memory-citation .memory-mark")
+    git("mv", "a.py", "b.py")
+    commit()
+    expect(state).to_have_text("moved", timeout=BUILD_MS)
+    (repo / "b.py").write_text("LIMIT = 22\n")
+    expect(state).to_have_text("changed", timeout=BUILD_MS)
+
+
+def test_back_returns_to_the_same_filter_and_the_same_place(workspace, serve, page):
+    for number in range(30):
+        add(workspace, f"Risk {number}", "risk")
+    add(workspace, "A fact")
+    page.goto(serve()[1])
+    page.get_by_role("button", name="Risk").click()
+    page.get_by_role("button", name="Show more").click()
+    result = page.locator(".memory-hit .memory-title").nth(25)
+    result.scroll_into_view_if_needed()
+    title, place = result.text_content(), result.bounding_box()
+    result.click()
+    expect(page.locator("h1")).to_have_text(title)
+    page.go_back()
+    expect(result).to_have_text(title)
+    assert result.bounding_box() == place
+    page.go_back()
+    expect(page.get_by_role("status")).to_have_text("31 of 31 memories")
 
 
 def test_a_browser_may_keep_a_page_for_back_but_must_ask_whether_it_changed(workspace, root):

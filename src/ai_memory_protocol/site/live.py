@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple, Self
 
+from ..citations.standing import Judge
 from ..git import checkout
-from ..model import dates
+from ..model import citation, dates
 from ..model.errors import MemoryProtocolError
 from ..model.results import Problem
+from ..search.catalog import Filter
 from ..sphinx.build import OUTPUT
 from ..sphinx.rebuild import rebuild
 from ..store import location, scan
@@ -85,7 +87,12 @@ class LiveSite:
 
 def _files_outside(transaction: Transaction) -> list[str]:
     """Return the cited files, and the log that git adds to with each commit and checkout."""
-    paths = [os.path.join(transaction.top, path) for path in transaction.catalog.cited_paths()]
+    cited = set(transaction.catalog.cited_paths())
+    # Code that has moved is shown from the file that it is in now.
+    citing = list(filter(citation.has_references, transaction.catalog.select(Filter())))
+    for sightings in Judge(transaction, thorough=True).sightings(citing):
+        cited.update(seen.now.path for seen in sightings)
+    paths = [os.path.join(transaction.top, path) for path in sorted(cited)]
     if found := checkout.find(transaction.top):
         paths.append(os.path.join(found.git_dir, "logs", "HEAD"))
     # A build writes below the workspace, which changes the folders above it.
