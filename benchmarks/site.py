@@ -27,7 +27,7 @@ QUERIES = (
     *("e", "postgres", "deploy freeze", "webhook retry", "tenant", "認証", "driver app", "cache"),
     "why are drivers signed out of the app?",
 )
-RUNS = 5
+RUNS = 7
 DRAWN = ".memory-graph[aria-busy=false]"
 # Python takes a module that is None in sys.modules for one that is not installed.
 WITHOUT_PACKAGE = "import sys; sys.modules['ai_memory_protocol'] = None; "
@@ -127,6 +127,10 @@ def measure_pages(browser: Browser, sites: list[Path]) -> None:
             with browser.new_page(viewport={"width": 1360, "height": 820}) as page:
                 page.set_default_timeout(120_000)
                 for name, step in steps(page, site):
+                    if name.startswith("Open"):
+                        # Otherwise a page is charged for taking down the one before it.
+                        page.goto("about:blank")
+                        page.request_gc()
                     before = seconds_by_process()
                     step()
                     page.evaluate(PAINTED)
