@@ -312,14 +312,17 @@ class Workspace:
         )[0]
 
     def deprecate(self, ids: Items, *, by: str = "") -> builtins.list[Written]:
-        """Deprecate memories. ``by`` names the memory that supersedes them."""
-        from .operations.layers import are_elsewhere
+        """Deprecate memories. ``by`` names the memory that supersedes them.
+
+        If they are in a farther layer than ``by``, only ``by`` is written. It is then the one
+        result, and has them as ``overrules``.
+        """
+        from .operations.layers import all_elsewhere
         from .operations.retire import deprecate
 
         named = values.items(ids)
-        if are_elsewhere(self._storage, named, than=by):
-            # The farther layer stays as it is, and the link alone retires its memory.
-            return [self.update(by, add_links={"supersedes": named})]
+        if farther := all_elsewhere(self._storage, named, than=by):
+            return [self.update(by, add_links={"supersedes": named})._replace(overrules=farther)]
         return self._change([*named, by], lambda edit: deprecate(edit, named, by))
 
     def resolve(self, id: str, reason: str) -> Written:

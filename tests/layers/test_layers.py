@@ -189,3 +189,19 @@ def test_a_nested_workspace_includes_those_above_and_scope_limits_the_briefing(w
         False,
     ]
     assert "api" in next(line for line in in_api.splitlines() if "Use uv" in line)
+
+
+@pytest.mark.anyio
+async def test_deprecating_across_layers_says_that_the_old_memory_is_unchanged(
+    workspace, conventions, root
+):
+    theirs, ours = add(conventions, "Use tabs", "pref"), add(workspace, "Local", "pref")
+    first, second = memory("deprecate", theirs, "--by", ours).stdout.splitlines()
+    assert first.startswith("PREF_local now supersedes PREF_use_tabs here")
+    assert second == "PREF_use_tabs is unchanged where it lives (conventions)."
+    mine = add(workspace, "Mine", "pref", personal=True)
+    async with mcp_client(root) as client:
+        reply = await call(client, "memory_deprecate", id=ours, by=mine)
+    assert reply.startswith("PREF_mine now supersedes PREF_local here")
+    assert "PREF_local is unchanged in the project's workspace, so the team still has it" in reply
+    assert [memory.status for memory in (*workspace.list(), *conventions.list())] == ["active"] * 2

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 from . import ids
 from .schema import CLOSED_STATUSES, CONTRACT_FIELDS, CONTRACT_LINKS
 
+#: The origins of the user's own memories: those for this project, and those for every project.
+PERSONAL, EVERYWHERE = "personal", "personal, everywhere"
+
 
 class Memory(NamedTuple):
     """A typed, linked entry. Read it by attribute: later versions may add attributes."""
@@ -34,6 +37,11 @@ class Memory(NamedTuple):
     def confidence(self) -> str:
         """Low, medium or high; empty when the entry gives none."""
         return self.field("confidence")
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it comes from one of the user's own layers."""
+        return self.origin in (PERSONAL, EVERYWHERE)
 
     @property
     def place(self) -> str:

@@ -87,6 +87,8 @@ class Written(NamedTuple):
     rst: str = ""
     #: False when the memory already was as asked, and nothing was written.
     changed: bool = True
+    #: After ``deprecate``, the memories of other layers that this one hides. They are unchanged.
+    overrules: tuple[Memory, ...] = ()
 
 
 class Listing(list[Item]):

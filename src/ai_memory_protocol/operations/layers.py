@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from ..model import ids, values
 from ..model.errors import InvalidInputError, one_of
-from ..model.memory import Memory, layer_links
+from ..model.memory import EVERYWHERE, PERSONAL, Memory, layer_links
 from ..model.results import Problem, Written
 from ..store import location
 from ..transaction import layers
 from ..transaction.edit import Edit
-from ..transaction.layers import EVERYWHERE, PERSONAL
 from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
 from .opening import open_storage
@@ -55,7 +54,7 @@ class Target(NamedTuple):
         """Return the ID for each name that another layer has, or refuse a link to that layer."""
         found = {}
         for name, memory in _find(view, names).items():
-            if not self.origin and memory.origin in (PERSONAL, EVERYWHERE):
+            if not self.origin and memory.is_personal:
                 raise InvalidInputError(
                     f"{memory.id} is personal, and a committed memory cannot link to it. "
                     f"Link the other way round, with: memory update {memory.id}"
@@ -139,14 +138,15 @@ def holding(project: Storage, memory_ids: Sequence[str]) -> Iterator[Target]:
         yield target
 
 
-def are_elsewhere(project: Storage, memory_ids: Sequence[str], *, than: str) -> bool:
-    """Whether all these memories are in other layers than the memory ``than``."""
+def all_elsewhere(project: Storage, memory_ids: Sequence[str], *, than: str) -> tuple[Memory, ...]:
+    """Return these memories if all are in other layers than the memory ``than``; else none."""
     if not (than and memory_ids and project.find_layers().layers):
-        return False
+        return ()
     found = project.read(lambda view: _find(view, [*memory_ids, than]), layered=True)
     if not found.keys() >= {*memory_ids, than}:
-        return False
-    return all(found[name].origin != found[than].origin for name in memory_ids)
+        return ()
+    memories = tuple(found[name] for name in memory_ids)
+    return memories if all(memory.origin != found[than].origin for memory in memories) else ()
 
 
 def links_field(

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from ..model.citation import paths_in
 from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError
-from ..model.memory import Memory
+from ..model.memory import EVERYWHERE, Memory
 from ..model.results import Written
 from ..search.catalog import Catalog
 from ..search.duplicates import similar
 from ..transaction.edit import Edit
-from ..transaction.layers import EVERYWHERE
 from ..transaction.report import gate_failures, report
 from . import layers, lookup
 from .layers import Target

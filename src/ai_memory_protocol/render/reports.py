@@ -5,17 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from ..model.errors import BuildError
+from ..model.memory import Memory
 from ..model.results import Problem, Written
 from .text import counted, one_line
 
 
 def outcome(verb: str, written: Written) -> str:
-    """Return the line that acknowledges a write."""
+    """Return the text that acknowledges a write."""
     if not written.changed and verb == "Updated":
         return f"Unchanged {written.memory.id}: it already was as asked, so nothing was written."
     memory = written.memory
     origin = f" ({memory.origin})" if memory.origin else ""
+    if written.overrules:
+        names = ", ".join(old.id for old in written.overrules)
+        first = f"{memory.id} now supersedes {names} here → {memory.file}{origin}"
+        return "\n".join((first, *map(_left_as_it_is, written.overrules)))
     return f"{verb} {memory.id} → {memory.file}{origin}"
+
+
+def _left_as_it_is(memory: Memory) -> str:
+    if memory.origin:
+        return one_line(f"{memory.id} is unchanged where it lives ({memory.origin}).")
+    return f"{memory.id} is unchanged in the project's workspace, so the team still has it."
 
 
 def cautions(written: Written) -> list[str]:

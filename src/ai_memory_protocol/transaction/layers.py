@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ..git import checkout
 from ..model import ids
+from ..model.memory import EVERYWHERE, PERSONAL
 from ..model.results import Problem
 from ..store import location
 from ..store.location import CONF, FOLDER, Layer
 from ..textfile import read_bytes
 
-PERSONAL, EVERYWHERE = "personal", "personal, everywhere"
 #: In git's own folder, so that it is shared by worktrees, moves with the clone and is never pushed.
 _PROJECT_MARKER = "memory-project"
 _MOST_LAYERS = 50

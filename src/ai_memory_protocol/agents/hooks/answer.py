@@ -190,7 +190,7 @@ class _Run:
         hook = f"{self._client.name} {self._event}"
         activity.put(state.FIRED, {hook: now})
         if delivered:
-            names = ("(personal)" if m.origin.startswith("personal") else m.id for m in delivered)
+            names = ("(personal)" if m.is_personal else m.id for m in delivered)
             activity.put(state.DELIVERED, {hook: " ".join((now, *names))})
 
     def _field(self, name: str) -> str:
