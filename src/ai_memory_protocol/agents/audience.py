@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING
 
 from ..model.citation import split_span
 from ..model.memory import Memory
+from ..operations import scope
 from ..store import location
 from ..transaction.reading import Transaction
+from .lines import clipped
 
 if TYPE_CHECKING:
     from .client import Client
+
+_LONGEST_SCOPE = 80
 
 
 class Audience:
@@ -19,21 +23,18 @@ class Audience:
     def __init__(self, transaction: Transaction, client: "Client | None" = None) -> None:
         self._transaction, self._client = transaction, client
 
-    def scope_of(self, memory: Memory) -> str:
-        """Return the folder that a memory's scope names; empty if the scope is other text."""
-        if (scope := memory.field("scope").strip()) in ("", "global"):
-            return ""
-        folder = os.path.normpath(scope.replace("\\", "/")).replace(os.sep, "/")
-        if folder == "." or folder.split("/")[0] in ("", ".."):
-            return ""
-        path = os.path.join(self._transaction.top_of(memory), folder)
-        return folder if os.path.isdir(path) else ""
+    def scope_note(self, memory: Memory) -> str:
+        """Return the words that say where a memory applies; none for the default scope."""
+        if folder := scope.folder_of(self._transaction, memory):
+            return f"in {folder}/"
+        text = scope.scope_of(memory)
+        return f"scope: {clipped(text, _LONGEST_SCOPE)}" if text else ""
 
     def is_in_scope(self, memory: Memory) -> bool:
         """Whether the agent works in or under the memory's folder, if it has one."""
-        if not (scope := self.scope_of(memory)):
+        if not (named := scope.folder_of(self._transaction, memory)):
             return True
-        folder = os.path.realpath(os.path.join(self._transaction.top_of(memory), scope))
+        folder = os.path.realpath(os.path.join(self._transaction.top_of(memory), named))
         return location.contains(folder, self._folder)
 
     def has_loaded(self, memory: Memory) -> bool:

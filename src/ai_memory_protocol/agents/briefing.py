@@ -168,7 +168,7 @@ class _Writer:
         if len(memory.id) <= _LONGEST_ID or self._catalog.rows_with_id(name):
             name = memory.id
         is_due = memory.is_due(self._transaction.today)
-        return lines.line(name, hit, scope=self._audience.scope_of(memory), is_due=is_due)
+        return lines.line(name, hit, scope=self._audience.scope_note(memory), is_due=is_due)
 
     def _past_focuses(self) -> set[int]:
         """Return the goals that are a memory bank's focus, all but the latest."""

@@ -12,7 +12,7 @@ START, END = "<recorded-memories>", "</recorded-memories>"
 def line(name: str, hit: Hit, *, scope: str = "", is_due: bool = False, longest: int = 0) -> str:
     """Return a memory's name and title, where it applies and comes from, and any doubts."""
     memory = hit.memory
-    notes = [f"in {scope}/"] if scope else []
+    notes = [scope] if scope else []
     if memory.origin:
         notes.append(f"from {memory.origin}")
     parts = [f"[{name}]", clipped(memory.title, longest) if longest else memory.title]

@@ -89,7 +89,7 @@ Confidence = Annotated[
 Reason = Annotated[str, Option(help="Why it is resolved; with --status resolved.", panel=_FIELDS)]
 Source = Annotated[str | None, Option(help="Where this was learned.", panel=_FIELDS)]
 Owner = Annotated[str | None, Option(help="Who looks after it.", panel=_FIELDS)]
-Scope = Annotated[str | None, Option(help="Where it applies.", panel=_FIELDS)]
+Scope = Annotated[str | None, Option(help="The folder it applies to, or free text.", panel=_FIELDS)]
 Date = Annotated[str | None, Option(metavar="DATE", help="YYYY-MM-DD.", panel=_FIELDS)]
 ReviewDays = Annotated[int, Option(help="Days until it is due for review.", panel=_FIELDS)]
 Fields = Annotated[

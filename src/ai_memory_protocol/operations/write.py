@@ -1,17 +1,18 @@
 """Adding a memory, and changing one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..model.citation import paths_in
 from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError
 from ..model.memory import EVERYWHERE, Memory
 from ..model.results import Written
+from ..model.schema import FIELDS
 from ..search.catalog import Catalog
 from ..search.duplicates import similar
 from ..transaction.edit import Edit
 from ..transaction.report import gate_failures, report
-from . import layers, lookup
+from . import layers, lookup, scope
 from .layers import Target
 from .retire import with_resolution
 
@@ -38,22 +39,23 @@ def add(
 
     def work(edit: Edit) -> Written:
         fields = {
-            **draft.fields,
+            **_given_fields(edit, draft.fields),
             **cited,
             **layers.links_field(edit, None, added=outer_links, removed={}),
         }
         memory = edit.add(draft._replace(fields=fields, links=links))
         failures = gate_failures([memory], edit.catalog) if dry_run else ()
+        notices = scope.missing_folders(edit, [memory])
         return Written(
             memory,
-            warnings=tuple(problem for problem in failures if problem.id),
+            warnings=(*(problem for problem in failures if problem.id), *notices),
             similar=tuple(similar(memory, edit.catalog, edit.today)),
             rst="\n".join(edit.files.open(memory.file).render(memory)),
         )
 
     def finish(added: Written, catalog: Catalog) -> Written:
         (stored,) = report([added.memory], catalog)
-        return added._replace(memory=stored.memory, warnings=stored.warnings)
+        return added._replace(memory=stored.memory, warnings=(*stored.warnings, *added.warnings))
 
     if dry_run:
         written = target.storage.write(work, allow_secrets=allow_secrets, dry_run=True)
@@ -97,13 +99,28 @@ def update(
 
     def work(edit: Edit) -> list[Memory]:
         old = edit.get(memory_id)
+        given = _given_fields(edit, change.fields)
         fields = {
-            **change.fields,
+            **given,
             **(planned.fields(old) if planned else {}),
             **layers.links_field(edit, old, added=outer_links, removed=change.remove_links),
         }
         unlinked = layers.without_layer_links(old, change.remove_links)
         whole = change._replace(fields=fields, add_links=links, remove_links=unlinked)
-        return [edit.change(memory_id, with_resolution(edit, old, whole))]
+        memory = edit.change(memory_id, with_resolution(edit, old, whole))
+        if "scope" in given:
+            edit.notices += scope.missing_folders(edit, [memory])
+        return [memory]
 
     return target.labelled(target.storage.write_memories(work, allow_secrets=allow_secrets))[0]
+
+
+def _given_fields(edit: Edit, given: Mapping[str, str]) -> dict[str, str]:
+    """Return a caller's fields as they are to be stored, the built-in ones by their own names."""
+    fields = {}
+    for name, value in given.items():
+        lowered = name.strip().lower()
+        fields[lowered if lowered in FIELDS else name] = value
+    if "scope" in fields:
+        fields["scope"] = scope.to_store(edit, fields["scope"])
+    return fields

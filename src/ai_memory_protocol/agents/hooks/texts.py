@@ -63,7 +63,9 @@ def _with_bodies(
     opening: str, hits: Sequence[Hit], audience: Audience, room: int, total: int, more: str
 ) -> Said:
     entries = [
-        lines.line(hit.memory.id, hit, scope=audience.scope_of(hit.memory), longest=_LONGEST_TITLE)
+        lines.line(
+            hit.memory.id, hit, scope=audience.scope_note(hit.memory), longest=_LONGEST_TITLE
+        )
         for hit in hits
     ]
     room -= size(lines.block(opening, []))

@@ -13,6 +13,7 @@ from ...store.location import contains
 from ...textfile import decode, read_bytes, split_lines
 from ...transaction.reading import Transaction
 from ...transaction.report import gate_failures
+from ..scope import missing_folders
 from .markup import markup_problems
 from .merges import wrong_merges
 
@@ -32,6 +33,7 @@ def check(transaction: Transaction, *, drift: bool) -> list[Problem]:
         *_cycles(memories),
         *_file_problems(transaction, memories),
         *rival_problems(transaction),
+        *missing_folders(transaction, memories),
         *wrong_merges(transaction),
         *(drift_problems(transaction) if drift else ()),
     ]
