@@ -266,6 +266,47 @@ def test_an_edit_through_the_shell_is_noticed(commands, app, repo):
     assert "Your edit" in [shell(command) for command in commands][-1]
 
 
+@pytest.mark.parametrize(
+    "then",
+    [
+        "git commit -qam x",
+        "git commit -qa --amend -m x",
+        "git commit -qam x && git commit -q --allow-empty -m y && git switch -qc next",
+    ],
+)
+def test_an_edit_that_is_committed_in_the_same_command_is_noticed(then, app):
+    said("start", "codex")
+    time.sleep(0.03)  # File times move in ticks.
+    assert "Your edit" in shell(f"echo pass > app.py && {then}")
+    assert order(said("stop", "codex")) == ["FACT_one"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git pull -q . other",
+        "git pull -q . other && echo '# End' >> app.py && git commit -qam x",
+        "echo x > new.txt && git add new.txt && git commit -qm x && git pull -q --rebase . other",
+    ],
+)
+def test_a_pull_is_not_an_edit_even_beside_the_agents_own_commit(command, app):
+    git("switch", "-c", "other")
+    app.write_text("pass\n")
+    commit()
+    git("switch", "main")
+    shell("cat app.py")
+    assert shell(command) == said("stop", "codex") == ""
+    assert app.read_text().startswith("pass")
+
+
+def test_a_commit_between_two_prompts_is_the_users(app):
+    shell("cat app.py")
+    app.write_text("pass\n")
+    commit()
+    said("prompt", "codex", prompt="Go on")
+    assert shell("true") == said("stop", "codex") == ""
+
+
 def test_switching_branches_is_not_an_edit(app):
     git("switch", "-c", "other")
     app.write_text("pass\n")

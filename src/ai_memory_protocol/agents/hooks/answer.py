@@ -178,7 +178,9 @@ class _Run:
     @contextmanager
     def _conversation(self) -> Iterator[Conversation]:
         with state.opened(self._storage.root, f":{self._name}") as notes:
-            conversation = Conversation(notes, self._field("agent_id")[:200])
+            conversation = Conversation(notes, self._storage.root, self._field("agent_id")[:200])
+            if self._event in (START, PROMPT):
+                conversation.skip_commits()  # The user made them, while the agent was waiting.
             if mark := self._hooks.compaction_mark:
                 conversation.watch_transcript(self._field("transcript_path"), mark)
             yield conversation

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 
+from ...git import checkout, reflog
 from ...model import ids
 from ...model.memory import Memory
 from .state import Notes
@@ -22,8 +23,9 @@ def key_of(memory: Memory) -> str:
 class Conversation:
     """The notes on a conversation. A subagent has a context, and so deliveries, of its own."""
 
-    def __init__(self, notes: Notes, subagent: str = "") -> None:
+    def __init__(self, notes: Notes, root: str, subagent: str = "") -> None:
         self.notes = notes
+        self._checkout = checkout.find(checkout.project_top(root))
         self._deliveries = f"delivered {subagent}"
         self._facts = notes.get(_FACTS)
         #: What this run of the hook delivers.
@@ -33,6 +35,8 @@ class Conversation:
             self._set("began", str(time.time()))
         #: When a hook first ran in it, in seconds since 1970.
         self.began = float(self._facts["began"])
+        if "reflog size" not in self._facts:
+            self.skip_commits()
 
     def unseen(self, memories: Iterable[Memory]) -> list[Memory]:
         """Return the memories that are not in the agent's context, each once."""
@@ -73,6 +77,16 @@ class Conversation:
         is_lost = bool(self._facts.get("compacted"))
         self._set("compacted", "")
         return is_lost
+
+    def claim_commits(self) -> list[tuple[str, str]]:
+        """Return HEAD before and after each commit that was not yet claimed or skipped."""
+        commits = reflog.commits_made(self._checkout, int(self._facts["reflog size"]))
+        self.skip_commits()
+        return commits
+
+    def skip_commits(self) -> None:
+        """Record that the commits made so far are not to be put down to the agent."""
+        self._set("reflog size", str(reflog.size(self._checkout)))
 
     def watch_transcript(self, path: str, mark: bytes) -> None:
         """Call :meth:`compact` if a transcript has gained the mark of a compaction."""

@@ -23,6 +23,8 @@ _NEAR_AN_EDIT = 3
 #: through no edit of the agent's, that it made doubtful, and that it was reminded of.
 _FILES, _EARLIER, _BROKEN, _REMINDED = "files", "earlier", "broken", "reminded"
 _GONE = "gone"
+#: Of one shell command's commits, so many are examined. Each takes a few runs of git.
+_MOST_COMMITS = 10
 
 
 def after_tool(
@@ -113,6 +115,7 @@ def _newly_broken(
     """
     notes = conversation.notes
     before = notes.get(_FILES)
+    commits = conversation.claim_commits() if is_shell else []
     actions = {**dict.fromkeys(before, NAMES), **watched} if is_shell else watched
     stamps = {path: _stamp(os.path.join(transaction.top, path)) for path in actions}
     changed = [path for path in actions if stamps[path] != before.get(path)]
@@ -144,6 +147,11 @@ def _newly_broken(
     broken, earlier = doubted(surely), doubted(others)
     if earlier:
         broken |= doubted(perhaps, since="HEAD")
+        # The agent's own commit moves HEAD too: a memory that held before it, and not after it.
+        for old_head, new_head in commits[-_MOST_COMMITS:]:
+            if held_before := doubted(perhaps, since=old_head):
+                held_after = doubted(perhaps, since=new_head)
+                broken |= {key: hit for key, hit in held_before.items() if key not in held_after}
     notes.put(_BROKEN, _as_notes(broken.values()))
     notes.put(_EARLIER, _as_notes(hit for key, hit in earlier.items() if key not in broken))
     return list(broken.values())
