@@ -12,6 +12,7 @@ import pytest
 
 from ai_memory_protocol import Agents
 from ai_memory_protocol.agents.clients import named
+from ai_memory_protocol.citations import nearby
 from ai_memory_protocol.render.budget import tokens
 from ai_memory_protocol.store.lock import locked
 from support import DATA, SCRIPTS, add, commit, git, memory, run
@@ -197,6 +198,28 @@ def test_nothing_is_said_of_other_files_ended_memories_or_files_only_named(app, 
     assert shell("git add app.py; ls app.py") == shell("echo 'cat app.py") == ""
     add(workspace, "Newer", id="FACT_new", links={"supersedes": "FACT_one"})
     assert read(app) == ""
+
+
+@pytest.mark.parametrize(
+    "move", [lambda: git("mv", "app.py", "moved.py"), lambda: shell("mv app.py moved.py")]
+)
+def test_a_file_that_moves_in_mid_conversation_keeps_its_memories(move, app, repo):
+    (repo / "other.py").write_text("x = 1\n")
+    assert read(repo / "other.py") == ""
+    move()
+    time.sleep(0.03)  # File times move in ticks.
+    assert order(read(repo / "moved.py")) == ["FACT_one"]
+
+
+def test_moved_files_are_looked_for_once_until_git_changes(app, monkeypatch):
+    looks = []
+    monkeypatch.setattr(nearby, "follow_moves", lambda view: looks.append(view) or True)
+    read(app)
+    read(app, "s2")
+    assert len(looks) == 1
+    commit()
+    read(app)
+    assert len(looks) == 2
 
 
 def test_a_scoped_memory_comes_with_a_file_of_its_folder(app, workspace, repo):

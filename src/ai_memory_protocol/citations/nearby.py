@@ -34,7 +34,8 @@ def memories_at(
 
     Cited lines and symbols come first, those nearest to ``lines`` before the others; then the whole
     file, its name in the text, and folders and globs from the narrowest. Neither git nor a parser
-    is started, so code that moved here is known only once some command has found it.
+    is started, so code that moved here is known only once a command or :func:`follow_moves` has
+    found it.
     """
     project = Project(transaction.top)
     references = _references(transaction, project, path)
@@ -46,6 +47,29 @@ def memories_at(
     # Another layer's paths start from its own project.
     here = [m for m in loaded if m.id not in skip and transaction.top_of(m) == project.top]
     return here[: limit or None]
+
+
+def follow_moves(transaction: Transaction) -> bool:
+    """Look for the code of cited files that are missing, so that :func:`memories_at` knows of it.
+
+    Return False if some of it is in a file that changed too recently for the cache to keep.
+    """
+    project, catalog = Project(transaction.top), transaction.catalog
+    missing = [p for p in catalog.cited_paths() if not p.endswith("/") and not project.stamp(p)]
+    references = catalog.references(current_on=transaction.today, paths=missing) if missing else []
+    memories = catalog.load([row for row, _, _ in references])
+    items = {
+        item: path
+        for (_, path, item), memory in zip(references, memories, strict=True)
+        if item and transaction.top_of(memory) == project.top
+    }
+    if not items:
+        return True
+    from .standing import Judge
+
+    verdicts = Judge(transaction).verdicts()
+    found = verdicts.on_citations(items)
+    return verdicts.are_settled(*(unpack_item(found[item].now).path for item in items))
 
 
 def doubted_by(transaction: Transaction, paths: Sequence[str], *, since: str = "") -> list[Hit]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
 from ...citations import nearby
+from ...citations.project import Project
 from ...model import ids
 from ...model.memory import Memory
 from ...model.results import Hit
@@ -12,6 +13,7 @@ from ...search.catalog import Filter
 from ...store import location, scan
 from ...transaction.reading import Transaction
 from ..client import EDITS, READS, Client
+from . import state
 from .conversation import Conversation, key_of
 from .touches import NAMES, Touch
 
@@ -38,6 +40,7 @@ def after_tool(
     """Return what the agent has just made doubtful, and then what else is new about its files."""
     by_path = {path: t for t in touched if (path := _from_top(transaction, t.path))}
     opened = {path: touch for path, touch in by_path.items() if touch.action != NAMES}
+    _follow_moves(transaction, conversation, list(by_path.values()))
     known = {path: _memories_at(transaction, path, lines=None) for path in opened}
     # A file that no memory concerns is left out, unless the edit took it away.
     watched = {
@@ -91,6 +94,23 @@ def before_stop(transaction: Transaction, conversation: Conversation) -> str:
     text, told = texts.reminder(left)
     conversation.deliver(told)
     return text
+
+
+def _follow_moves(
+    transaction: Transaction, conversation: Conversation, touched: Sequence[Touch]
+) -> None:
+    """Before a file's memories are looked up, find the cited files that may have moved.
+
+    That is slow, so it is done only after a tool has removed a file or git's state has changed.
+    """
+    activity = conversation.notes.of(state.ACTIVITY)
+    if not all(os.path.lexists(touch.path) for touch in touched):
+        activity.forget(state.MOVES)
+    if all(touch.action == NAMES for touch in touched):
+        return
+    now = {"git": Project(transaction.top).git_stamp}
+    if activity.get(state.MOVES) != now and nearby.follow_moves(transaction):
+        activity.put(state.MOVES, now)
 
 
 def _memories_at(

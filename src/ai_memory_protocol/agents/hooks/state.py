@@ -25,6 +25,8 @@ _TABLE = """
 ACTIVITY, CALLS = "activity", "calls"
 #: The kinds of activity, by hook: when it last ran; and when it last delivered, with the IDs.
 FIRED, DELIVERED = "fired", "delivered"
+#: A kind of activity with one item: git's state when the hooks last looked for moved files.
+MOVES = "moves"
 
 
 class Notes:
