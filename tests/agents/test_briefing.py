@@ -77,8 +77,8 @@ def test_a_scoped_memory_is_briefed_only_in_its_folder(workspace, repo):
         with Workspace(workspace.root, working_directory=repo / folder) as opened:
             return sorted(re.findall(r"(?m)^\[\S+\] (.+)", opened.briefing().text))
 
-    assert briefed(".") == ["Be kind"]
-    assert briefed("web/src") == ["Be kind", "Use pnpm (in web/)"]
+    assert briefed(".") == ["Be kind (scope: the whole team)"]
+    assert briefed("web/src") == ["Be kind (scope: the whole team)", "Use pnpm (in web/)"]
 
 
 def test_a_hook_does_not_repeat_what_its_client_loads(workspace, repo):
