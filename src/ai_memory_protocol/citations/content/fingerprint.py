@@ -5,10 +5,12 @@ import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..syntax.outline import MARKERS, Token
+from ..syntax.outline import DEDENT, INDENT, MARKERS, Token
 
 _PRIME = 2**40 - 87
 _BASE = 0x9E3779B97F
+_OPENERS, _CLOSERS = (INDENT, b"{"), (DEDENT, b"}")
+_BOUNDARIES = (*MARKERS, b"{", b"}", b";")
 
 
 class Run(NamedTuple):
@@ -20,16 +22,21 @@ class Run(NamedTuple):
     copies: int
     #: Whether type annotations are among them.
     typed: bool
+    #: How they stood to the last block that was opened above them. See :func:`nesting`.
+    nesting: str = ""
 
     def pack(self) -> str:
         """Return the run as a mark of a citation."""
-        return f"{self.digest}-{self.length}-{self.copies}{'t' if self.typed else ''}"
+        packed = f"{self.digest}-{self.length}-{self.copies}{'t' if self.typed else ''}"
+        return f"{packed}-{self.nesting}" if self.nesting else packed
 
     @classmethod
     def unpack(cls, mark: str) -> "Run | None":
         """Undo :meth:`pack`, unless the mark is empty or damaged."""
-        found = re.fullmatch(r"([0-9a-f]+)-([1-9]\d{0,8})-(\d{1,9})(t?)", mark)
-        return cls(found[1], int(found[2]), int(found[3]), bool(found[4])) if found else None
+        found = re.fullmatch(r"([0-9a-f]+)-([1-9]\d{0,8})-(\d{1,9})(t?)(?:-(\w+-\d+))?", mark)
+        if not found:
+            return None
+        return cls(found[1], int(found[2]), int(found[3]), bool(found[4]), found[5] or "")
 
 
 def digest(tokens: Sequence[Token]) -> str:
@@ -72,6 +79,22 @@ def fills_its_lines(tokens: Sequence[Token], at: int, length: int) -> bool:
     return begins and (
         after == len(tokens) or tokens[after].start > last.end or last.text in MARKERS
     )
+
+
+def nesting(tokens: Sequence[Token], at: int) -> str:
+    """Return a digest of the last block head above a token, and how many blocks end in between."""
+    opener = next((i for i in reversed(range(at)) if tokens[i].text in _OPENERS), None)
+    if opener is None:
+        return ""
+    start = next((i + 1 for i in reversed(range(opener)) if tokens[i].text in _BOUNDARIES), 0)
+    closed = sum(token.text in _CLOSERS for token in tokens[opener:at])
+    return f"{digest(tokens[start : opener + 1])[-4:]}-{closed}"
+
+
+def has_changed_block(tokens: Sequence[Token], at: int, run: Run) -> bool:
+    """Whether a run is below the same block head as before, but has entered or left a block."""
+    now = nesting(tokens, at)
+    return now != run.nesting and now.partition("-")[0] == run.nesting.partition("-")[0]
 
 
 def _prefix_hashes(tokens: Sequence[Token]) -> list[int]:

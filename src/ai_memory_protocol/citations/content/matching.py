@@ -47,7 +47,8 @@ def fingerprint_of(source: Source, symbol: Symbol | None) -> str:
     if outline is None or not outline.is_sound(start, end):
         return ""
     tokens = outline.tokens_of(symbol) if symbol else outline.tokens()
-    return fingerprint.digest(fingerprint.trimmed(tokens))
+    code, setting = fingerprint.digest(fingerprint.trimmed(tokens)), _setting(source, symbol)
+    return f"{code}-{setting}" if setting else code
 
 
 def match(source: Source, cited: Citation) -> Citation | None:
@@ -70,7 +71,11 @@ def match(source: Source, cited: Citation) -> Citation | None:
 
 
 def is_same(source: Source, symbol: Symbol, cited: Citation) -> bool:
-    """Whether a symbol has the code of a cited one."""
+    """Whether a symbol has the code of a cited one, in the same setting."""
+    is_readable = source.outline and source.outline.is_sound(symbol.start, symbol.end)
+    setting_then = cited.fingerprint.partition("-")[2]
+    if cited.fingerprint and is_readable and _setting(source, symbol) != setting_then:
+        return False
     if source.digest(symbol.start, symbol.end) == cited.digest:
         return True
     return bool(cited.fingerprint) and fingerprint_of(source, symbol) == cited.fingerprint
@@ -91,6 +96,11 @@ def placed(cited: Citation, source: Source, symbol: Symbol) -> Citation:
     return cited._replace(path=source.path, start=symbol.start, end=symbol.end, symbol=symbol.name)
 
 
+def _setting(source: Source, symbol: Symbol | None) -> str:
+    tokens = source.outline.setting_of(symbol) if source.outline and symbol else []
+    return fingerprint.digest(tokens)
+
+
 def _run_of(outline: Outline, code: Sequence[Token], start: int, end: int) -> Run | None:
     """Return the tokens that count. Where comments are what was cited, only the text does."""
     only_declares = all(outline.is_signature(max(token.start, start)) for token in code)
@@ -102,7 +112,8 @@ def _run_of(outline: Outline, code: Sequence[Token], start: int, end: int) -> Ru
     run = Run(fingerprint.digest(cited), len(cited), copies=0, typed=only_declares)
     places = fingerprint.places(tokens, run)
     copies = sum(fingerprint.fills_its_lines(tokens, at, run.length) for at in places)
-    return run._replace(copies=copies)
+    at = next(at for at in places if tokens[at] is cited[0])
+    return run._replace(copies=copies, nesting=fingerprint.nesting(tokens, at))
 
 
 def _match_symbol(source: Source, cited: Citation) -> Citation | None:
@@ -143,13 +154,16 @@ def _match_run(source: Source, outline: Outline, cited: Citation) -> Citation | 
         }
         if len(spans) < run.copies:
             return None
-    found = [span for span in spans.values() if _is_in(span, unchanged or homes)]
+    found = [at for at, span in spans.items() if _is_in(span, unchanged or homes)]
     if not found and run.copies == 1 and run.length >= _DISTINCTIVE_TOKENS:
-        found = list(spans.values())
-    found = [span for span in found if outline.is_sound(*span)]
+        found = list(spans)
+    found = [at for at in found if outline.is_sound(*spans[at])]
     if not found:
         return None
-    start, end = min(found, key=lambda span: abs(span[0] - cited.start))
+    nearest = min(found, key=lambda at: abs(spans[at][0] - cited.start))
+    if not unchanged and fingerprint.has_changed_block(tokens, nearest, run):
+        return None
+    start, end = spans[nearest]
     return cited._replace(start=start, end=end)
 
 

@@ -4,7 +4,7 @@ import re
 
 from ...model.citation import Citation, path_key
 from ...model.errors import InvalidInputError, shown
-from ..syntax.languages import PROSE, ending
+from ..syntax.languages import PROSE, ending, family
 from ..syntax.outline import WITHIN, Symbol
 from .source import Source
 
@@ -38,7 +38,7 @@ def meant(source: Source, name: str) -> list[Symbol]:
         wanted = [_words(part) for part in name.split(WITHIN.strip())]
         parts = [[_words(part) for part in s.name.split(WITHIN.strip())] for s in symbols]
     else:
-        wanted = re.split(r"::|\.|(?<=\w)#", name.removesuffix("()"))
+        wanted = _parts(name)
         parts = [symbol.name.split(".") for symbol in symbols]
     matching = [s for s, own in zip(symbols, parts, strict=True) if own[-len(wanted) :] == wanted]
     return [symbol for symbol in matching if symbol.name == ".".join(wanted)] or matching
@@ -47,9 +47,14 @@ def meant(source: Source, name: str) -> list[Symbol]:
 def require(source: Source, name: str) -> Symbol:
     """Return the one symbol that a name means, or refuse and say what would do."""
     path, found = source.path, meant(source, name)
-    if len(found) == 1:
-        return found[0]
     refusal = f"Cannot cite {shown(f'{path}::{name}')}"
+    if len(found) == 1:
+        if line := _unread_definition(source, found[0]):
+            raise InvalidInputError(
+                f"{refusal}: that name gives only the declaration. "
+                f"Give the lines of the definition instead: {path}:{line}-END"
+            )
+        return found[0]
     if found:
         listed = ", ".join(_way_to_cite(source, symbol) for symbol in found[:_MOST_LISTED])
         more = f", and {len(found) - _MOST_LISTED} more" if len(found) > _MOST_LISTED else ""
@@ -57,11 +62,27 @@ def require(source: Source, name: str) -> Symbol:
     by_lines = f"Give its lines instead: {path}:START-END"
     if source.outline is None:
         raise InvalidInputError(f"{refusal}: symbols are not read from this file. {by_lines}")
-    if source.outline.has_errors and name.rpartition(".")[2].encode() in source.data:
+    last_part = _parts(name)[-1].encode()
+    if source.outline.has_errors and last_part and last_part in source.data:
         raise InvalidInputError(f"{refusal}: the file does not parse there. {by_lines}")
     nearest = ", ".join(_nearest(source.outline.symbols, name))
     hint = f"Did you mean {nearest}?" if nearest else by_lines
     raise InvalidInputError(f"{refusal}: the file has no such symbol. {hint}")
+
+
+def _unread_definition(source: Source, symbol: Symbol) -> int:
+    """Return the line that defines a C++ method, if the parser gave only its declaration."""
+    is_declaration = source.lines[symbol.end - 1].partition(b"//")[0].rstrip().endswith(b";")
+    if family(source.path) != "c" or "." not in symbol.name or not is_declaration:
+        return 0
+    qualified = "::".join(symbol.name.split(".")[-2:]).encode()
+    head = re.compile(rb"(?:\w[^(=]*\W)?%s\s*\(" % re.escape(qualified))
+    heads = (number for number, line in enumerate(source.lines, 1) if head.match(line))
+    return next((number for number in heads if not symbol.start <= number <= symbol.end), 0)
+
+
+def _parts(name: str) -> list[str]:
+    return re.split(r"::|\.|(?<=\w)#", name.removesuffix("()"))
 
 
 def _way_to_cite(source: Source, symbol: Symbol) -> str:

@@ -9,9 +9,17 @@ _INERT_DECORATORS = frozenset(
 )
 _TYPESCRIPT_PARAMETERS = ("required_parameter", "optional_parameter")
 _TYPESCRIPT_VALUES = ("variable_declarator", "public_field_definition")
+# Type arguments in these belong to an expression. Elsewhere they are part of a type.
+_GENERIC_EXPRESSIONS = frozenset(
+    "call_expression new_expression instantiation_expression extends_clause jsx_opening_element "
+    "jsx_self_closing_element".split()
+)
+#: TypeScript's expressions that only say something about the type of their operand.
+CASTS = ("as_expression", "satisfies_expression", "non_null_expression", "type_assertion")
 #: The node types that may be, or lead, an annotation.
 CANDIDATES = frozenset(
-    ": -> type type_annotation type_predicate_annotation decorated_definition assignment".split()
+    ": -> type type_annotation type_predicate_annotation asserts_annotation type_arguments "
+    "type_parameters decorated_definition assignment".split()
 )
 
 
@@ -19,7 +27,15 @@ def is_inert(language: str, node: Node) -> bool:
     """Whether a node only states a type, in a place where nothing acts on it."""
     if language == "python":
         return _is_inert_in_python(node)
+    if node.type in ("type_arguments", "type_parameters"):
+        return _is_generic_code(node.parent)
     return node.type.endswith("_annotation") and _is_erased(node)
+
+
+def operand(cast: Node) -> Node:
+    """Return the expression that is left of a cast when the program runs."""
+    parts = [child for child in cast.named_children if not child.is_extra]
+    return parts[-1] if cast.type == "type_assertion" else parts[0]
 
 
 def is_docstring(statement: Node) -> bool:
@@ -85,6 +101,15 @@ def _has_implementation(overload: Node) -> bool:
     return (
         function is not None and function.type == "function_definition" and not _is_stub(function)
     )
+
+
+def _is_generic_code(owner: Node | None) -> bool:
+    """Whether TypeScript's type arguments or parameters belong to code that runs."""
+    if owner is None or owner.type == "interface_declaration":
+        return False
+    if owner.parent is not None and owner.parent.type == "ambient_declaration":
+        return False
+    return owner.type in _GENERIC_EXPRESSIONS or owner.child_by_field_name("body") is not None
 
 
 def _is_erased(annotation: Node) -> bool:

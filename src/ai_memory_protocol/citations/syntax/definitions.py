@@ -11,6 +11,8 @@ _NAME_FIELDS = ("name", "declarator", "left", "key", "property")
 # These begin a definition, but the grammar makes them its parent or its earlier sibling.
 _WRAPPERS = ("decorated_definition", "template_declaration")
 _PREFIXES = ("attribute_item", "decorator")
+# Comments by which Go's compiler treats the next definition differently.
+_GO_DIRECTIVE = rb"//(export |go:(?!build|generate))"
 # These add only a keyword to a definition that is alone in them.
 _STATEMENTS = ("lexical_declaration", "variable_declaration", "expression_statement")
 _GO_STATEMENTS = ("type_declaration", "const_declaration", "var_declaration")
@@ -23,6 +25,7 @@ class Definition(NamedTuple):
     own_name: str
     offsets: tuple[int, int]
     is_prototype: bool
+    node: Node
 
 
 def find(language: Language, root: Node) -> list[Definition]:
@@ -38,7 +41,7 @@ def find(language: Language, root: Node) -> list[Definition]:
         elif kind in defining and _is_symbol(language, node, is_local) and (name := _name(node)):
             scope += name
             is_prototype = kind in language.prototypes
-            found.append(Definition(".".join(scope), name[-1], _extent(node), is_prototype))
+            found.append(Definition(".".join(scope), name[-1], _extent(node), is_prototype, node))
         if kind in language.values and language.name == "python":
             continue
         is_local = kind in language.functions or (is_local and kind not in language.types)
@@ -106,12 +109,13 @@ def _split_operator(text: str) -> tuple[str, str, str]:
 def _extent(node: Node) -> tuple[int, int]:
     while (parent := node.parent) is not None:
         is_alone = parent.type in _STATEMENTS + _GO_STATEMENTS and parent.named_child_count == 1
-        if not (is_alone or parent.type in _WRAPPERS):
+        is_group = parent.type in _GO_STATEMENTS and parent.children[-1].type == ")"
+        if is_group or not (is_alone or parent.type in _WRAPPERS):
             break
         node = parent
     start, before = node.start_byte, node.prev_named_sibling
     while before is not None and (before.type in _PREFIXES or before.type.endswith("comment")):
-        if before.type in _PREFIXES:
+        if before.type in _PREFIXES or re.match(_GO_DIRECTIVE, before.text or b""):
             start = before.start_byte
         before = before.prev_named_sibling
     return start, node.end_byte

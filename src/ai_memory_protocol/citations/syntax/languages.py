@@ -23,8 +23,8 @@ class Language(NamedTuple):
     blocks: frozenset[str] = frozenset()
     #: The function of the module that returns the grammar.
     loader: str = "language"
-    #: Macros leave parse errors in much valid C, and do no harm to its tokens.
-    tolerates_errors: bool = False
+    #: Whether macros and ``#if`` may stand anywhere in the code.
+    has_preprocessor: bool = False
     #: Whether definitions of one name in a row are one thing, as a getter and its setter are.
     joins_namesakes: bool = False
 
@@ -103,7 +103,7 @@ C = Language(
     values=_types("preproc_def"),
     prototypes=_types("declaration field_declaration enumerator"),
     scopes=_types("namespace_definition"),
-    tolerates_errors=True,
+    has_preprocessor=True,
 )
 CPP = C._replace(module="tree_sitter_cpp")
 

@@ -48,6 +48,9 @@ class Outline(Protocol):
     def tokens_of(self, symbol: Symbol) -> list[Token]:
         """Return one symbol's code."""
 
+    def setting_of(self, symbol: Symbol) -> list[Token]:
+        """Return the code outside a symbol that decides its value, or who can use it."""
+
     def is_signature(self, line: int) -> bool:
         """Whether a line only declares: it is in a function's head, or only gives a name a type."""
 

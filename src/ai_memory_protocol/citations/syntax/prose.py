@@ -55,6 +55,10 @@ class ProseOutline:
         """Return one section's words."""
         return self._words(symbol.start, symbol.end)
 
+    def setting_of(self, symbol: Symbol) -> list[Token]:
+        """A section means the same wherever it stands."""
+        return []
+
     def is_signature(self, line: int) -> bool:
         """Prose has no signatures."""
         return False

@@ -25,6 +25,12 @@ _NEEDS_NO_PARENTHESES = frozenset(
     "keyword_argument lambda let_declaration list pair parenthesized_expression raise_statement "
     "return_statement throw_statement tuple variable_declarator while_statement with_item".split()
 )
+# These bind so tightly that parentheses around them were only there for a cast.
+_PRIMARIES = frozenset(
+    "identifier this member_expression subscript_expression call_expression array string".split()
+)
+# A formatter may put the operator before the first alternative too.
+_ALTERNATIVES = ("union_type", "intersection_type", "or_pattern")
 _TUPLE_HOLDERS = ("assignment", "return_statement", "for_statement", "for_in_clause")
 # In these, a comma after a single item is what makes a tuple.
 _TUPLES = ("tuple", "tuple_pattern", "subscript", "tuple_expression", "tuple_type")
@@ -72,6 +78,9 @@ class Tokenizer:
             for text in re.findall(_MACRO_TOKEN, self._text(node)):
                 if text != b"\\" and not text.startswith((b"/*", b"//")):
                     self._add(text, node)
+        elif kind == "(" and _parent_type(node) == "preproc_params":
+            # With a space before it, this parenthesis would begin the macro's value.
+            self._add(b"\0(", node)
         elif kind == "jsx_text":
             for word in self._text(node).split():
                 self._add(word, node)
@@ -87,6 +96,8 @@ class Tokenizer:
         kind, children = node.type, node.children
         if self._has_two_quotes:
             self._note_signature(node)
+        if kind in annotations.CASTS and not self._typed:
+            return [annotations.operand(node)]
         if self._has_needless_parentheses(node):
             children = [child for child in children if child.type not in ("(", ")")]
         if kind not in self._language.blocks:
@@ -99,7 +110,9 @@ class Tokenizer:
     def _is_left_out(self, node: Node) -> bool:
         kind = node.type
         if kind == ",":
-            return _is_trailing(node)
+            return _parent_type(node) in ("object_type", "interface_body") or _is_trailing(node)
+        if kind in ("|", "&"):
+            return _parent_type(node) in _ALTERNATIVES and node.prev_sibling is None
         if kind == ";":
             is_needed = _parent_type(node) in ("for_statement", "for_clause", "empty_statement")
             return bool(self._language.blocks) and not is_needed
@@ -112,7 +125,12 @@ class Tokenizer:
         if kind == "parenthesized_expression":
             inner = {child.type for child in node.named_children}
             is_compound = bool(inner & {"sequence_expression", "comma_expression"})
-            return _parent_type(node) in _NEEDS_NO_PARENTHESES and not is_compound
+            if not self._typed and _only_holds_a_cast(node):
+                return True
+            holder = node.parent
+            while holder is not None and holder.type in annotations.CASTS and not self._typed:
+                holder = holder.parent
+            return holder is not None and holder.type in _NEEDS_NO_PARENTHESES and not is_compound
         if kind == "formal_parameters":
             return _parent_type(node) == "arrow_function" and node.named_child_count == 1
         if kind in ("tuple", "tuple_pattern"):
@@ -171,6 +189,19 @@ def _parent_type(node: Node) -> str:
 
 def _items(node: Node) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra]
+
+
+def _only_holds_a_cast(parentheses: Node) -> bool:
+    """Whether parentheses would be needless without the cast in them, as in ``(a as T).b``."""
+    inner = next(iter(_items(parentheses)), parentheses)
+    if inner.type not in annotations.CASTS:
+        return False
+    while inner.type in annotations.CASTS:
+        inner = annotations.operand(inner)
+    # Parentheses end an optional chain, and keep a call from becoming the arguments of "new".
+    text = inner.text or b""
+    is_constructed = _parent_type(parentheses) == "new_expression" and b"(" in text
+    return inner.type in _PRIMARIES and b"?." not in text and not is_constructed
 
 
 def _is_trailing(comma: Node) -> bool:

@@ -9,9 +9,9 @@ from itertools import accumulate
 import tree_sitter
 from tree_sitter import Node
 
-from . import definitions
+from . import definitions, preprocessor, setting
 from .languages import Language
-from .outline import Symbol, Token
+from .outline import MARKERS, Symbol, Token
 from .tokenizer import Tokenizer
 
 
@@ -36,7 +36,8 @@ class TreeOutline:
         self._language = language
         self._data = b"\n".join((*lines, b""))
         self._line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
-        self._tree = tree_sitter.Parser(grammar).parse(self._data)
+        self._parser = tree_sitter.Parser(grammar)
+        self._tree = self._parser.parse(self._data)
         self._whole: dict[bool, Tokenizer] = {}
 
     @cached_property
@@ -44,17 +45,18 @@ class TreeOutline:
         """The symbols, in the order in which they begin."""
         return [
             Symbol(found.name, found.own_name, *self._lines(*found.offsets), found.offsets)
-            for found in definitions.find(self._language, self._tree.root_node)
+            for found in self._definitions
         ]
 
     @property
     def has_errors(self) -> bool:
         """Whether a part of the file did not parse."""
-        return self._tree.root_node.has_error
+        return self._structure.has_error
 
     def is_sound(self, start: int, end: int) -> bool:
         """Whether the tokens of these lines can be trusted."""
-        if self._language.tolerates_errors:
+        # Macros leave parse errors in much valid C, and do no harm to its tokens.
+        if self._language.has_preprocessor:
             return True
         return not any(first <= end and start <= last for first, last in self._errors)
 
@@ -66,6 +68,22 @@ class TreeOutline:
         """Return one symbol's code."""
         return self._read(symbol.offsets, typed=False).tokens
 
+    def setting_of(self, symbol: Symbol) -> list[Token]:
+        """Return the code outside a symbol that decides its value, or who can use it."""
+        node = self._nodes[symbol.offsets]
+        texts = [
+            condition
+            for branch in self._branches
+            if branch.start <= node.start_byte and node.end_byte <= branch.end + 1
+            for condition in branch.conditions
+        ]
+        for part in setting.of(self._language, node, self._structure):
+            if isinstance(part, bytes):
+                texts.append(part)
+            else:
+                texts += [token.text for token in self._read(part.byte_range, typed=False).tokens]
+        return [Token(text, symbol.start, symbol.start) for text in texts if text not in MARKERS]
+
     def is_signature(self, line: int) -> bool:
         """Whether a line only declares: it is in a function's head, or only gives a name a type."""
         return line in self._read_whole(typed=False).signature_lines
@@ -73,6 +91,30 @@ class TreeOutline:
     def has_comment(self, start: int, end: int) -> bool:
         """Whether a comment or a docstring reaches into these lines."""
         return not self._read_whole(typed=False).comment_lines.isdisjoint(range(start, end + 1))
+
+    @cached_property
+    def _structure(self) -> Node:
+        """The tree in which to look for definitions. Tokens come from the text as it is written."""
+        tree = self._tree
+        if self._language.has_preprocessor:
+            plain = preprocessor.without_attribute_macros(self._data)
+            if plain != self._data:
+                tree = self._parser.parse(plain)
+            if tree.root_node.has_error:
+                tree = self._parser.parse(preprocessor.without_conditionals(plain))
+        return tree.root_node
+
+    @cached_property
+    def _definitions(self) -> list[definitions.Definition]:
+        return definitions.find(self._language, self._structure)
+
+    @cached_property
+    def _nodes(self) -> dict[tuple[int, int], Node]:
+        return {found.offsets: found.node for found in self._definitions}
+
+    @cached_property
+    def _branches(self) -> list[preprocessor.Branch]:
+        return preprocessor.branches(self._data) if self._language.has_preprocessor else []
 
     def _read_whole(self, typed: bool) -> Tokenizer:
         if typed not in self._whole:
