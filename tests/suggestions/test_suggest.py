@@ -19,6 +19,7 @@ REASON = (
     "retries are left out on purpose, because each one is billed.\n\n"
     "Signed-off-by: Tester <tester@example.com>"
 )
+SERVICES = "auth billing cart desk export feed graph hooks import jobs keys logs".split()
 OLD = "def upload(file):\n    return gateway.send(file, retries=5)\n"
 NEW = "def upload(file):\n    return gateway.send(file, retries=1, resume=False)\n"
 
@@ -209,6 +210,21 @@ async def test_an_agent_lists_rewords_and_declines(shop, workspace, root):
 def test_the_story_of_a_fix_and_a_stopgap_are_not_offered(shop, workspace, message):
     git("commit", "--amend", "-m", message)
     assert listed(workspace, "commit") == []
+
+
+def test_plain_rules_and_reasons_fill_a_short_list_and_the_next_come_up(repo, workspace):
+    plain = [f"- The {name} service stores region{n} times\n" for n, name in enumerate(SERVICES)]
+    (repo / "AGENTS.md").write_text("- Use pnpm, never npm.\n")
+    (repo / "pool.py").write_text("POOL_SIZE = 5\nPOOL_TIMEOUT = 30\n")
+    commit("Limit the pool to 5\n\nFour workers share the database, so each gets a quarter.")
+    assert {each.title for each in listed(workspace)} == {
+        "Use pnpm, never npm.",
+        "Limit the pool to 5",
+    }
+    (repo / "AGENTS.md").write_text("".join(plain))
+    first = listed(workspace)
+    workspace.suggestions.decline([each.id for each in first])
+    assert (len(first), len(listed(workspace))) == (10, len(SERVICES) + 1 - 10)
 
 
 def test_general_advice_samples_and_repeats_are_not_offered(shop, workspace):

@@ -177,7 +177,7 @@ class Code:
         return seen._replace(extent=self.extent(cited, source)), has_left
 
     def _find_with_neighbours(self, cited: Citation, source: Source) -> Citation | None:
-        """Find short code that was indented anew in another symbol, by the lines that came along."""
+        """Find short code that moved to another symbol, by the lines that came along."""
         if cited.follows_symbol or not (cited.symbol and cited.fingerprint and source.outline):
             return None
         old = self.files.as_cited(cited)

@@ -24,6 +24,8 @@ class Candidate(NamedTuple):
     entry: Entry
     #: From 0 to 1: roughly how likely it is to be worth keeping.
     score: float
+    #: Whether it is a plain rule or reason, and so may fill a short list whatever its score.
+    is_plausible: bool
     #: All the entries of its document; none for a commit.
     siblings: tuple[Entry, ...] = ()
 

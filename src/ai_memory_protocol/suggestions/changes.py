@@ -20,7 +20,7 @@ _NOT_CODE = re.compile(
     r"|(^|/)(test_[^/]*|tests?\.\w+|changes|changelog|news|authors|release-notes|go\.(sum|mod))$"
     r"|[._-](test|spec|lock)\.\w+$|\.(md|rst|adoc|lock|snap|svg|po)$"
 )
-_DIFF = ("diff-tree", "--stdin", "-r", "--no-renames")
+_DIFF = ("diff-tree", "--stdin", "--root", "-r", "--no-renames")
 
 
 class Hunk(NamedTuple):

@@ -44,6 +44,9 @@ _EXPLAINS = phrases(
     r"because|since|otherwise|so that|so we|must|cannot|can't|do(es)?(n't| not)|never|avoid"
     r"|intentional\w*|deliberate\w*|work ?around|need\w* to|requires?"
 )
+_GIVES_A_REASON = phrases(
+    r"because|since|otherwise|so|therefore|to (avoid|prevent)|instead of|rather than"
+)
 _COMMENT = re.compile(rb"\s*(?://|/\*|[#*;]+ |-- )(.*)")
 
 
@@ -71,6 +74,19 @@ def of_message(subject: str, body: str, constraint: Constraint | None, *, is_rev
         (2.3, is_revert and _WENT_WRONG.search(prose)),
         (_of_opening(subject, said[0]), not is_revert),
     )
+
+
+def may_give_reason(message: str) -> bool:
+    """Whether a message is worth a closer look. This is much faster than taking it apart."""
+    return bool(_GIVES_A_REASON.search(message)) or constraints.may_state_one(message)
+
+
+def is_plausible(subject: str, body: str, *, is_revert: bool) -> bool:
+    """Whether a message gives some reason, and is neither a fix's story nor a stopgap."""
+    prose = " ".join(body.split())
+    if _PASSING.search(f"{subject} {prose}"):
+        return False
+    return is_revert or bool(_GIVES_A_REASON.search(prose) and not _FIX.search(subject))
 
 
 def _of_opening(subject: str, first_sentence: str) -> float:

@@ -35,11 +35,13 @@ def candidates(transaction: Transaction) -> Iterator[Candidate]:
         for reader in readers:
             if reader.is_home(name) and not _FOREIGN.search(name):
                 entries = tuple(_read(transaction, reader, name))
-                scores = rule_scores.of_document(entries, reader.weight, names)
-                for entry, score in zip(entries, scores, strict=True):
+                ratings = rule_scores.of_document(entries, reader.weight, names)
+                for entry, (score, is_plausible) in zip(entries, ratings, strict=True):
                     if not entry.closed and entry.type in transaction.schema.types:
                         suggestion_id = PREFIX + ids.fingerprint(entry.key)
-                        yield Candidate(suggestion_id, reader.noun, entry, score, entries)
+                        yield Candidate(
+                            suggestion_id, reader.noun, entry, score, is_plausible, entries
+                        )
                 if entries:
                     break
 

@@ -17,7 +17,7 @@ _COMMITS_PER_DIFF = 12
 _SHORTLIST = 150
 #: An old reason is less likely to hold: its weight falls by so much a year, for up to ten years.
 _YEARLY_LOSS = 0.04
-#: Below this, no change could lift a message into the list.
+#: Below this, no change could make a message a likely one.
 _LOWEST_WEIGHT = -commit_scores.MOST_FROM_CHANGES
 _LEAST_STANDING = 0.75
 _HASH_DIGITS = 10
@@ -63,7 +63,7 @@ def _commits(log: str) -> Iterator[_Commit]:
         latest = latest or year
         is_routine = author.endswith(("dependabot[bot]", "renovate[bot]"))
         reason = None if is_routine else messages.reason_in(message[:20_000])
-        if reason and reason.weight >= _LOWEST_WEIGHT:
+        if reason and (reason.is_plausible or reason.weight >= _LOWEST_WEIGHT):
             years = min(max(latest - year, 0), 10)
             yield _Commit(name, day, message, reason, reason.weight - _YEARLY_LOSS * years)
 
@@ -100,7 +100,7 @@ def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
         kind = "revert" if reason.is_revert else "commit"
         from_changes = commit_scores.of_changes(hunks, found.path, is_explained=bool(explained))
         score = signs.chance(commit.weight + from_changes)
-        yield Candidate(suggestion_id(commit.name), kind, entry, score)
+        yield Candidate(suggestion_id(commit.name), kind, entry, score, reason.is_plausible)
 
 
 def _topic(path: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from . import commit_scores, constraints
 
 _LONGEST = 1_000
-_SHORTEST_WORDS = 12
+_SHORTEST_WORDS = 6
 _TRAILER = re.compile(
     r"(?i)[\w-]+-(by|id|to|on)\s*:|(cc|refs?|bug|link|see( also)?|pr(-url)?|issue|changelog)\s*:"
     r"|((partially )?(closes?|fix(es|ed)?|resolves?|refs?|see|updates|part of|related to"
@@ -36,6 +36,7 @@ class Reason(NamedTuple):
     is_revert: bool
     #: The log-odds that it is worth keeping, judged by its words alone.
     weight: float
+    is_plausible: bool
 
 
 def reason_in(message: str) -> Reason | None:
@@ -43,7 +44,7 @@ def reason_in(message: str) -> Reason | None:
     subject, _, rest = message.strip().partition("\n\n")
     subject = " ".join(subject.split())
     revert = _REVERT.match(subject)
-    if _ROUTINE.search(subject) or not (revert or constraints.may_state_one(rest)):
+    if _ROUTINE.search(subject) or not (revert or commit_scores.may_give_reason(rest)):
         return None
     paragraphs = [part for part in _paragraphs(rest) if not _repeats(part, subject)]
     whole = "\n\n".join(paragraphs)
@@ -53,10 +54,12 @@ def reason_in(message: str) -> Reason | None:
     constraint = constraints.strongest(paragraphs)
     body = _within_limit(paragraphs, constraint.paragraph if constraint else 0)
     weight = commit_scores.of_message(subject, whole, constraint, is_revert=bool(revert))
+    is_plausible = commit_scores.is_plausible(subject, whole, is_revert=bool(revert))
+    reason = Reason(subject, body, is_revert=bool(revert), weight=weight, is_plausible=is_plausible)
     if revert or not constraint or _IS_A_RULE.match(subject):
-        return Reason(subject, body, is_revert=bool(revert), weight=weight)
+        return reason
     # The briefing shows only titles, and what still holds matters more there than what changed.
-    return Reason(constraint.sentence, f"{subject}\n\n{body}", is_revert=False, weight=weight)
+    return reason._replace(title=constraint.sentence, body=f"{subject}\n\n{body}")
 
 
 def _repeats(paragraph: str, subject: str) -> bool:

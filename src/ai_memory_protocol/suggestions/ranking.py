@@ -17,7 +17,9 @@ from ..transaction.reading import Transaction
 from . import declined, documents, history
 from .candidate import Candidate, holds_secret
 
-_LOWEST_SCORE = 0.6
+_LIKELY = 0.6
+#: With fewer likely candidates than this, plausible ones make up the number.
+_SHORT_LIST = 10
 #: What each earlier suggestion from the same file costs, so that no file fills the first pages.
 _FILE_COST = 0.008
 #: The same for each earlier one that opens with the same piece of code, and may well say the same.
@@ -35,15 +37,14 @@ def ranked(transaction: Transaction, commits: int) -> list[Candidate]:
     except GitError as error:
         transaction.warn(Problem("history_notice", f"The history was not read: {error}"))
     known = Known(transaction)
-    good = (each for each in found if each.score >= _LOWEST_SCORE)
-    fresh = [
-        each
-        for each in _without_repeats(sorted(good, key=lambda each: -each.score))
-        if each.id not in decided
-        and not known.find(each.entry)
-        and not _is_said(transaction, each.entry)
-        and not holds_secret(f"{each.entry.title}\n{each.entry.body}")
-    ]
+    good = (each for each in found if each.score >= _LIKELY or each.is_plausible)
+    fresh: list[Candidate] = []
+    for each in _without_repeats(sorted(good, key=lambda each: -each.score)):
+        if each.score < _LIKELY and len(fresh) >= _SHORT_LIST:
+            break
+        is_known = each.id in decided or known.find(each.entry) or _is_said(transaction, each.entry)
+        if not (is_known or holds_secret(f"{each.entry.title}\n{each.entry.body}")):
+            fresh.append(each)
     files: Counter[str] = Counter()
     subjects: Counter[str] = Counter()
     costs = {}

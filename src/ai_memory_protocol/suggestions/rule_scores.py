@@ -7,6 +7,7 @@ from ..importers import titles
 from ..importers.entry import WHOLE_FILE, Entry
 from .signs import chance, phrases, total
 
+_FEWEST_WORDS = 3
 # "Never edit" tells its reader what to do, while "it never breaks" describes the code.
 _ORDERS = r"(?<!is )(?<!are )(?:{})(?! \w+[^s\W]s\b)"
 _BAN = phrases(_ORDERS.format("never") + r"|do not|don't|must not|avoid|(?<![^.:])\s?no(?= )")
@@ -87,18 +88,36 @@ class Names:
         return bool(named) and self._parts.isdisjoint(named)
 
 
-def of_document(entries: Sequence[Entry], weight: float, names: Names) -> list[float]:
-    """Return each entry's score from 0 to 1. ``weight`` is that of the document's kind."""
+def of_document(entries: Sequence[Entry], weight: float, names: Names) -> list[tuple[float, bool]]:
+    """Return each entry's score from 0 to 1, and whether it is plausible at all.
+
+    ``weight`` is that of the document's kind.
+    """
     texts = [re.sub(r"(?s)```.*?(```|\Z)", "", entry.body[:5_000]).strip() for entry in entries]
     # A long file that hardly names anything in the project is a style guide from elsewhere.
     is_stock = len(entries) >= 20 and sum(map(names.are_in, texts)) < len(entries) / 8
     usual = total((-2.1, True), (4 * (weight - 0.5), True), (-1.0, is_stock))
-    return [
-        _of_record(entry, weight)
-        if entry.spans == (WHOLE_FILE,)
-        else chance(usual + _instructs(entry, text) + _is_particular(entry, text, names))
-        for entry, text in zip(entries, texts, strict=True)
-    ]
+    ratings = []
+    for entry, text in zip(entries, texts, strict=True):
+        if entry.spans == (WHOLE_FILE,):
+            ratings.append((_of_record(entry, weight), False))
+        else:
+            score = chance(usual + _instructs(entry, text) + _is_particular(entry, text, names))
+            ratings.append((score, _is_plausible(entry, text, names)))
+    return ratings
+
+
+def _is_plausible(entry: Entry, prose: str, names: Names) -> bool:
+    """Whether an entry stands alone, and is no tour, pointer, sample or general advice."""
+    text, own = _plain(prose), _without_lead(prose)
+    return _length(text) >= _FEWEST_WORDS and not (
+        _NO_RULES_BELOW.search(_headings(entry).rpartition(" > ")[2])
+        or _GLOSS.match(text)
+        or _POINTER.match(own)
+        or _LEANS_ON_OTHERS.match(text)
+        or _ADVICE.search(prose)
+        or names.are_gone_from(prose)
+    )
 
 
 def _of_record(entry: Entry, weight: float) -> float:
@@ -107,12 +126,9 @@ def _of_record(entry: Entry, weight: float) -> float:
 
 def _instructs(entry: Entry, prose: str) -> float:
     """Weigh the signs that an entry says what to do, and is no description or pointer."""
-    own = _without_lead(prose)
-    # Each piece of code shrinks to one backtick, so that its words count for nothing.
-    text = " ".join(re.sub(r"`[^`]*`", "`", own).replace("*", "").replace("’", "'").split())
-    length = len(text.split()) if text.isascii() else len(text.encode()) // 6
+    own, text, headings = _without_lead(prose), _plain(prose), _headings(entry)
+    length = _length(text)
     opening = (titles.sentences(text) or [""])[0]
-    headings = entry.title.partition(": ")[0] if ": " in entry.title else ""
     return total(
         (0.9, _BAN.search(text) or _BANS_BELOW.search(headings)),
         (1.1, _MUST.search(text)),
@@ -152,6 +168,20 @@ def _is_particular(entry: Entry, prose: str, names: Names) -> float:
         (-0.6, _ADVICE.search(prose)),
         (-2.0, names.are_gone_from(prose)),
     )
+
+
+def _plain(prose: str) -> str:
+    """Return an entry's own words. Each piece of code shrinks to one backtick."""
+    text = re.sub(r"`[^`]*`", "`", _without_lead(prose))
+    return " ".join(text.replace("*", "").replace("’", "'").split())
+
+
+def _length(text: str) -> int:
+    return len(text.split()) if text.isascii() else len(text.encode()) // 6
+
+
+def _headings(entry: Entry) -> str:
+    return entry.title.partition(": ")[0] if ": " in entry.title else ""
 
 
 def _without_lead(prose: str) -> str:
