@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from ai_memory_protocol import Agents
+from ai_memory_protocol import Agents, Workspace
 from ai_memory_protocol.agents.clients import named
 from ai_memory_protocol.citations import nearby
 from ai_memory_protocol.render.budget import tokens
@@ -376,6 +377,17 @@ def test_a_personal_memory_names_its_origin_and_leaves_no_trace(app, workspace, 
     assert "FACT_zebra" in said("stop")
     files = (path for path in repo.rglob("*") if path.is_file())
     assert [path for path in files if b"zebra" in path.read_bytes().lower()] == []
+
+
+def test_a_nested_workspace_gives_the_way_to_verify_a_memory_from_above(app, repo, monkeypatch):
+    Workspace.init(repo / "web/.memories").close()
+    monkeypatch.chdir(repo / "web")
+    notice = edit(app, "x * 1\n", "x * 100\n")
+    option = notice.partition("memory verify ID ")[2]
+    assert option.startswith("--dir ")
+    assert option in said("stop")
+    assert option in memory("verify", "FACT_one", code=1).stderr
+    assert "Verified FACT_one" in memory("verify", "FACT_one", *shlex.split(option)).stdout
 
 
 def test_the_hooks_work_in_a_workspace_of_format_1(project):

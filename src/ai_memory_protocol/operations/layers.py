@@ -117,14 +117,8 @@ def chosen(
 def holding(project: Storage, memory_ids: Sequence[str]) -> Iterator[Target]:
     """Yield the layer that holds these memories, if it is one layer and can be written to."""
     found = project.find_layers().layers
-    memories = project.read(lambda view: _find(view, memory_ids), layered=True) if found else {}
+    memories = project.read(lambda view: _writable(view, memory_ids), layered=True) if found else {}
     origins = {memory.origin: memory for memory in memories.values()}
-    for origin, memory in origins.items():
-        if origin not in ("", PERSONAL, EVERYWHERE):
-            raise InvalidInputError(
-                f"{memory.id} belongs to {origin}, which is read-only here. Change it there, or "
-                f"add a memory with: --supersedes {memory.id}"
-            )
     if len(origins) > 1:
         first, second, *_ = origins.values()
         raise InvalidInputError(
@@ -136,6 +130,16 @@ def holding(project: Storage, memory_ids: Sequence[str]) -> Iterator[Target]:
         return
     with _opened(project, layer.root, layer.origin) as target:
         yield target
+
+
+def dir_option(view: Transaction, memory: Memory) -> str:
+    """Return the ``--dir`` that a command needs to change a read-only memory; else nothing."""
+    if not memory.origin or memory.is_personal:
+        return ""
+    import shlex
+
+    root = next(layer.root for layer in view.layers if layer.origin == memory.origin)
+    return f"--dir {shlex.quote(root.replace(os.sep, '/'))}"
 
 
 def all_elsewhere(project: Storage, memory_ids: Sequence[str], *, than: str) -> tuple[Memory, ...]:
@@ -176,6 +180,19 @@ def _opened(project: Storage, root: str, origin: str) -> Iterator[Target]:
     storage = open_storage(root, project.working_directory, project_root=project.root)
     with closing(storage):
         yield Target(project, storage, origin)
+
+
+def _writable(view: Transaction, names: Sequence[str]) -> dict[str, Memory]:
+    """Like :func:`_find`, but refuse a memory of a layer that is only read."""
+    found = _find(view, names)
+    for memory in found.values():
+        if option := dir_option(view, memory):
+            raise InvalidInputError(
+                f"{memory.id} belongs to {memory.origin}, which is read-only here. To change it "
+                f"there, run the memory command in a shell with: {option}\n"
+                f"To overrule it here, add a memory with: --supersedes {memory.id}"
+            )
+    return found
 
 
 def _find(view: Transaction, names: Sequence[str]) -> dict[str, Memory]:

@@ -67,7 +67,7 @@ def after_tool(
     from ..lines import size
     from . import texts
 
-    notice, told = texts.just_broken(broken) if broken else ("", [])
+    notice, told = texts.just_broken(transaction, broken) if broken else ("", [])
     audience = Audience(transaction, client)
     news = [m for m in fresh if source_file(m) not in opened and not audience.has_loaded(m)]
     hits = mark_drift(transaction, map(Hit, news[:_MOST_SHOWN]))
@@ -91,7 +91,7 @@ def before_stop(transaction: Transaction, conversation: Conversation) -> str:
     if not left:
         return ""
     notes.put(_REMINDED, _as_notes(left))
-    text, told = texts.reminder(left)
+    text, told = texts.reminder(transaction, left)
     conversation.deliver(told)
     return text
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from ...model.memory import Memory
 from ...model.results import Hit
+from ...operations.layers import dir_option
 from ...render.budget import BYTES_PER_TOKEN
+from ...transaction.reading import Transaction
 from .. import lines
 from ..audience import Audience
 from ..lines import size
@@ -22,6 +24,8 @@ _HOW_TO_SETTLE = (
     "Still true: memory_update with verify. Changed: memory_add with supersedes."
     " A risk, goal or question that is over: memory_update with status resolved and a reason."
 )
+_READ_ONLY = "Those from {} are read-only for the tools. Use the shell, as in: memory verify ID {}"
+_MOST_LAYERS = 2
 Said = tuple[str, list[Memory]]
 
 
@@ -37,21 +41,24 @@ def about_prompt(hits: Sequence[Hit], audience: Audience) -> Said:
     return _with_bodies(opening, hits, audience, ROOM, total=0, more="")
 
 
-def just_broken(hits: Sequence[Hit]) -> Said:
+def just_broken(transaction: Transaction, hits: Sequence[Hit]) -> Said:
     """Return the notice after an edit."""
     opening = f"Your edit changed code that these memories describe. {_AS_DATA}"
-    return _doubtful(opening, hits, f"Settle each in this commit. {_HOW_TO_SETTLE}")
+    return _doubtful(transaction, opening, hits, f"Settle each in this commit. {_HOW_TO_SETTLE}")
 
 
-def reminder(hits: Sequence[Hit]) -> Said:
+def reminder(transaction: Transaction, hits: Sequence[Hit]) -> Said:
     """Return the reminder before the agent stops."""
     opening = f"Before you stop: your edits left these memories in doubt. {_AS_DATA}"
     return _doubtful(
-        opening, hits, "Verify, supersede or resolve each. If you cannot tell, say so."
+        transaction, opening, hits, "Verify, supersede or resolve each. If you cannot tell, say so."
     )
 
 
-def _doubtful(opening: str, hits: Sequence[Hit], closing: str) -> Said:
+def _doubtful(transaction: Transaction, opening: str, hits: Sequence[Hit], closing: str) -> Said:
+    options = {hit.memory.origin: dir_option(transaction, hit.memory) for hit in hits}
+    ways = [_READ_ONLY.format(origin, option) for origin, option in options.items() if option]
+    closing = "\n".join((closing, *map(lines.as_data, ways[:_MOST_LAYERS])))
     titles = [lines.line(hit.memory.id, hit, longest=_LONGEST_TITLE // 2) for hit in hits]
     frame = lines.block(opening, [], _MORE_DOUBTFUL.format(len(hits)) + closing)
     count = _how_many_fit(titles, ROOM - size(frame))
