@@ -326,10 +326,8 @@ class Workspace:
         return self._change([*named, by], lambda edit: deprecate(edit, named, by))
 
     def resolve(self, id: str, reason: str) -> Written:
-        """Close a risk, goal or question that has no successor. This needs format 2."""
-        from .operations.retire import resolve
-
-        return self._change([id], lambda edit: [resolve(edit, id, reason)])[0]
+        """Close a risk, goal, question or memory of a team's own type. This needs format 2."""
+        return self.update(id, status="resolved", fields={"resolved_reason": reason})
 
     def rename(self, id: str, new_id: str, *, at: str = "") -> Memory:
         """Change an ID and the links to it. ``at``, as ``FILE[:LINE]``, picks among duplicates."""

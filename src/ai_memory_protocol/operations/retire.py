@@ -6,8 +6,11 @@ from ..model import dates, ids, values
 from ..model.draft import Change
 from ..model.errors import InvalidInputError
 from ..model.memory import Memory
+from ..model.schema import TYPES
 from ..search.catalog import Filter
 from ..transaction.edit import Edit
+
+_RESOLVABLE = ("risk", "goal", "q")
 
 
 def deprecate(edit: Edit, memory_ids: values.Items, by: str) -> list[Memory]:
@@ -21,9 +24,35 @@ def deprecate(edit: Edit, memory_ids: values.Items, by: str) -> list[Memory]:
 
 
 def resolve(edit: Edit, memory_id: str, reason: str) -> Memory:
-    """Close a memory that has no successor, and record why."""
+    """Close a memory of any type, and record why. An import does so for a rejected decision."""
     change = Change(status="resolved", fields={"resolved_reason": reason})
     return edit.change(memory_id, with_resolution(edit, edit.get(memory_id), change))
+
+
+def require_resolvable(edit: Edit, type: str) -> None:
+    """Refuse to resolve a built-in type that states knowledge, which is superseded instead."""
+    if type in TYPES and type not in _RESOLVABLE and edit.schema.version >= 2:
+        raise InvalidInputError(
+            f"Only a risk, goal or question can be resolved, and this memory's type is {type}. "
+            "If it no longer holds, add a memory that supersedes it, or deprecate it."
+        )
+
+
+def check_new_resolution(edit: Edit, memory: Memory) -> None:
+    """Hold a memory that a caller adds to the rules on resolving."""
+    if edit.schema.version < 2:
+        return  # There, a status of this name is the team's own.
+    if memory.status == "resolved":
+        require_resolvable(edit, memory.type)
+        if not memory.field("resolved_reason").strip():
+            raise InvalidInputError(
+                "Resolving needs a reason. Add the memory without that status, and then run: "
+                f"memory resolve {memory.id} --reason TEXT"
+            )
+    elif memory.field("resolved_reason"):
+        raise InvalidInputError(
+            "A reason is kept only for a resolved memory. Put the text in the body."
+        )
 
 
 def with_resolution(edit: Edit, memory: Memory, change: Change) -> Change:

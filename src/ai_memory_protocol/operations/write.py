@@ -14,7 +14,7 @@ from ..transaction.edit import Edit
 from ..transaction.report import gate_failures, report
 from . import layers, lookup, scope
 from .layers import Target
-from .retire import with_resolution
+from .retire import check_new_resolution, require_resolvable, with_resolution
 
 _CITES_NO_PROJECT = (
     "A memory for every project cannot cite one project's code. Use --personal alone."
@@ -44,6 +44,7 @@ def add(
             **layers.links_field(edit, None, added=outer_links, removed={}),
         }
         memory = edit.add(draft._replace(fields=fields, links=links))
+        check_new_resolution(edit, memory)
         failures = gate_failures([memory], edit.catalog) if dry_run else ()
         notices = scope.missing_folders(edit, [memory])
         return Written(
@@ -99,6 +100,8 @@ def update(
 
     def work(edit: Edit) -> list[Memory]:
         old = edit.get(memory_id)
+        if (change.status or "").strip().lower() == "resolved" and old.status != "resolved":
+            require_resolvable(edit, old.type)
         given = _given_fields(edit, change.fields)
         fields = {
             **given,

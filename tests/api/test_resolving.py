@@ -1,0 +1,46 @@
+"""What can be resolved, and that it takes a reason."""
+
+import pytest
+
+from ai_memory_protocol import InvalidInputError, Workspace
+from support import add, call, mcp_client, memory, snapshot
+
+
+@pytest.mark.anyio
+async def test_a_fact_cannot_be_resolved_in_any_way(workspace, root):
+    fact, before = add(workspace, "Port"), snapshot(root)
+    refusal = "Only a risk, goal or question"
+    assert refusal in memory("resolve", fact, "--reason", "x", code=1).stderr
+    async with mcp_client(root) as client:
+        change = {"id": fact, "status": "Resolved", "reason": "x"}
+        assert refusal in await call(client, "memory_update", fails=True, **change)
+    with pytest.raises(InvalidInputError, match=refusal):
+        add(workspace, "New", status="resolved", fields={"resolved_reason": "x"})
+    assert snapshot(root) == before
+
+
+def test_a_teams_own_type_can_be_resolved(workspace, root):
+    with (root / "conf.py").open("a") as conf:
+        conf.write('needs_types += [{"directive": "bug", "title": "Bug", "prefix": "BUG_"}]\n')
+    assert workspace.resolve(add(workspace, "Crash", "bug"), "Fixed.").memory.status == "resolved"
+
+
+def test_the_status_and_the_reason_come_together(workspace):
+    with pytest.raises(InvalidInputError, match="needs a reason"):
+        add(workspace, "Late", "risk", status="resolved")
+    with pytest.raises(InvalidInputError, match="only for a resolved memory"):
+        add(workspace, "Late", "risk", fields={"resolved_reason": "x"})
+    with pytest.raises(InvalidInputError, match="needs a reason"):
+        workspace.update(add(workspace, "Late", "risk"), status="resolved")
+    done = add(workspace, "Done", "risk", status="resolved", fields={"resolved_reason": "x"})
+    assert workspace.get(done).status == "resolved"
+
+
+def test_a_resolved_record_of_any_type_is_imported_and_can_be_corrected(workspace, project):
+    record = {"type": "dec", "title": "Use Mongo", "tags": ["topic:db"], "status": "resolved"}
+    (old,) = workspace.import_records([record])
+    workspace.resolve(old.id, "Rejected.")
+    workspace.export(project / "all.jsonl")
+    with Workspace.init(project / "other") as other:
+        (copy,) = other.import_from(project / "all.jsonl").added
+    assert (copy.status, copy.field("resolved_reason")) == ("resolved", "Rejected.")
