@@ -23,7 +23,9 @@ def isolated(tmp_path, monkeypatch):
     for name in [
         name
         for name in os.environ
-        if name.startswith(("MEMORY_", "GIT_", "GITHUB_")) or name.endswith("_PROJECT_DIR")
+        if name.startswith(("MEMORY_", "GIT_", "GITHUB_"))
+        or name.endswith("_PROJECT_DIR")
+        or name == "CI"
     ]:
         monkeypatch.delenv(name)
     (config := tmp_path / "gitconfig").write_text(

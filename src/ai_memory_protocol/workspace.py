@@ -63,7 +63,7 @@ class Workspace:
 
     ``recall``, ``get``, ``inspect``, ``related`` and ``briefing`` read the personal and included
     layers too, and a change to a personal memory goes to its own layer. All else is about this
-    workspace alone.
+    workspace alone; ``with_personal`` adds the user's own memories to the upkeep.
     """
 
     def __init__(
@@ -191,9 +191,9 @@ class Workspace:
 
     def history(self, id: str) -> Listing[Event]:
         """Return who changed which field of a memory and when, oldest first."""
-        from .operations.history import history
+        from .operations.history import history_in_layers
 
-        return self._storage.read(lambda view: Listing(history(view, id), view.warnings))
+        return history_in_layers(self._storage, id)
 
     def diff(self, base: str) -> Diff:
         """Return how the memories have changed since the branch left a revision or a date."""
@@ -344,11 +344,11 @@ class Workspace:
 
     # Upkeep
 
-    def stale(self) -> Listing[Hit]:
+    def stale(self, *, with_personal: bool = False) -> Listing[Hit]:
         """Return what has expired, is due or cites changed code, the likeliest falsehood first."""
-        from .operations.stale import stale
+        from .operations.stale import gather, stale
 
-        return self._storage.read(stale)
+        return gather(self._storage, stale, with_personal=with_personal)
 
     def drifts(self, hits: Sequence[Hit]) -> dict[str, builtins.list[Drift]]:
         """Return how the cited code of each drifted hit has changed, by ID."""
@@ -356,31 +356,33 @@ class Workspace:
 
         return self._storage.read(lambda view: drifts(view, hits), layered=True)
 
-    def notices(self) -> Listing[Inspection]:
+    def notices(self, *, with_personal: bool = False) -> Listing[Inspection]:
         """Return the memories whose cited code is intact while the code around it changed."""
-        from .operations.stale import noticed
+        from .operations.stale import gather, noticed
 
-        return self._storage.read(noticed)
+        return gather(self._storage, noticed, with_personal=with_personal)
 
-    def review(self) -> Listing[Memory]:
+    def review(self, *, with_personal: bool = False) -> Listing[Memory]:
         """Return what is due for review, the longest overdue first."""
-        from .operations.stale import due
+        from .operations.stale import due, gather
 
-        return self._storage.read(due)
+        return gather(self._storage, due, with_personal=with_personal)
 
     def verify(self, ids: Items) -> builtins.list[Written]:
         """Record that memories still hold for the code as it is now: all of them, or none."""
-        from .citations.verify import verify
+        from .operations.write import verify
 
-        named = values.items(ids)
-        with self._holding(named) as target:
-            return target.labelled(verify(target.storage, named))
+        return verify(self._storage, values.items(ids))
 
-    def renew(self, days: int) -> builtins.list[Written]:
+    def renew(self, days: int, *, with_personal: bool = False) -> builtins.list[Written]:
         """Set the review date of every memory that is due to so many days from today."""
+        from .operations.layers import personal_targets
         from .operations.retire import renew
 
-        return self._storage.write_memories(lambda edit: renew(edit, days))
+        renewed = self._storage.write_memories(lambda edit: renew(edit, days))
+        for target in personal_targets(self._storage) if with_personal else ():
+            renewed += target.labelled(target.storage.write_memories(lambda e: renew(e, days)))
+        return renewed
 
     def duplicates(self) -> builtins.list[tuple[Memory, Memory]]:
         """Return pairs of current memories that say nearly the same, the older one first."""
@@ -394,11 +396,16 @@ class Workspace:
 
         return self._storage.read(lambda view: [*similar_tags(view)])
 
-    def prune(self, ids: Items | None = None) -> builtins.list[Memory]:
-        """Remove deprecated memories, all or only those named, and the links to them."""
-        from .operations.retire import prune
+    def prune(self, ids: Items | None = None, *, personal: bool = False) -> builtins.list[Memory]:
+        """Remove deprecated memories, all or only those named, and the links to them.
+
+        With ``personal``, they are the user's own and not this workspace's.
+        """
+        from .operations.retire import prune, prune_personal
 
         only = None if ids is None else values.items(ids)
+        if personal:
+            return prune_personal(self._storage, only)
         return self._write(lambda edit: prune(edit, only))
 
     def tidy(self, *, dry_run: bool = False) -> builtins.list[Fold]:

@@ -121,6 +121,7 @@ def test_an_included_workspace_is_read_but_never_run_or_written(workspace, conve
     assert origins(workspace, "uv") == {rule: "conventions"}
     with pytest.raises(InvalidInputError, match="read-only here"):
         workspace.update(rule, title="Use pip")
+    assert f"memory history {rule} --dir " in memory("history", rule, code=1).stderr
     assert workspace.rebuild(html=True) == []
     assert {path: path.stat().st_mtime_ns for path in folder.rglob("*")} == before
     assert not (project / "ran").exists()

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from .. import Hit, Memory, MemoryProtocolError, Suggestion, Workspace
+from ..model.memory import EVERYWHERE
 from ..render import formats, suggestions
 from ..render.stale import stale
 from .interactive import ask, edit_in_editor, read_line
-from .session import say, warn
+from .session import say, wants_personal, warn
 from .writes import acknowledge
 
 
@@ -18,7 +19,7 @@ class _QuitError(Exception):
 def review_each(workspace: Workspace) -> None:
     """Go through stale memories, likely duplicates, tags that look alike, and suggestions."""
     try:
-        for hit in workspace.stale():
+        for hit in workspace.stale(with_personal=wants_personal()):
             _attempt(partial(_review_memory, workspace, hit))
         for older, newer in workspace.duplicates():
             _attempt(partial(_review_pair, workspace, older, newer))
@@ -62,6 +63,8 @@ def _review_memory(workspace: Workspace, hit: Hit) -> None:
             tags=memory.tags,
             body=body or "",
             links={"supersedes": memory.id},
+            personal=memory.is_personal,
+            everywhere=memory.origin == EVERYWHERE,
         )
         acknowledge("Added", [new], workspace)
     if answer in ("supersede", "deprecate"):

@@ -32,6 +32,11 @@ def is_named() -> bool:
     return bool(_directory[0] or os.environ.get("MEMORY_DIR"))
 
 
+def wants_personal() -> bool:
+    """Whether the upkeep covers the user's own memories. In CI it does not: the log is shared."""
+    return not any(os.environ.get(name) for name in ("CI", "GITHUB_ACTIONS"))
+
+
 def workspace() -> "Workspace":
     """Open the workspace. Paths to code are taken from the current directory first."""
     from .. import Workspace  # A hook has no time to load it.

@@ -265,9 +265,11 @@ class CoreTools:
         workspace = self._workspace()
         if suggest:
             return suggestion_text.for_agent(workspace.suggestions.list(page=suggest))
-        renewed = f"Renewed {counted(len(workspace.renew(renew_days)))}.\n" if renew_days else ""
+        renewed = ""
+        if renew_days:
+            renewed = f"Renewed {counted(len(workspace.renew(renew_days, with_personal=True)))}.\n"
         room = budgets.FOR_REPLIES - budgets.tokens(renewed)
-        hits = workspace.stale()
+        hits = workspace.stale(with_personal=True)
         return renewed + stale_text.page(
             hits, workspace.drifts, body=body, offset=offset, budget=room
         )

@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from ..git import checkout, command, revisions
 from ..model import ids
-from ..model.errors import MemoryProtocolError
+from ..model.errors import MemoryProtocolError, NotFoundError
 from ..model.memory import Memory, own_values
-from ..model.results import Problem
+from ..model.results import Listing, Problem
 from ..model.schema import Schema
 from ..search.catalog import Filter
 from ..store import reader, scan
 from ..textfile import decode
 from ..transaction.reading import Transaction
+from ..transaction.storage import Storage
+from .layers import dir_option
 
 #: The value before and after, by field.
 Changes = dict[str, tuple[str, str]]
@@ -29,6 +31,30 @@ class Event(NamedTuple):
     author: str = ""
     date: str = ""
     subject: str = ""
+
+
+def history_in_layers(project: Storage, memory_id: str) -> Listing[Event]:
+    """Return the history of one of the project's memories, or say where another layer's is."""
+    try:
+        return project.read(lambda view: Listing(history(view, memory_id), view.warnings))
+    except NotFoundError:
+        if found := project.read(lambda view: _elsewhere(view, memory_id), layered=True):
+            return found
+        raise
+
+
+def _elsewhere(view: Transaction, memory_id: str) -> Listing[Event] | None:
+    memory = next(iter(view.catalog.load(view.catalog.rows_named(memory_id))), None)
+    if memory is None or not memory.origin:
+        return None
+    if option := dir_option(view, memory):
+        raise NotFoundError(
+            f"{memory.id} belongs to {memory.origin}. "
+            f"See its history with: memory history {memory.id} {option}"
+        )
+    message = "it is personal, and so not in git: its earlier versions are not kept"
+    notice = Problem("history_notice", message, id=memory.id)
+    return Listing([Event("added", changes_between({}, own_values(memory)))], (notice,))
 
 
 def history(transaction: Transaction, memory_id: str) -> list[Event]:

@@ -132,6 +132,25 @@ def holding(project: Storage, memory_ids: Sequence[str]) -> Iterator[Target]:
         yield target
 
 
+def by_layer(project: Storage, memory_ids: Sequence[str]) -> list[list[str]]:
+    """Return the IDs in one group for each layer. An unknown one counts as the project's own."""
+    if not (memory_ids and project.find_layers().layers):
+        return [list(memory_ids)]
+    found = project.read(lambda view: _writable(view, memory_ids), layered=True)
+    groups: dict[str, list[str]] = {}
+    for name in memory_ids:
+        groups.setdefault(found[name].origin if name in found else "", []).append(name)
+    return list(groups.values())
+
+
+def personal_targets(project: Storage) -> Iterator[Target]:
+    """Yield each of the user's own layers that exists."""
+    for layer in project.find_layers().layers:
+        if layer.is_personal:
+            with _opened(project, layer.root, layer.origin) as target:
+                yield target
+
+
 def dir_option(view: Transaction, memory: Memory) -> str:
     """Return the ``--dir`` that a command needs to change a read-only memory; else nothing."""
     if not memory.origin or memory.is_personal:

@@ -9,6 +9,8 @@ from ..model.memory import Memory
 from ..model.schema import TYPES
 from ..search.catalog import Filter
 from ..transaction.edit import Edit
+from ..transaction.storage import Storage
+from . import layers
 
 _RESOLVABLE = ("risk", "goal", "q")
 
@@ -82,6 +84,19 @@ def renew(edit: Edit, days: int) -> list[Memory]:
     change = Change(fields={"review_after": dates.days_on(days)})
     stale = edit.catalog.select(Filter(stale_on=edit.today))
     return [edit.change(memory.id, change) for memory in stale if memory.is_due(edit.today)]
+
+
+def prune_personal(project: Storage, only: Sequence[str] | None) -> list[Memory]:
+    """Like :func:`prune`, in each of the user's own layers. An ID that none has is passed over."""
+
+    def work(edit: Edit) -> list[Memory]:
+        return prune(edit, None if only is None else [*filter(edit.catalog.rows_named, only)])
+
+    return [
+        memory._replace(origin=target.origin)
+        for target in layers.personal_targets(project)
+        for memory in target.storage.write(work)
+    ]
 
 
 def prune(edit: Edit, only: Sequence[str] | None) -> list[Memory]:

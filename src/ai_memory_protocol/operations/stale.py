@@ -1,12 +1,18 @@
 """The memories that need attention: expired, due for review, or citing changed code."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from ..citations import bearing, drift, standing
 from ..citations.drift import Drift
 from ..model.memory import Memory
 from ..model.results import Hit, Listing
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
+from ..transaction.storage import Storage
 from .inspect import Inspection
+
+Found = TypeVar("Found", Memory, Hit, Inspection)
 
 # Expiry is the author's own word that a memory no longer holds, so it outranks any evidence.
 _EXPIRED = 10.0
@@ -26,7 +32,7 @@ def stale(transaction: Transaction) -> Listing[Hit]:
         doubt = max((_doubt(memory, each) for each in own_drifts), default=0.0)
         hit = Hit(memory, score=_EXPIRED if memory.is_expired(today) else doubt)
         hits.append(standing.marked(hit, own_flags))
-    hits.sort(key=lambda hit: -hit.score)
+    hits.sort(key=_urgency)
     return Listing(hits, transaction.warnings)
 
 
@@ -34,7 +40,7 @@ def due(transaction: Transaction) -> Listing[Memory]:
     """Return what is due for review, the longest overdue first."""
     candidates = transaction.catalog.select(Filter(stale_on=transaction.today))
     memories = [memory for memory in candidates if memory.is_due(transaction.today)]
-    memories.sort(key=lambda memory: memory.field("review_after"))
+    memories.sort(key=_urgency)
     return Listing(memories, transaction.warnings)
 
 
@@ -49,8 +55,33 @@ def noticed(transaction: Transaction) -> Listing[Inspection]:
         for memory, own in zip(memories, notices, strict=True)
         if own
     ]
-    found.sort(key=lambda each: -each.hit.score)
+    found.sort(key=_urgency)
     return Listing(found, transaction.warnings)
+
+
+def gather(
+    project: Storage, ask: Callable[[Transaction], Listing[Found]], *, with_personal: bool
+) -> Listing[Found]:
+    """Return one of the lists above for the project, and if asked for the user's own layers too."""
+    # The project's are read apart: one that a personal memory hides is still stale for the team.
+    found = project.read(ask)
+    if with_personal and any(layer.is_personal for layer in project.find_layers().layers):
+        found += [each for each in project.read(ask, layered=True) if _memory(each).is_personal]
+        found.sort(key=_urgency)
+    return found
+
+
+def _memory(found: Memory | Hit | Inspection) -> Memory:
+    if isinstance(found, Inspection):
+        return found.hit.memory
+    return found.memory if isinstance(found, Hit) else found
+
+
+def _urgency(found: Memory | Hit | Inspection) -> float | str:
+    """Return what puts the highest score first or, where there is none, the longest overdue."""
+    if isinstance(found, Memory):
+        return found.field("review_after")
+    return -(found.hit if isinstance(found, Inspection) else found).score
 
 
 def _doubt(memory: Memory, found: Drift) -> float:

@@ -1,4 +1,4 @@
-"""Adding a memory, and changing one."""
+"""Adding, changing and verifying memories."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +11,9 @@ from ..model.schema import FIELDS
 from ..search.catalog import Catalog
 from ..search.duplicates import similar
 from ..transaction.edit import Edit
+from ..transaction.reading import Transaction
 from ..transaction.report import gate_failures, report
+from ..transaction.storage import Storage
 from . import layers, lookup, scope
 from .layers import Target
 from .retire import check_new_resolution, require_resolvable, with_resolution
@@ -116,6 +118,26 @@ def update(
         return [memory]
 
     return target.labelled(target.storage.write_memories(work, allow_secrets=allow_secrets))[0]
+
+
+def verify(project: Storage, memory_ids: Sequence[str]) -> list[Written]:
+    """Verify memories of the project's and the user's own layers: all of them, or none."""
+    from ..citations import pinning
+    from ..citations.verify import verify as verify_in
+
+    def try_out(view: Transaction) -> None:
+        for memory_id in memory_ids:
+            pinning.plan(view, lookup.get(view, memory_id), verify=True)
+
+    groups = layers.by_layer(project, memory_ids)
+    if len(groups) > 1:
+        # Each layer is a write of its own, so any refusal has to come before the first.
+        project.read(try_out, layered=True)
+    written = []
+    for group in groups:
+        with layers.holding(project, group) as target:
+            written += target.labelled(verify_in(target.storage, group))
+    return written
 
 
 def _given_fields(edit: Edit, given: Mapping[str, str]) -> dict[str, str]:

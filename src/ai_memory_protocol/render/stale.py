@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..model import limits
+from ..model.memory import Memory
 from ..model.results import Hit
 from . import budget as budgets
 from . import formats
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 _NOTHING = "Nothing is stale."
 # Finding a flag's commit takes time, so a page asks for no more than this many at once.
 _ASKED_AT_ONCE = 10
+
+
+def title(memory: Memory) -> str:
+    """Return a memory's title, with its origin if it is another layer's."""
+    return f"{memory.title} from={memory.origin}" if memory.origin else memory.title
 
 
 def stale(hits: Sequence[Hit], drifts: Drifts, body: bool) -> str:
@@ -81,7 +87,7 @@ def noticed(found: Sequence[Inspection]) -> str:
     """Return the memories whose cited code is intact while the code around it changed."""
     lines = ["Changed near the cited code (this fails nothing; memory verify clears it):"]
     for each in found:
-        lines.append(one_line(f"[{each.hit.memory.id}] {each.hit.memory.title}"))
+        lines.append(one_line(f"[{each.hit.memory.id}] {title(each.hit.memory)}"))
         lines += map(drift, each.notices)
     return "\n".join(lines)
 
@@ -107,7 +113,7 @@ def inspection_records(found: Sequence[Inspection]) -> dict[str, dict[str, Any]]
 
 def _entry(hit: Hit, drifts: Drifts, body: bool) -> str:
     memory = hit.memory
-    lines = [one_line(f"[{memory.id}] {memory.title} ({'; '.join(formats.staleness(hit))})")]
+    lines = [one_line(f"[{memory.id}] {title(memory)} ({'; '.join(formats.staleness(hit))})")]
     if body and memory.body:
         lines.append(indented(memory.body))
     return "\n".join((*lines, *map(drift, drifts.get(memory.id, ()))))

@@ -12,7 +12,7 @@ from .. import options as opt
 from .. import session
 from ..display import table
 from ..parser import Option
-from ..session import say, show_warnings, wants_json
+from ..session import say, show_warnings, wants_json, wants_personal
 from ..writes import acknowledge
 
 
@@ -35,10 +35,10 @@ def stale(
     as_json = wants_json(format)
     workspace = session.workspace()
     if renew is not None:
-        renewed = workspace.renew(renew)
+        renewed = workspace.renew(renew, with_personal=wants_personal())
         if not as_json:
             say(f"Renewed {counted(len(renewed))}.")
-    hits = workspace.stale()
+    hits = workspace.stale(with_personal=wants_personal())
     rest = hits[limits.within("The offset", offset) :]
     if as_json:
         say(to_json(text.records(rest, workspace.drifts(rest))))
@@ -46,7 +46,7 @@ def stale(
         page = text.page(
             hits, workspace.drifts, body=body, offset=offset, budget=budget, option="--offset "
         )
-        rows = [(h.memory.id, h.memory.title, "; ".join(formats.staleness(h))) for h in rest]
+        rows = [(h.memory.id, text.title(h.memory), "; ".join(formats.staleness(h))) for h in rest]
         # A diff or a body does not fit in a cell.
         is_plain = body or budget or any(hit.drifted for hit in rest)
         table(("ID", "Title", "Why"), () if is_plain else rows, page)
@@ -71,12 +71,12 @@ def review(
 
         review_each(workspace)
         return
-    due = workspace.review()
-    hits, noticed = [*map(Hit, due)], workspace.notices()
+    due = workspace.review(with_personal=wants_personal())
+    hits, noticed = [*map(Hit, due)], workspace.notices(with_personal=wants_personal())
     if wants_json(format):
         say(to_json(formats.records(hits) | text.inspection_records(noticed)))
     else:
-        rows = [(h.memory.id, h.memory.title, h.memory.field("review_after")) for h in hits]
+        rows = [(h.memory.id, text.title(h.memory), h.memory.field("review_after")) for h in hits]
         plain = text.stale(hits, {}, body=False) if hits else "Nothing is due for review."
         table(("ID", "Title", "Due since"), rows, plain)
         if noticed:

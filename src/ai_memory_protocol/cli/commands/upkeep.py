@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from ...model.errors import InvalidInputError
+from ...render.stale import title
 from ...render.text import counted, one_line
 from .. import options as opt
 from .. import session
@@ -27,22 +28,27 @@ def deprecate(
 
 
 def prune(yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False) -> None:
-    """Remove deprecated memories from the files, with the links to them.
+    """Remove deprecated memories, your personal ones too, with the links to them.
 
     Examples:
     memory prune --yes
     """
     workspace = session.workspace()
-    deprecated = workspace.list(status="deprecated")
+    shared = workspace.list(status="deprecated")
+    own = workspace.list(status="deprecated", personal=True) if session.wants_personal() else []
+    deprecated = [*shared, *own]
     for memory in deprecated:
-        session.say(one_line(f"[{memory.id}] {memory.title}"))
+        session.say(one_line(f"[{memory.id}] {title(memory)}"))
     if (
         deprecated
         and not yes
         and ask(f"Remove {counted(len(deprecated))}?", ("no", "yes")) != "yes"
     ):
         raise InvalidInputError("Nothing was removed. Confirm with: memory prune --yes")
-    session.say(f"Removed {counted(len(workspace.prune(m.id for m in deprecated)))}.")
+    removed = workspace.prune(memory.id for memory in shared)
+    if own:
+        removed += workspace.prune((memory.id for memory in own), personal=True)
+    session.say(f"Removed {counted(len(removed))}.")
 
 
 def edit(id: opt.Id, allow_secrets: opt.AllowSecrets = False) -> None:
