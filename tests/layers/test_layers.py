@@ -65,6 +65,11 @@ def test_a_committed_memory_cannot_link_to_a_personal_one(workspace, root):
         add(workspace, "New", links={"relates": mine})
     with pytest.raises(InvalidInputError, match="cannot link"):
         workspace.deprecate(mine, by=team)
+    for name in ("layer_links", "Layer_Links"):
+        refused = memory("update", team, "--field", f"{name}=relates:{mine}", code=1)
+        assert "cannot be set directly" in refused.stderr
+    with pytest.raises(InvalidInputError, match="cannot be set directly"):
+        add(workspace, "New", fields={"layer_links": f"relates:{mine}"})
     workspace.deprecate(team, by=mine)
     assert recalled(workspace) == [mine]
     assert snapshot(root) == before
