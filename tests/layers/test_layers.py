@@ -147,6 +147,10 @@ def test_the_nearer_layer_wins_an_id_until_it_gives_it_up(workspace, conventions
     assert origins(workspace) == {new: "conventions"}
     written = workspace.add("fact", "Use pip", tags="topic:x", body="Here we do.")
     assert [problem.kind for problem in written.warnings] == ["layer_notice"]
+    assert str(written.warnings[0]) == (
+        "FACT_use_pip: this ID is used in more than one layer. "
+        "Recall shows the memory from the project, and hides the one from conventions"
+    )
     assert origins(workspace) == {old: "", new: "conventions"}
     workspace.deprecate(old)
     workspace.prune()
@@ -211,3 +215,11 @@ async def test_deprecating_across_layers_says_that_the_old_memory_is_unchanged(
     assert reply.startswith("PREF_mine now supersedes PREF_local here")
     assert "PREF_local is unchanged in the project's workspace, so the team still has it" in reply
     assert [memory.status for memory in (*workspace.list(), *conventions.list())] == ["active"] * 2
+
+
+def test_the_doctor_writes_whole_sentences_with_no_codes(workspace):
+    include(workspace, "../missing")
+    lines = memory("doctor", code=None).stdout.splitlines()
+    assert any("conf.py: there is no workspace at ../missing" in line for line in lines)
+    assert [line for line in lines if "_notice" in line] == []
+    assert {line.partition(" Remedy: ")[0][-1] for line in lines if " Remedy: " in line} == {"."}

@@ -37,7 +37,9 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
-        parts = (place, self.kind, self.id, self.message)
+        # A notice's kind is a code for programs; a fault's may be a gate that people look up.
+        kind = "" if self.kind.endswith("_notice") else self.kind
+        parts = (place, kind, self.id, self.message)
         text = ": ".join(part for part in parts if part)
         return f"{text}. Mend: {self.remedy}" if self.remedy else text
 

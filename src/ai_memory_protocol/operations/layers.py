@@ -75,9 +75,10 @@ class Target(NamedTuple):
         holders = self.project.read(lambda view: view.catalog.layers_with(memory.id), layered=True)
         if len(holders) < 2:
             return ()
-        nearest, *hidden = (found[number].origin or "this workspace" for number in holders)
+        nearest, *hidden = (found[number].origin or "the project" for number in holders)
         message = (
-            f"{nearest} and {', '.join(hidden)} have this ID, so recall shows that of {nearest}"
+            f"this ID is used in more than one layer. Recall shows the memory from {nearest}, "
+            f"and hides the one from {' and from '.join(hidden)}"
         )
         return (Problem("layer_notice", message, id=memory.id),)
 

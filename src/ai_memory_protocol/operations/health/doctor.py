@@ -127,7 +127,7 @@ def _dependencies(storage: Storage) -> Iterator[Finding]:
 def _model(_: Storage) -> Iterator[Finding]:
     status = model_status()
     level = {"ready": OK, "off": OK, "unusable": FAULT}.get(status.state, ADVICE)
-    yield Finding("model", level, status.message, status.remedy)
+    yield Finding("model", level, f"{status.message.removesuffix('.')}.", status.remedy)
 
 
 def _git(storage: Storage) -> Iterator[Finding | _Fixable]:
