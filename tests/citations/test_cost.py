@@ -9,7 +9,7 @@ import pytest
 from ai_memory_protocol.citations import nearby
 from ai_memory_protocol.citations.code import Code
 from ai_memory_protocol.store import lock
-from support import add, commit, git, recalled
+from support import add, commit, git, memory, recalled
 
 PORT = "def port():\n    return int(os.environ.get('PORT', 8080))\n"
 HOST = "def host():\n    return 'localhost'\n"
@@ -62,6 +62,17 @@ def test_code_that_is_gone_is_searched_for_once_and_found_when_it_returns(
         assert workspace.recall("port").hits[0].drifted
     write("lib/other.py", PORT)
     assert workspace.stale() == []
+
+
+def test_a_partial_clone_flags_without_downloading_the_cited_version(app, repo, tmp_path):
+    app.write_text(PORT.replace("8080", "9090") + HOST)
+    commit()
+    git("config", "uploadpack.allowFilter", "true")
+    clone = tmp_path / "partial"
+    git("clone", "--filter=blob:none", repo.as_uri(), clone)
+    objects = git("count-objects", "-v", cwd=clone)
+    assert "cited code changed" in memory("stale", cwd=clone).stdout
+    assert git("count-objects", "-v", cwd=clone) == objects
 
 
 def test_a_damaged_cache_changes_no_verdict(workspace, root, app):

@@ -147,7 +147,8 @@ class Repository:
         wanted = [n for n in dict.fromkeys(names) if n and n.isprintable() and n not in self._blobs]
         if wanted and self.exists:
             try:
-                self._blobs.update(zip(wanted, command.blobs(self.top, wanted), strict=True))
+                contents = command.blobs(self.top, wanted, offline=True)
+                self._blobs.update(zip(wanted, contents, strict=True))
             except command.GitError:
                 self._blobs.update(dict.fromkeys(wanted))
 
@@ -200,5 +201,6 @@ class Repository:
     def _ask(self, *arguments: str) -> str:
         if arguments not in self._answers:
             spelled = map(for_system, arguments)
-            self._answers[arguments] = command.attempt(self.top, *spelled) if self.exists else ""
+            answer = command.attempt(self.top, *command.OFFLINE, *spelled) if self.exists else ""
+            self._answers[arguments] = answer
         return self._answers[arguments]

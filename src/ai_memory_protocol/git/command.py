@@ -12,6 +12,8 @@ _GIT = (
 )
 #: Git's exit status for a fatal error, as opposed to an answer of "no".
 FATAL = 128
+#: Options that keep a partial clone from downloading the objects that it lacks.
+OFFLINE = ("-c", "protocol.allow=never")
 
 
 class GitError(MemoryProtocolError):
@@ -98,9 +100,10 @@ def _attempt_portably(folder: str, *arguments: str) -> str:
         return ""
 
 
-def blobs(folder: str, names: list[str]) -> list[bytes | None]:
+def blobs(folder: str, names: list[str], *, offline: bool = False) -> list[bytes | None]:
     """Return the content of each named object, or ``None`` for one that this clone lacks."""
-    output = run(folder, "cat-file", "--batch", given="".join(f"{n}\n" for n in names).encode())
+    given = "".join(f"{name}\n" for name in names).encode()
+    output = run(folder, *(OFFLINE if offline else ()), "cat-file", "--batch", given=given)
     contents: list[bytes | None] = []
     at = 0
     for _ in names:
