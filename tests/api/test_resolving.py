@@ -16,6 +16,9 @@ async def test_a_fact_cannot_be_resolved_in_any_way(workspace, root):
         assert refusal in await call(client, "memory_update", fails=True, **change)
     with pytest.raises(InvalidInputError, match=refusal):
         add(workspace, "New", status="resolved", fields={"resolved_reason": "x"})
+    entry = workspace.source(fact)
+    with pytest.raises(InvalidInputError, match=refusal):
+        workspace.replace_source(fact, before=entry, after=entry.replace("promoted", "resolved"))
     assert snapshot(root) == before
 
 

@@ -70,6 +70,10 @@ def test_a_committed_memory_cannot_link_to_a_personal_one(workspace, root):
         assert "cannot be set directly" in refused.stderr
     with pytest.raises(InvalidInputError, match="cannot be set directly"):
         add(workspace, "New", fields={"layer_links": f"relates:{mine}"})
+    entry = workspace.source(team)
+    linked = entry.replace(":scope: global", f":layer_links: relates:{mine}")
+    with pytest.raises(InvalidInputError, match="cannot be set directly"):
+        workspace.replace_source(team, before=entry, after=linked)
     workspace.deprecate(team, by=mine)
     assert recalled(workspace) == [mine]
     assert snapshot(root) == before

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..model import ids, values
 from ..model.errors import InvalidInputError, one_of
@@ -11,12 +11,16 @@ from ..model.memory import EVERYWHERE, PERSONAL, Memory, layer_links
 from ..model.results import Problem, Written
 from ..store import location
 from ..transaction import layers
-from ..transaction.edit import Edit
 from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
 from .opening import open_storage
 
+if TYPE_CHECKING:
+    from ..transaction.edit import Edit  # A hook has no time to load it.
+
 Links = Mapping[str, values.Items]
+#: Only a link that is given as one is checked for leading to a personal memory.
+SET_AS_FIELD = "The field layer_links cannot be set directly. Give the link as: --link TYPE=ID"
 
 
 class Target(NamedTuple):
@@ -174,7 +178,7 @@ def all_elsewhere(project: Storage, memory_ids: Sequence[str], *, than: str) -> 
 
 
 def links_field(
-    edit: Edit, old: Memory | None, added: Sequence[str], removed: Links
+    edit: "Edit", old: Memory | None, added: Sequence[str], removed: Links
 ) -> dict[str, str]:
     """Return the ``layer_links`` field with links added and removed, if there is any change."""
     before = [f"{kind}:{target}" for kind, target in layer_links(old)] if old else []

@@ -41,14 +41,14 @@ def require_resolvable(edit: Edit, type: str) -> None:
 
 
 def check_new_resolution(edit: Edit, memory: Memory) -> None:
-    """Hold a memory that a caller adds to the rules on resolving."""
+    """Hold a memory that is added, or edited as RST, to the rules on resolving."""
     if edit.schema.version < 2:
         return  # There, a status of this name is the team's own.
     if memory.status == "resolved":
         require_resolvable(edit, memory.type)
         if not memory.field("resolved_reason").strip():
             raise InvalidInputError(
-                "Resolving needs a reason. Add the memory without that status, and then run: "
+                "Resolving needs a reason. Save the memory without that status, and then run: "
                 f"memory resolve {memory.id} --reason TEXT"
             )
     elif memory.field("resolved_reason"):

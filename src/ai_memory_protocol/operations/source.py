@@ -3,9 +3,11 @@
 from ..model import values
 from ..model.draft import Change
 from ..model.errors import InvalidInputError, StorageError
-from ..model.memory import Memory
+from ..model.memory import Memory, layer_links
 from ..store import reader
 from ..transaction.edit import Edit
+from .layers import SET_AS_FIELD
+from .retire import check_new_resolution
 
 
 def source_of(edit: Edit, memory_id: str) -> str:
@@ -36,6 +38,10 @@ def replace_source(edit: Edit, memory_id: str, *, before: str, after: str) -> Me
     for target in {t for targets in new.links.values() for t in targets}:
         if (known := edit.listed(target).id) != target:
             raise InvalidInputError(f"Sphinx matches links by letter case. Write {known}.")
+    if not set(layer_links(new)) <= set(layer_links(old)):
+        raise InvalidInputError(SET_AS_FIELD)
+    if new.status == "resolved" and old.status != "resolved":
+        check_new_resolution(edit, new)
     document, entry = edit.locate(old)
     margin = _margin(document.source(entry))
     lines = [margin + line if line else "" for line in after.rstrip().split("\n")]

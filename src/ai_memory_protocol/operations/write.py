@@ -147,10 +147,7 @@ def _given_fields(edit: Edit, given: Mapping[str, str]) -> dict[str, str]:
         lowered = name.strip().lower()
         fields[lowered if lowered in FIELDS else name] = value
     if fields.get("layer_links"):
-        # Only a link that is given as one is checked for leading to a personal memory.
-        raise InvalidInputError(
-            "The field layer_links cannot be set directly. Give the link as: --link TYPE=ID"
-        )
+        raise InvalidInputError(layers.SET_AS_FIELD)
     if "scope" in fields:
         fields["scope"] = scope.to_store(edit, fields["scope"])
     return fields
