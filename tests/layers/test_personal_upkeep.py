@@ -59,7 +59,8 @@ def test_prune_reaches_a_deprecated_personal_memory(workspace):
     mine, kept = add(workspace, "Mine", personal=True), add(workspace, "Kept", personal=True)
     workspace.deprecate(add(workspace, "Always", everywhere=True))
     assert "memory prune" in memory("deprecate", mine).stderr
-    assert "Removed 2 memories" in memory("prune", "--yes").stdout
+    assert "Removed 0 memories.\nDeprecated personal" in memory("prune", "--yes").stdout
+    assert "Removed 2 memories" in memory("prune", "--personal", "--yes").stdout
     assert [memory.id for memory in workspace.list(all=True, personal=True)] == [kept]
 
 

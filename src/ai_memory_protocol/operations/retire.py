@@ -12,7 +12,7 @@ from ..transaction.edit import Edit
 from ..transaction.storage import Storage
 from . import layers
 
-_RESOLVABLE = ("risk", "goal", "q")
+RESOLVABLE = ("risk", "goal", "q")
 
 
 def deprecate(edit: Edit, memory_ids: values.Items, by: str) -> list[Memory]:
@@ -33,7 +33,7 @@ def resolve(edit: Edit, memory_id: str, reason: str) -> Memory:
 
 def require_resolvable(edit: Edit, type: str) -> None:
     """Refuse to resolve a built-in type that states knowledge, which is superseded instead."""
-    if type in TYPES and type not in _RESOLVABLE and edit.schema.version >= 2:
+    if type in TYPES and type not in RESOLVABLE and edit.schema.version >= 2:
         raise InvalidInputError(
             f"Only a risk, goal or question can be resolved, and this memory's type is {type}. "
             "If it no longer holds, add a memory that supersedes it, or deprecate it."

@@ -27,16 +27,19 @@ def deprecate(
     acknowledge("Deprecated", workspace.deprecate([id, ids], by=by), workspace, rebuild)
 
 
-def prune(yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False) -> None:
-    """Remove deprecated memories, your personal ones too, with the links to them.
+def prune(
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    personal: Annotated[
+        bool, Option("--personal", help="Your personal ones instead, which git cannot bring back.")
+    ] = False,
+) -> None:
+    """Remove deprecated memories, with the links to them.
 
     Examples:
     memory prune --yes
     """
     workspace = session.workspace()
-    shared = workspace.list(status="deprecated")
-    own = workspace.list(status="deprecated", personal=True) if session.wants_personal() else []
-    deprecated = [*shared, *own]
+    deprecated = workspace.list(status="deprecated", personal=personal)
     for memory in deprecated:
         session.say(one_line(f"[{memory.id}] {title(memory)}"))
     if (
@@ -44,11 +47,13 @@ def prune(yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] 
         and not yes
         and ask(f"Remove {counted(len(deprecated))}?", ("no", "yes")) != "yes"
     ):
-        raise InvalidInputError("Nothing was removed. Confirm with: memory prune --yes")
-    removed = workspace.prune(memory.id for memory in shared)
-    if own:
-        removed += workspace.prune((memory.id for memory in own), personal=True)
+        confirm = "memory prune --personal --yes" if personal else "memory prune --yes"
+        raise InvalidInputError(f"Nothing was removed. Confirm with: {confirm}")
+    removed = workspace.prune((memory.id for memory in deprecated), personal=personal)
     session.say(f"Removed {counted(len(removed))}.")
+    may_hint = not personal and session.wants_personal()
+    if may_hint and workspace.list(status="deprecated", personal=True):
+        session.say("Deprecated personal memories were kept. Remove them with --personal.")
 
 
 def edit(id: opt.Id, allow_secrets: opt.AllowSecrets = False) -> None:

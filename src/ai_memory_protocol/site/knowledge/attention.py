@@ -12,6 +12,7 @@ from ...citations.standing import contradicting
 from ...model.citation import Citation
 from ...model.memory import Memory
 from ...model.results import Hit
+from ...operations.retire import RESOLVABLE
 from ...operations.stale import due
 from ...transaction.reading import Transaction
 from .code import CitedCode
@@ -113,7 +114,7 @@ def _due(memory: Memory, code: Sequence[CitedCode]) -> Concern:
 def _expired(memory: Memory, transaction: Transaction) -> Concern:
     reason = f"Expired on {memory.field('expires_at')[:10]}"
     holds = Remedy("If it still holds", _command("update", memory.id, "--expires-at", ""))
-    if memory.type in ("risk", "goal", "q") and "resolved" in transaction.schema.statuses:
+    if memory.type in RESOLVABLE and "resolved" in transaction.schema.statuses:
         over = Remedy("If it is over", _command("resolve", memory.id, "--reason", reason))
     else:
         over = Remedy("If another replaces it", _command("deprecate", memory.id, "--by", "NEW_ID"))
