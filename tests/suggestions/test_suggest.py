@@ -227,6 +227,27 @@ def test_plain_rules_and_reasons_fill_a_short_list_and_the_next_come_up(repo, wo
     assert (len(first), len(listed(workspace))) == (10, len(SERVICES) + 1 - 10)
 
 
+@pytest.mark.parametrize(
+    "why",
+    [
+        "This PR reverts #12 because it caused the regression in #15.",
+        "It broke large uploads on every platform. Revert it until the fix is ready.",
+    ],
+)
+def test_a_revert_that_is_passing_or_gives_only_numbers_is_not_offered(shop, workspace, why):
+    (shop / "upload.py").write_text(OLD)
+    commit(f'Revert "Retry uploads only once"\n\n{why}')
+    assert listed(workspace, "revert") == []
+
+
+def test_one_rule_is_offered_for_running_a_script(shop, workspace):
+    (shop / "AGENTS.md").write_text(
+        "- Always run `tools/format.sh` before you commit\n"
+        "- Make sure that your code went through `./tools/format.sh`, or CI fails\n"
+    )
+    assert len(listed(workspace, "rule")) == 1
+
+
 def test_general_advice_samples_and_repeats_are_not_offered(shop, workspace):
     (shop / "GEMINI.md").write_text(
         "- Always use clear and descriptive names for everything that you write\n"

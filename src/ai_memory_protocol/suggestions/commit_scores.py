@@ -71,7 +71,7 @@ def of_message(subject: str, body: str, constraint: Constraint | None, *, is_rev
         (-0.6, len(re.findall(r"(?m)^ ?(?:[-*]|\d\.) ", body)) >= 2),
         (-1.2, _PASSING.search(f"{subject} {prose}")),
         # Having tried something is worth knowing in itself, if the message says what went wrong.
-        (2.3, is_revert and _WENT_WRONG.search(prose)),
+        (2.3, is_revert and _WENT_WRONG.search(prose) and _explains_revert(subject, prose)),
         (_of_opening(subject, said[0]), not is_revert),
     )
 
@@ -84,9 +84,16 @@ def may_give_reason(message: str) -> bool:
 def is_plausible(subject: str, body: str, *, is_revert: bool) -> bool:
     """Whether a message gives some reason, and is neither a fix's story nor a stopgap."""
     prose = " ".join(body.split())
-    if _PASSING.search(f"{subject} {prose}"):
-        return False
-    return is_revert or bool(_GIVES_A_REASON.search(prose) and not _FIX.search(subject))
+    if is_revert:
+        return _explains_revert(subject, prose)
+    is_passing = _FIX.search(subject) or _PASSING.search(f"{subject} {prose}")
+    return bool(_GIVES_A_REASON.search(prose)) and not is_passing
+
+
+def _explains_revert(subject: str, prose: str) -> bool:
+    """Whether a revert is meant to stay, and gives more than the numbers of pull requests."""
+    own = [sentence for sentence in sentences(prose) if not re.search(r"#\d", sentence)]
+    return bool(own) and not _PASSING.search(f"{subject} {prose}")
 
 
 def _of_opening(subject: str, first_sentence: str) -> float:

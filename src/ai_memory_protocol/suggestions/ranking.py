@@ -26,6 +26,7 @@ _FILE_COST = 0.008
 _SUBJECT_COST = 0.1
 #: The share of its words that a suggestion must have in common with a better one to repeat it.
 _REPEATS = 0.7
+_SCRIPT = re.compile(r"\b(?:tools|scripts?|bin|hack)/[\w./-]*\w")
 
 
 def ranked(transaction: Transaction, commits: int) -> list[Candidate]:
@@ -67,7 +68,7 @@ def _without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
     """Yield the first of those that say the same, as in two clients' files or a cherry-pick."""
     sizes: list[int] = []
     holders: dict[str, list[int]] = {}
-    seen_ids = set()
+    seen_ids, seen_files = set(), set[str]()
     for each in candidates:
         text = f"{each.entry.gist} {each.entry.body}"[:3_000]
         words = set(tokens.words(tokens.spaced(text))) - STOP_WORDS
@@ -77,7 +78,11 @@ def _without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
             count >= _REPEATS * len(words) and count * 4 >= sizes[earlier]
             for earlier, count in shared.items()
         )
+        # Instruction files often say "run this script first" in several places and wordings.
+        files = set(_SCRIPT.findall(each.entry.body)) if each.kind == "rule" else set()
+        is_repeat |= bool(files) and files <= seen_files
         if not (is_repeat or each.id in seen_ids):
+            seen_files |= files
             for word in words:
                 holders.setdefault(word, []).append(len(sizes))
             sizes.append(len(words))
