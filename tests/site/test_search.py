@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from ai_memory_protocol.search.tokens import TOKENIZER
 from benchmarks.quality import CODING, recall_at_5
 from benchmarks.site_search import answers
-from support import TOP, recalled, sphinx_build
+from support import TOP, add, recalled, sphinx_build
 
 from .sample import ask, drawn, titles
 
@@ -31,6 +31,18 @@ def test_the_site_ranks_the_coding_set_as_recall_does(workspace, root, visit):
 
     assert score(by_site) >= score(by_recall) - 0.02
     assert mean(ours == theirs for ours, theirs in zip(by_site, by_recall, strict=True)) > 0.9
+
+
+def test_a_path_an_id_and_a_period_find_what_recall_finds(workspace, root, repo, visit):
+    data = json.loads(CODING.read_bytes())
+    workspace.import_records(data["memories"])
+    (repo / "tokens.py").write_text("LEEWAY = 30\n")
+    add(workspace, "Clocks may be wrong", id="FACT_clock", cite=["tokens.py"])
+    sphinx_build(root, "html")
+    questions = ["tokens.py", "FACT_clock and its release date", "zeppelins today"]
+    by_recall = [recalled(workspace, text, limit=5, semantic=False, expand=0) for text in questions]
+    assert all("FACT_clock" in found for found in by_recall)
+    assert answers(visit(root), questions) == by_recall
 
 
 def test_a_question_a_plural_an_accent_and_a_slip_all_find_the_memory(site, visit):

@@ -8,6 +8,7 @@ class MemoryRecall {
   // What a citation is worth, as a share of the best score for the words.
   static CITED_FILE = 1.05;
   static CITED_FOLDER = 0.5;
+  static NEARLY_AS_GOOD = 0.7;
 
   /** `memories` are in the order of the index, which is newest first. */
   constructor(memories, data) {
@@ -42,18 +43,36 @@ class MemoryRecall {
       match = this.score(terms, spans, isInScope);
     }
     const { scores } = match;
-    const lifted = [this.liftCitations(scores, question), this.liftFields(scores, question)];
-    for (const number of scores.keys()) if (!isInScope(number)) scores.delete(number);
-    const named = this.liftIds(scores, question, isAllowed);
-    const isWeak = !match.isStrong && !named.length && !lifted.flat().some((number) => scores.has(number));
+    const citing = this.liftCitations(scores, question, isInScope);
+    const named = new Set([...citing, ...this.liftIds(scores, question, isAllowed)]);
+    if (named.size && named.size < scores.size) {
+      // Beside the memories that a path or ID names, sharing a piece such as "py" is not enough.
+      const others = this.score(terms, spans, (number) => isInScope(number) && !named.has(number));
+      const kept = new Set([...named, ...MemoryRecall.strongest(others)]);
+      for (const number of scores.keys()) if (!kept.has(number)) scores.delete(number);
+    }
+    const inFields = this.liftFields(scores, question, isInScope);
+    const isWeak = !match.isStrong && !named.size && !inFields.length;
     const hits = this.rank(scores, { isAllowed, currentOnly });
     return { hits: isWeak ? hits.slice(0, this.weights.nearest) : hits, isWeak, isMatch: this.matcher(terms) };
   }
 
   score(terms, spans, isInScope) {
     const times = spans.map((span) => this.within(span));
-    if (terms.length) return this.keywords.match(terms, times, isInScope);
-    // A question with no subject gets the memories of its time, the newest first.
+    if (!terms.length) return { scores: this.inTimes(times, isInScope), isStrong: true };
+    const match = this.keywords.match(terms, times, isInScope);
+    // Nothing has the subject of "what did we ship last week", so its time is the nearest.
+    return match.scores.size ? match : { scores: this.inTimes(times, isInScope), isStrong: false };
+  }
+
+  /** The memories that are a strong match, or nearly as good as one. */
+  static strongest({ scores, isStrong }) {
+    const least = MemoryRecall.NEARLY_AS_GOOD * MemoryKeywords.best(scores);
+    return isStrong ? [...scores.keys()].filter((number) => scores.get(number) >= least) : [];
+  }
+
+  /** Score the memories of some times, the newest highest. */
+  inTimes(times, isInScope) {
     const scores = new Map();
     for (const worths of times) {
       const best = MemoryKeywords.best(new Map([...worths].filter(([number]) => isInScope(number))));
@@ -61,7 +80,7 @@ class MemoryRecall {
         if (worth === best) MemoryKeywords.credit(scores, number, 1 - number / (2 * this.memories.length));
       }
     }
-    return { scores, isStrong: true };
+    return scores;
   }
 
   /** The memories that were written in a time or name a day in it, each with its worth. */
@@ -85,7 +104,7 @@ class MemoryRecall {
   }
 
   /** Lift the memories that cite a path in the question, and return their numbers. */
-  liftCitations(scores, question) {
+  liftCitations(scores, question, isInScope) {
     const names = (question.match(/[\w@+./-]*[\w/]/g) ?? [])
       .filter((word) => /[/.]|\wfile$/.test(word))
       .map((word) => word.replace(/^\.\/|\/$/g, ""));
@@ -98,7 +117,7 @@ class MemoryRecall {
     const lifted = [];
     for (const { number, paths } of this.memories) {
       const most = Math.max(0, ...paths.flatMap((path) => names.map((name) => worth(path, name))));
-      if (most) {
+      if (most && isInScope(number)) {
         MemoryKeywords.credit(scores, number, most * best);
         lifted.push(number);
       }
@@ -107,10 +126,12 @@ class MemoryRecall {
   }
 
   /** Recall reads no fields, but a reader may look for a ticket or an owner. These come last. */
-  liftFields(scores, question) {
+  liftFields(scores, question, isInScope) {
     const wanted = question.trim().toLowerCase();
     if (wanted.length < 3) return [];
-    const found = this.memories.filter(({ fields }) => fields.toLowerCase().includes(wanted));
+    const found = this.memories.filter(
+      ({ fields, number }) => fields.toLowerCase().includes(wanted) && isInScope(number),
+    );
     for (const { number } of found) if (!scores.has(number)) scores.set(number, MemoryRecall.TIE);
     return found.map(({ number }) => number);
   }
