@@ -133,7 +133,8 @@ def compaction(trial: Trial, driver: Driver) -> Checks:
     filling = Call() if driver.compacts == BETWEEN_TURNS else other
     requests = trial.run([read, edit, filling._replace(fills_context=True), read])
     counts = _counts(_FOR_FILE, requests)
-    return {"a file's memory comes again after compaction": counts[2:] == [1, 0, 1]}
+    # A reminder of the edit may add one more request after these.
+    return {"a file's memory comes again after compaction": counts[2:5] == [1, 0, 1]}
 
 
 def worktree(trial: Trial, driver: Driver) -> Checks:

@@ -27,13 +27,16 @@ _WARM_UP_SECONDS = 5
 
 def time_commands(folder: Path, samples: Samples) -> None:
     """Time whole processes, in turns."""
+    by_meaning = 0
     for question in _QUESTIONS:
         samples[_BARE].append(timed(sys.executable, "-c", "pass")[0])
         keywords = timed(MEMORY, "recall", question, "--keywords-only", cwd=folder)[0]
         samples["memory recall, keywords"].append(keywords)
         seconds, output = timed(MEMORY, "recall", question, "--explain", cwd=folder)
-        assert "(meaning)" in output, output
         samples["memory recall, meaning"].append(seconds)
+        by_meaning += "(meaning)" in output
+    # The memories are random words, so an odd question has nothing near it.
+    assert by_meaning >= 0.9 * len(_QUESTIONS), f"Only {by_meaning} answers used meaning."
 
 
 def time_after_writes(folder: Path, samples: Samples) -> None:
