@@ -351,6 +351,18 @@ def test_only_the_first_prompt_gets_matches_and_only_strong_ones(app, workspace,
     assert not any(b"zebra" in path.read_bytes() for path in root.rglob("*") if path.is_file())
 
 
+def test_a_runner_up_well_behind_a_strong_match_is_not_added_to_the_prompt(app, workspace):
+    add(workspace, "Round invoices to whole cents", "dec", body="Auditors rejected fractions.")
+    add(workspace, "Round invoices to whole days", "dec", body="Nobody bills by the hour.")
+    question = "round invoices to whole cents"
+    best, second = workspace.recall(question).hits[:2]
+    assert not second.weak
+    assert 0.6 < second.score / best.score < 0.8
+    context = said("prompt", prompt=question)
+    assert "Auditors" in context
+    assert "whole days" not in context
+
+
 def test_a_client_that_also_runs_claudes_hooks_hears_each_thing_once(app):
     cursor = {"conversation_id": "c1", "workspace_roots": [os.getcwd()]}
     opening = {"tool_name": "Read", "tool_input": {"file_path": str(app)}}

@@ -12,7 +12,7 @@ from .conversation import Conversation
 
 _MOST = 3
 #: A hit that scores less than this share of the best one is a loose match.
-_SHARE_OF_BEST = 0.6
+_SHARE_OF_BEST = 0.8
 
 
 def matches(transaction: Transaction, conversation: Conversation, client: Client, text: str) -> str:

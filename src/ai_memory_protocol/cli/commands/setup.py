@@ -78,7 +78,10 @@ def _get_model(opened: Workspace) -> None:
     if model.state not in ("not_fetched", "unusable"):
         say(f"{model.message}. Run: {model.remedy}")
         return
-    say(f"Fetching the model for recall by meaning: {model.download_megabytes} MB")
+    say(
+        f"Fetching the model for recall by meaning: {model.download_megabytes} MB. "
+        "Preparing it can take a minute, once on each machine."
+    )
     try:
         fetch_model(model.name)
         with progress("Embedding") as advance:
