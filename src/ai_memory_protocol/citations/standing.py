@@ -1,7 +1,6 @@
 """Memories and the code they cite."""
 
 from collections.abc import Iterable, Sequence
-from weakref import WeakKeyDictionary
 
 from ..model import citation
 from ..model.citation import Citation, path_key
@@ -13,9 +12,6 @@ from .project import Project
 from .sighting import Mention, Sighting, State
 from .verdicts import Verdicts
 
-#: What one transaction has learnt of each project, so that its steps look at each file once.
-_SHARED: WeakKeyDictionary[Transaction, dict[bool, dict[str, Verdicts]]] = WeakKeyDictionary()
-
 
 class Judge:
     """Judges memories, each against its own project. See :class:`Verdicts` for ``thorough``."""
@@ -23,7 +19,8 @@ class Judge:
     def __init__(self, transaction: Transaction, *, thorough: bool = False) -> None:
         self.transaction = transaction
         self._thorough = thorough
-        self._by_top = _SHARED.setdefault(transaction, {}).setdefault(thorough, {})
+        # The steps of one transaction share their verdicts, and so look at each file once.
+        self._by_top: dict[str, Verdicts] = transaction.learnt.setdefault((Judge, thorough), {})
 
     def verdicts(self, memory: Memory | None = None) -> Verdicts:
         """Return the verdicts on a memory's project, or on the workspace's own."""

@@ -4,8 +4,6 @@ While nothing has changed, a verdict costs one ``stat``: no file is read, and ne
 parser is started.
 """
 
-from __future__ import annotations
-
 import os
 import time
 import zlib
@@ -61,7 +59,7 @@ class Verdicts:
         self._known: dict[str, Verdict] = {}
 
     @cached_property
-    def code(self) -> Code:
+    def code(self) -> "Code":
         """The slow way, for what the cache cannot answer."""
         from .code import Code
 

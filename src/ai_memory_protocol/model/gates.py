@@ -38,22 +38,37 @@ def judge(
     memories: Iterable[Memory], schema: Schema, content: Callable[[Memory], str]
 ) -> Iterator[Problem]:
     """Yield each failure. ``content`` gives a body as Sphinx sees it, which is as RST source."""
-    evaluator = Evaluator()
-    filters: dict[str, ast.expr] = {}
+    filters: dict[str, _Filter] = {}
     for gate, source in schema.gates.items():
         try:
-            filters[gate] = ast.parse((source or "").strip(), mode="eval").body
+            filters[gate] = _Filter(source or "")
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             yield _skipped(gate)
     for memory in memories:
         names = _names(memory, schema, content(memory))
-        for gate, node in list(filters.items()):
+        for gate, each in list(filters.items()):
             try:
-                if evaluator.value(node, names):
+                if each.matches(names):
                     yield failure(gate, memory, schema)
             except UnreadableError:
                 del filters[gate]
                 yield _skipped(gate)
+
+
+class _Filter:
+    """A gate's expression. Memories that agree in the values that it reads share one verdict."""
+
+    def __init__(self, source: str) -> None:
+        self._node = ast.parse(source.strip(), mode="eval").body
+        self._reads = {node.id for node in ast.walk(self._node) if isinstance(node, ast.Name)}
+        self._evaluator = Evaluator()
+        self._verdicts: dict[str, bool] = {}
+
+    def matches(self, names: dict[str, Any]) -> bool:
+        read = {name: names[name] for name in self._reads if name in names}
+        if (key := repr(read)) not in self._verdicts:
+            self._verdicts[key] = bool(self._evaluator.value(self._node, read))
+        return self._verdicts[key]
 
 
 def _skipped(gate: str) -> Problem:

@@ -1,7 +1,5 @@
 """One memory in full, with the state of the code that it cites."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.citation import has_references
@@ -18,10 +16,10 @@ class Inspection(NamedTuple):
 
     hit: Hit
     #: How each drifted citation changed; empty unless the diffs were asked for.
-    drifts: tuple[Drift, ...] = ()
+    drifts: tuple["Drift", ...] = ()
     warnings: tuple[Problem, ...] = ()
     #: The cited code that is intact while the code around it changed, or is not checked out.
-    notices: tuple[Drift, ...] = ()
+    notices: tuple["Drift", ...] = ()
 
 
 def inspect(transaction: Transaction, memory_id: str, *, diffs: bool) -> Inspection:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from ..model import dates
 from ..model.errors import shown
@@ -39,6 +40,8 @@ class Transaction:
         self.today = past_day or dates.today()
         #: What was passed to :meth:`warn`.
         self.notices: list[Problem] = []
+        #: What one step has worked out and keeps for the next, under a key of its own.
+        self.learnt: dict[object, Any] = {}
 
     @cached_property
     def top(self) -> str:
