@@ -15,7 +15,7 @@ from .semantic import installed
 #: How many memories are offered when none is a strong match.
 NEAREST_FEW = 5
 _MOST_IDS = 20
-_NEARLY_AS_GOOD = 0.7
+NEARLY_AS_GOOD = 0.7
 
 
 class Retrieved(NamedTuple):
@@ -111,7 +111,7 @@ def _strongest(scored: Scored) -> set[int]:
     """Return the rows that are a strong match, or nearly as good as one."""
     if not scored.is_strong:
         return set()
-    least = _NEARLY_AS_GOOD * max(scored.scores.values(), default=0)
+    least = NEARLY_AS_GOOD * max(scored.scores.values(), default=0)
     return {row for row, score in scored.scores.items() if score >= least}
 
 

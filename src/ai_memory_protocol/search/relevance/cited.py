@@ -8,7 +8,7 @@ from ...model.citation import Citation, citations_of, is_glob
 from ..catalog import Catalog
 
 # What a citation is worth, as a share of the best score that any memory has for the words.
-_FILE, _FOLDER, _SAME_LINES = 1.05, 0.5, 1.0
+FILE, FOLDER, _SAME_LINES = 1.05, 0.5, 1.0
 _MOST_PATHS = 20
 _LINES = r"(?::|#L?|,? lines? )(\d{1,9})(?:(?:-L?|\.\.| to )(\d{1,9}))?(?::\d+)?"
 
@@ -57,7 +57,7 @@ def citing(
     patterns = [path for path in cited_paths if path.endswith("/") or is_glob(path)]
     broad = {row for path in patterns for row in cited_paths[path]}
     for path, concerned in about.items():
-        worths = {row: _FOLDER if row in broad else _FILE for row in concerned}
+        worths = {row: FOLDER if row in broad else FILE for row in concerned}
         found[path] = worths | found.get(path, {})
     return found
 
@@ -65,12 +65,12 @@ def citing(
 def _resolved(name: str, paths: list[str]) -> Iterator[tuple[str, float]]:
     """Yield the cited paths that a name may mean. It may lack their first folders, or have more."""
     if name in paths:
-        yield name, _FILE
+        yield name, FILE
     for path in paths:
         if path.startswith(f"{name}/") or f"/{name}/" in path:
-            yield path, _FOLDER
+            yield path, FOLDER
         elif name not in paths and (path.endswith(f"/{name}") or name.endswith(f"/{path}")):
-            yield path, _FILE
+            yield path, FILE
 
 
 def _overlaps(cited: Citation, path: str, mention: Mention) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 from ...model.dates import MONTHS
 from ...model.memory import Memory
 from ...search import english, fulltext, periods, retrieval, tokens
-from ...search.relevance import context, evidence, keywords, question, ranking, times
+from ...search.relevance import cited, context, evidence, keywords, question, ranking, times
 
 # What each of these means depends on the day, so the build works it out.
 _RELATIVE_TIMES = (
@@ -113,5 +113,8 @@ def _weights() -> dict[str, float]:
         "lent": context.LENT,
         "link": ranking.LINK_BONUS,
         "period": times.WEIGHT,
+        "citedFile": cited.FILE,
+        "citedFolder": cited.FOLDER,
+        "nearlyAsGood": retrieval.NEARLY_AS_GOOD,
         "nearest": retrieval.NEAREST_FEW,
     }

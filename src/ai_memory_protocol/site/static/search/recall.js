@@ -5,10 +5,6 @@
 class MemoryRecall {
   static LINKED_AMONG = 20;
   static TIE = 1e-6;
-  // What a citation is worth, as a share of the best score for the words.
-  static CITED_FILE = 1.05;
-  static CITED_FOLDER = 0.5;
-  static NEARLY_AS_GOOD = 0.7;
 
   /** `memories` are in the order of the index, which is newest first. */
   constructor(memories, data) {
@@ -48,7 +44,7 @@ class MemoryRecall {
     if (named.size && named.size < scores.size) {
       // Beside the memories that a path or ID names, sharing a piece such as "py" is not enough.
       const others = this.score(terms, spans, (number) => isInScope(number) && !named.has(number));
-      const kept = new Set([...named, ...MemoryRecall.strongest(others)]);
+      const kept = new Set([...named, ...this.strongest(others)]);
       for (const number of scores.keys()) if (!kept.has(number)) scores.delete(number);
     }
     const inFields = this.liftFields(scores, question, isInScope);
@@ -66,8 +62,8 @@ class MemoryRecall {
   }
 
   /** The memories that are a strong match, or nearly as good as one. */
-  static strongest({ scores, isStrong }) {
-    const least = MemoryRecall.NEARLY_AS_GOOD * MemoryKeywords.best(scores);
+  strongest({ scores, isStrong }) {
+    const least = this.weights.nearlyAsGood * MemoryKeywords.best(scores);
     return isStrong ? [...scores.keys()].filter((number) => scores.get(number) >= least) : [];
   }
 
@@ -110,8 +106,8 @@ class MemoryRecall {
       .map((word) => word.replace(/^\.\/|\/$/g, ""));
     if (!names.length) return [];
     const worth = (path, name) => {
-      if (`/${path}`.endsWith(`/${name}`) || name.endsWith(`/${path}`)) return MemoryRecall.CITED_FILE;
-      return `/${path}`.includes(`/${name}/`) ? MemoryRecall.CITED_FOLDER : 0;
+      if (`/${path}`.endsWith(`/${name}`) || name.endsWith(`/${path}`)) return this.weights.citedFile;
+      return `/${path}`.includes(`/${name}/`) ? this.weights.citedFolder : 0;
     };
     const best = MemoryKeywords.best(scores, 1);
     const lifted = [];
