@@ -8,7 +8,7 @@ import pytest
 import typer.main
 
 import ai_memory_protocol
-from functions import app
+from ai_memory_protocol.cli.help import typer_app
 from support import SCRIPTS, TOP, mcp_client, run
 
 needs_bash = pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs bash")
@@ -31,7 +31,7 @@ def commands(group, prefix=""):
             yield prefix + name, command
 
 
-COMMANDS = dict(commands(typer.main.get_command(app)))
+COMMANDS = dict(commands(typer.main.get_command(typer_app())))
 
 
 @needs_bash

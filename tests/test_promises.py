@@ -7,18 +7,18 @@ import pytest
 
 import surface
 from ai_memory_protocol import InvalidInputError, Workspace
+from ai_memory_protocol.cli.help import typer_app
 from ai_memory_protocol.mcp import arguments
 from ai_memory_protocol.mcp.bank import BankTools
 from ai_memory_protocol.mcp.core import CoreTools
 from ai_memory_protocol.mcp.notes import NoteTools
-from functions import app
 from support import DATA, TOP, add, built_needs, mcp_client, memory, snapshot, sphinx_build
 
 RELEASED = json.loads((DATA / "surface-1.json").read_bytes())
 
 
 def test_every_released_command_and_flag_is_kept():
-    now = surface.commands(app)
+    now = surface.commands(typer_app())
     for name, then in RELEASED["commands"].items():
         assert now[name]["flags"].items() >= then["flags"].items(), name
         assert now[name]["required"] <= then["required"], name

@@ -6,8 +6,8 @@ import pytest
 import typer.main
 
 from ai_memory_protocol.cli import parser as quick
+from ai_memory_protocol.cli.help import typer_app
 from ai_memory_protocol.render.budget import tokens
-from functions import app
 from support import SCRIPTS, add, built_needs, memory, memory_json, run, snapshot
 
 PORT = "FACT_api_runs_on_port_8080"
@@ -166,7 +166,7 @@ def test_the_shell_completes_ids(workspace):
 
 @pytest.mark.parametrize("name", ["recall", "get", "add", "update", "check"])
 def test_the_quick_parser_reads_each_flag_as_typer_does(name):
-    command = typer.main.get_command(app).commands[name]
+    command = typer.main.get_command(typer_app()).commands[name]
     function = command.callback.__wrapped__
     positional = ["word" for parameter in command.params if parameter.param_type_name == "argument"]
     for option in (p for p in command.params if p.param_type_name == "option"):

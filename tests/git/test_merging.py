@@ -59,7 +59,7 @@ def test_two_branches_with_one_id_are_both_shown_and_can_be_mended(workspace, ro
     assert "  Redis" in done.stdout
     assert "  Valkey" in done.stdout
     assert "facts--one" in done.stderr
-    memory(*done.stderr.partition("Mend: memory ")[2].replace("NEW_ID", "FACT_valkey").split())
+    memory(*done.stderr.partition("Fix: memory ")[2].replace("NEW_ID", "FACT_valkey").split())
     assert workspace.get("DEC_why_valkey").links == {"relates": ("FACT_valkey",)}
     assert workspace.get("DEC_why_redis").links == {"relates": ("FACT_cache",)}
     sphinx_build(root)

@@ -32,9 +32,7 @@ def test_stock_sphinx_names_each_gate_and_id(workspace, root):
 
 def test_rebuild_names_the_place_and_a_command_that_mends_it(workspace):
     add(workspace, "No body", body="")
-    line = (
-        ".memories/memory/facts.rst:4: empty_body: FACT_no_body: the body is empty. Mend: memory "
-    )
+    line = ".memories/memory/facts.rst:4: empty_body: FACT_no_body: the body is empty. Fix: memory "
     mend = memory("rebuild").stdout.splitlines()[0].removeprefix(line)
     memory("rebuild", "--strict", code=1)
     memory(*mend.split())

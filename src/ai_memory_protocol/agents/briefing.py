@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..citations import standing
+from ..citations import drift_checks
 from ..model import ids, limits
 from ..model.memory import Memory
 from ..model.results import Hit, Problem
@@ -88,7 +88,7 @@ class _Writer:
     def __init__(self, transaction: Transaction, client: "Client | None") -> None:
         self._transaction, self._catalog = transaction, transaction.catalog
         self._audience = Audience(transaction, client)
-        self._flags = standing.drifted_rows(transaction, thorough=False)
+        self._flags = drift_checks.drifted_rows(transaction, thorough=False)
         #: The rows that are not for this agent, as far as they have been looked at.
         self._passed_over = self._past_focuses()
 
@@ -142,7 +142,7 @@ class _Writer:
         due = self._ranked(current._replace(rows=stale))
         own_folder = os.path.relpath(transaction.root, transaction.top).replace(os.sep, "/")
         paths = [path for path in changed_paths() if not path.startswith(f"{own_folder}/")]
-        about = standing.rows_about(transaction, paths)
+        about = drift_checks.rows_about(transaction, paths)
         return {**rows, _ON_BRANCH: self._ranked(current._replace(rows=about)), _DUE: due}
 
     def _ranked(self, where: Filter) -> list[int]:
@@ -159,8 +159,10 @@ class _Writer:
                 if not self._audience.is_in_scope(memory) or self._audience.has_loaded(memory):
                     self._passed_over.add(row)
                 if row not in self._passed_over:
-                    hit = Hit(memory, contradicts=standing.contradicting(self._transaction, memory))
-                    yield row, standing.marked(hit, self._flags.get(row, ()))
+                    hit = Hit(
+                        memory, contradicts=drift_checks.contradicting(self._transaction, memory)
+                    )
+                    yield row, drift_checks.marked(hit, self._flags.get(row, ()))
 
     def _line(self, hit: Hit) -> str:
         memory = hit.memory

@@ -11,10 +11,10 @@ from ..model.results import Hit
 from ..transaction.reading import Transaction
 from . import causes, comparison
 from .cache import Entry
+from .drift_checks import Judge
 from .pinning import way_to_recite
 from .repository import Cause
 from .sighting import Sighting
-from .standing import Judge
 from .verdicts import Verdicts
 
 _FATES = {

@@ -65,7 +65,7 @@ def follow_moves(transaction: Transaction) -> bool:
     }
     if not items:
         return True
-    from .standing import Judge
+    from .drift_checks import Judge
 
     verdicts = Judge(transaction).verdicts()
     found = verdicts.on_citations(items)
@@ -85,7 +85,7 @@ def doubted_by(transaction: Transaction, paths: Sequence[str], *, since: str = "
         rows.update(row for row, path, _ in everything if path.startswith(folders))
     if not rows:
         return []
-    from .standing import Judge, marked
+    from .drift_checks import Judge, marked
 
     judge, memories = Judge(transaction, thorough=True), transaction.catalog.load(sorted(rows))
     hits = []

@@ -15,9 +15,9 @@ from ..transaction.reading import Transaction
 from . import comparison
 from .code import Code
 from .content import matching, symbols
+from .drift_checks import Judge
 from .named import Names
 from .sighting import Sighting
-from .standing import Judge
 
 
 class Plan(NamedTuple):

@@ -6,7 +6,7 @@ from ..model.memory import Memory
 from ..model.results import Problem
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
-from .standing import Judge
+from .drift_checks import Judge
 
 
 def drift_problems(transaction: Transaction) -> Iterator[Problem]:

@@ -10,7 +10,7 @@ from ..transaction.edit import Edit
 from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
 from . import pinning
-from .standing import Judge
+from .drift_checks import Judge
 
 
 def verify(storage: Storage, memory_ids: Sequence[str]) -> list[Written]:

@@ -14,7 +14,7 @@ from ..store import location
 from ..textfile import decode, read_bytes, read_text
 from ..transaction.edit import Edit
 from ..transaction.storage import Storage
-from . import in_step
+from . import sync
 from .entry import OUTSIDE, Document, Entry, Reader
 from .protocol import Importer, Options, nothing_in
 
@@ -86,7 +86,7 @@ def _import(
         raise InvalidInputError(nothing_in(path, skipped))
 
     def work(edit: Edit) -> Imported:
-        added, left = in_step.synchronise(edit, entries, options.progress)
+        added, left = sync.synchronise(edit, entries, options.progress)
         return Imported(added, sorted(skipped + left, key=_file_order))
 
     return storage.write(work, allow_secrets=options.allow_secrets, dry_run=options.dry_run)

@@ -41,7 +41,7 @@ class Problem(NamedTuple):
         kind = "" if self.kind.endswith("_notice") else self.kind
         parts = (place, kind, self.id, self.message)
         text = ": ".join(part for part in parts if part)
-        return f"{text}. Mend: {self.remedy}" if self.remedy else text
+        return f"{text}. Fix: {self.remedy}" if self.remedy else text
 
 
 class Hit(NamedTuple):

@@ -49,7 +49,7 @@ class Note:
         if front.word("title") not in ("", self.title):
             front |= FrontMatter.of({"title": self.title})
         given = tags.plain(front.values.get("tags"))
-        if (now := tags.in_step(given, self.memory.tags)) != given:
+        if (now := tags.sync(given, self.memory.tags)) != given:
             front |= FrontMatter.of({"tags": now})
         return front
 

@@ -22,7 +22,7 @@ def for_memory(tags: Iterable[str]) -> tuple[str, ...]:
     return (*found, *([] if any(tag.startswith("topic:") for tag in found) else [NO_TOPIC]))
 
 
-def in_step(own: Sequence[str], stored: Sequence[str]) -> list[str]:
+def sync(own: Sequence[str], stored: Sequence[str]) -> list[str]:
     """Return a note's tags, taking in those added to or removed from its memory since."""
     expected = set(for_memory(own))
     removed = expected - set(map(ids.key, stored))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..citations import comparison
 from ..citations.causes import held_at
 from ..citations.code import Code
-from ..citations.standing import Judge
+from ..citations.drift_checks import Judge
 from ..git import checkout, revisions
 from ..model import ids
 from ..model.citation import Citation, citations_of

@@ -29,12 +29,12 @@ def inspect(transaction: Transaction, memory_id: str, *, diffs: bool) -> Inspect
     if not (diffs and is_judged and has_references(memory)):
         (hit,) = lookup.with_drift(transaction, [Hit(memory)])
         return Inspection(hit, warnings=transaction.warnings)
-    from ..citations import drift, standing
+    from ..citations import drift, drift_checks
 
-    judge = standing.Judge(transaction, thorough=True)
+    judge = drift_checks.Judge(transaction, thorough=True)
     (found,) = drift.explain(judge, [memory], judge.sightings([memory]))
     drifts = tuple(each for each in found if each.sighting.is_flagged)
     notices = tuple(d for d in found if d.notice or d.sighting.state == "not_checked_out")
-    hit = Hit(memory, contradicts=standing.contradicting(transaction, memory))
-    hit = standing.marked(hit, (each.sighting for each in drifts))
+    hit = Hit(memory, contradicts=drift_checks.contradicting(transaction, memory))
+    hit = drift_checks.marked(hit, (each.sighting for each in drifts))
     return Inspection(hit, drifts, transaction.warnings, notices)

@@ -85,7 +85,7 @@ def with_drift(transaction: Transaction, hits: list[Hit]) -> list[Hit]:
         for m in memories
     ):
         return hits
-    from ..citations.standing import mark_drift
+    from ..citations.drift_checks import mark_drift
 
     return mark_drift(transaction, hits)
 

@@ -103,21 +103,21 @@ def _about_files(transaction: Transaction, words: str) -> dict[str, set[int]]:
     ]
     if not files:
         return {}
-    from ..citations import standing
+    from ..citations import drift_checks
 
-    return {path: standing.rows_about(transaction, [path]) for path in files}
+    return {path: drift_checks.rows_about(transaction, [path]) for path in files}
 
 
 def _filter(transaction: Transaction, query: Query) -> Filter:
     narrowed: list[set[int]] = []
     if query.files or query.changed or query.stale:
-        from ..citations import standing
+        from ..citations import drift_checks
 
         if query.files or query.changed:
-            paths = standing.paths_asked_about(transaction, query.files, query.changed)
-            narrowed.append(standing.rows_about(transaction, paths))
+            paths = drift_checks.paths_asked_about(transaction, query.files, query.changed)
+            narrowed.append(drift_checks.rows_about(transaction, paths))
         if query.stale:
-            narrowed.append(standing.stale_rows(transaction))
+            narrowed.append(drift_checks.stale_rows(transaction))
     if query.valid_at:
         from .validity import rows_valid_at
 

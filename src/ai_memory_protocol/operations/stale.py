@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..citations import bearing, drift, standing
+from ..citations import bearing, drift, drift_checks
 from ..citations.drift import Drift
 from ..model.memory import Memory
 from ..model.results import Hit, Listing
@@ -22,7 +22,7 @@ _GONE = 1.0
 def stale(transaction: Transaction) -> Listing[Hit]:
     """Return what has expired, cites code that changed, or is due, the likeliest false first."""
     catalog, today = transaction.catalog, transaction.today
-    judge = standing.Judge(transaction, thorough=True)
+    judge = drift_checks.Judge(transaction, thorough=True)
     flagged = judge.flagged_rows()
     rows = catalog.rows(Filter(rows={*flagged, *catalog.rows(Filter(stale_on=today))}), "oldest")
     memories, flags = catalog.load(rows), [flagged.get(row, []) for row in rows]
@@ -31,7 +31,7 @@ def stale(transaction: Transaction) -> Listing[Hit]:
     for memory, own_flags, own_drifts in zip(memories, flags, drifts, strict=True):
         doubt = max((_doubt(memory, each) for each in own_drifts), default=0.0)
         hit = Hit(memory, score=_EXPIRED if memory.is_expired(today) else doubt)
-        hits.append(standing.marked(hit, own_flags))
+        hits.append(drift_checks.marked(hit, own_flags))
     hits.sort(key=_urgency)
     return Listing(hits, transaction.warnings)
 
@@ -49,7 +49,7 @@ def noticed(transaction: Transaction) -> Listing[Inspection]:
     catalog = transaction.catalog
     citing = {row for row, _, item in catalog.references(current_on=transaction.today) if item}
     memories = catalog.select(Filter(rows=citing))
-    notices = drift.notices(standing.Judge(transaction), memories)
+    notices = drift.notices(drift_checks.Judge(transaction), memories)
     found = [
         Inspection(Hit(memory, max(_doubt(memory, each) for each in own)), notices=tuple(own))
         for memory, own in zip(memories, notices, strict=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..citations import standing
+from ..citations import drift_checks
 from ..model.results import Problem
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
@@ -38,7 +38,7 @@ def stats(transaction: Transaction) -> Stats:
             "citing": len({row for row, _, item in catalog.references(current_on=today) if item}),
             "due": sum(memory.is_due(today) for memory in stale),
             "expired": sum(memory.is_expired(today) for memory in stale),
-            "drifted": len(standing.drifted_rows(transaction)),
+            "drifted": len(drift_checks.drifted_rows(transaction)),
         },
         by_type=_tally(memory.type for memory in memories),
         by_status=_tally(memory.status for memory in memories),

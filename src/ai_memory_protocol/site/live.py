@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple, Self
 
-from ..citations.standing import Judge
+from ..citations.drift_checks import Judge
 from ..git import checkout
 from ..model import citation, dates
 from ..model.errors import MemoryProtocolError

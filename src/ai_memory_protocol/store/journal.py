@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from ..model import limits
 from ..textfile import read_bytes
-from . import late
+from . import late_appends
 from .location import inside
 from .lock import PLAN, STATE, is_pending, unwritable
 
@@ -53,7 +53,7 @@ def commit(root: str, changes: Mapping[str, Replacement], *, head: str = "") -> 
         os.remove(os.path.join(root, PLAN))
         for number, (name, (before, after)) in enumerate(changes.items()):
             if before is not None and after is not None:
-                late.watch(root, _staged(root, number, "gone"), name, len(before))
+                late_appends.watch(root, _staged(root, number, "gone"), name, len(before))
         _clear(root)
         _remove_empty_folders(root, [name for name in names if changes[name].after is None])
     except OSError as error:
@@ -89,7 +89,7 @@ def settle(root: str, *, head: str, committed: Callable[[Sequence[str]], set[str
 
 def restore_late_appends(root: str) -> None:
     """Put back text that was appended to a file just as a write replaced it."""
-    for name, data, holder in late.appends(root):
+    for name, data, holder in late_appends.appends(root):
         now = read_bytes(root, name)
         with suppress(ChangedMeanwhileError):  # Then the next holder of the lock tries again.
             commit(root, {name: Replacement(now, (now or b"") + data)})

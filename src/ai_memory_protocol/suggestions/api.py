@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from ..citations.code import Code
-from ..importers import in_step
+from ..importers import sync
 from ..model import limits, values
 from ..model.errors import InvalidInputError, NotFoundError, one_of, shown
 from ..model.memory import Memory
@@ -76,14 +76,14 @@ class Suggestions:
             raise InvalidInputError("A title or a body fits one suggestion. Accept it on its own.")
 
         def work(edit: Edit) -> builtins.list[Memory]:
-            known, code, added = in_step.Known(edit), Code(edit.top), []
+            known, code, added = sync.Known(edit), Code(edit.top), []
             for each in chosen:
                 if here := known.find(each.entry):
                     raise InvalidInputError(
                         f"{each.id} is already here as {here.id}, so nothing was accepted. "
                         f"Change it with: memory update {here.id}"
                     )
-                own = in_step.draft(edit, code, each.entry, known.free_id(each.entry))
+                own = sync.draft(edit, code, each.entry, known.free_id(each.entry))
                 kind = one_of("type", type or own.type, edit.schema.types)
                 mark = own.id.removeprefix(edit.schema.types[own.type].prefix)
                 memory = edit.add(
@@ -96,7 +96,7 @@ class Suggestions:
                     )
                 )
                 if each.siblings:
-                    in_step.adopt(edit, known, each.entry, memory, each.siblings)
+                    sync.adopt(edit, known, each.entry, memory, each.siblings)
                 added.append(memory)
             return added
 

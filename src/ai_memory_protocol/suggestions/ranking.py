@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ..git.command import GitError
 from ..importers.entry import WHOLE_FILE, Entry
-from ..importers.in_step import Known, source_path
+from ..importers.sync import Known, source_path
 from ..model.memory import Memory
 from ..model.results import Problem
 from ..search import tokens

@@ -186,7 +186,7 @@ class _Run:
             yield conversation
             self._record(notes, conversation.just_delivered)
 
-    def _record(self, notes: state.Notes, delivered: list[Memory]) -> None:
+    def _record(self, notes: state.HookState, delivered: list[Memory]) -> None:
         """Keep what the doctor shows."""
         activity, now = notes.of(state.ACTIVITY), str(time.time())
         hook = f"{self._client.name} {self._event}"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from ...git import checkout, reflog
 from ...model import ids
 from ...model.memory import Memory
-from .state import Notes
+from .state import HookState
 
 _FACTS = "facts"
 #: Two start hooks this close together are two clients' hooks, run by one of them.
@@ -23,7 +23,7 @@ def key_of(memory: Memory) -> str:
 class Conversation:
     """The notes on a conversation. A subagent has a context, and so deliveries, of its own."""
 
-    def __init__(self, notes: Notes, root: str, subagent: str = "") -> None:
+    def __init__(self, notes: HookState, root: str, subagent: str = "") -> None:
         self.notes = notes
         self._checkout = checkout.find(checkout.project_top(root))
         self._deliveries = f"delivered {subagent}"

@@ -29,15 +29,15 @@ FIRED, DELIVERED = "fired", "delivered"
 MOVES = "moves"
 
 
-class Notes:
+class HookState:
     """What is remembered for one owner, as values by kind and item."""
 
     def __init__(self, db: sqlite3.Connection, owner: str) -> None:
         self._db, self._owner = db, owner
 
-    def of(self, owner: str) -> "Notes":
+    def of(self, owner: str) -> "HookState":
         """Return another owner's notes."""
-        return Notes(self._db, owner)
+        return HookState(self._db, owner)
 
     def get(self, kind: str) -> dict[str, str]:
         """Return the values of one kind, by item."""
@@ -77,7 +77,7 @@ def exists(root: str, owner: str) -> bool:
 
 
 @contextmanager
-def opened(root: str, owner: str) -> Iterator[Notes]:
+def opened(root: str, owner: str) -> Iterator[HookState]:
     """Hold an owner's notes. Changes are kept unless the block raises."""
     path = os.path.join(location.private_folder(root, STATE), _file_of(owner))
     if os.path.islink(path):
@@ -88,7 +88,7 @@ def opened(root: str, owner: str) -> Iterator[Notes]:
         raise _unusable(error) from error
     try:
         _begin(db)
-        yield Notes(db, owner)
+        yield HookState(db, owner)
         with suppress(sqlite3.Error):
             db.execute("COMMIT")
     except StorageError as error:
