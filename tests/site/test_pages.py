@@ -55,9 +55,7 @@ def test_a_page_names_the_successor_and_the_rivals(site, visit):
     page.locator(".memory-standing").get_by_role("link", name="Retry never").click()
     standing = page.locator(".memory-standing")
     expect(standing).to_contain_text("Supersedes PREF_twice, and so does Retry thrice")
-    expect(drift_checks.locator("code")).to_have_text(
-        "memory deprecate PREF_thrice --by PREF_never"
-    )
+    expect(standing.locator("code")).to_have_text("memory deprecate PREF_thrice --by PREF_never")
 
 
 def test_a_card_among_the_teams_own_text_is_marked_too(site, visit):
