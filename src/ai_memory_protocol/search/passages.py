@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 
+from . import tokens
+
 LONG_BODY = 300
 _WIDTH = 200
-_STEM = 5
 
 
 def passage(body: str, weights: Mapping[str, float]) -> str:
     """Return the line that holds the most of the matched words, cut to a readable width."""
-    # Comparing the starts of words stands in for the stemmer, which lives inside SQLite.
-    stems = {word.lower()[: max(_STEM, len(word) - 3)]: worth for word, worth in weights.items()}
+    # A label may be several words, or a path. It then has no stem, and is looked for whole.
+    stems = {tokens.stem(word.lower()): worth for word, worth in weights.items()}
     best, best_score = "", 0.0
     for line in body.splitlines():
         for start in range(0, max(1, len(line) - _WIDTH // 2), _WIDTH // 2):

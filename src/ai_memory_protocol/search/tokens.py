@@ -9,6 +9,7 @@ from ..model import ids
 from ..model.citation import citations_of
 from ..model.memory import Memory
 from ..model.schema import TYPES
+from .english import STOP_WORDS
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -22,6 +23,8 @@ _GRAMMAR = (
     "なぜ|いつ|こと|[はがをにのでとへ]|[かよね]$"
 )
 _READ_CHARACTERS = 2_000
+_ENDINGS = ("ing", "ed", "es", "e", "s")
+_SHORTEST_STEM, _LONGEST_STEM = 3, 6
 _NOT_WORD = {code: " " for code in range(128) if not chr(code).isalnum()}
 
 
@@ -66,6 +69,25 @@ def cores(run: str) -> list[str]:
 def words(text: str) -> list[str]:
     """Return the words of a text in lower case."""
     return text.lower().translate(_NOT_WORD).split()
+
+
+def stem(word: str) -> str:
+    """Return the start that the forms of a lower-case word share: "cach" for "caching".
+
+    This is for comparing two texts in Python. The index uses SQLite's Porter stemmer.
+    """
+    if not word.isalpha():
+        return word
+    for ending in _ENDINGS:
+        is_plural_or_tense = word.endswith(ending) and not word.endswith("ss")
+        if is_plural_or_tense and len(word) - len(ending) >= _SHORTEST_STEM:
+            return word.removesuffix(ending)[:_LONGEST_STEM]
+    return word[:_LONGEST_STEM]
+
+
+def stems(text: str) -> set[str]:
+    """Return the stems of a text's words and of its identifiers' parts, without stop words."""
+    return {stem(word) for word in words(spaced(text)) if word not in STOP_WORDS and word.isalnum()}
 
 
 def camel_parts(word: str) -> list[str]:
