@@ -4,8 +4,6 @@ from contextlib import closing
 import pytest
 
 from ai_memory_protocol import MemoryProtocolError
-from functions import Options
-from functions import import_path as import_bank
 from support import commit, git, memory, memory_json, recalled, snapshot
 
 
@@ -96,12 +94,12 @@ def test_what_cannot_come_over_is_reported(old_rows, database, workspace, bank):
         "INSERT INTO product_context VALUES (7, NULL, CAST(x'ff' AS TEXT))",
         "INSERT INTO product_context VALUES (8, NULL, 'postgres://app:hunter2@db/app')",
     )
-    added, skipped = import_bank(workspace, str(database), Options())
+    added, skipped = workspace.import_from(str(database))
     places = ["table extra", "column focus.owner", "product_context row 7", "product_context row 8"]
     assert (len(added), [where for where, _ in skipped]) == (11, places)
     assert "secret" in skipped[-1][1]
     assert bank.add("focus", {"area": "x"}, allow_secrets=True).imported.added == []
-    assert len(import_bank(workspace, str(database), Options(allow_secrets=True)).added) == 1
+    assert len(workspace.import_from(str(database), allow_secrets=True).added) == 1
 
 
 def test_a_file_that_is_no_bank_is_refused(database, workspace):
@@ -113,5 +111,5 @@ def test_a_file_that_is_no_bank_is_refused(database, workspace):
     }.items():
         prepare()
         with pytest.raises(MemoryProtocolError, match=cause):
-            import_bank(workspace, str(database), Options())
+            workspace.import_from(str(database))
     assert snapshot(workspace.root) == before

@@ -3,8 +3,6 @@ import pytest
 from ai_memory_protocol import MemoryProtocolError
 from ai_memory_protocol.agents import instructions
 from ai_memory_protocol.model.citation import citations_of
-from functions import Options
-from functions import import_path as import_rules
 from support import memory, recalled, snapshot, sphinx_build
 
 RULES = """\
@@ -51,7 +49,7 @@ Build with:
 def bring(project, workspace):
     def bring(text, **options):
         (project / "AGENTS.md").write_bytes(text.encode())
-        return import_rules(workspace, "AGENTS.md", Options(**options))
+        return workspace.import_from("AGENTS.md", **options)
 
     return bring
 
@@ -97,10 +95,10 @@ def test_the_command_leaves_its_source_alone_and_the_workspace_builds(project, w
 
 def test_a_missing_or_damaged_file_is_refused(project, workspace):
     with pytest.raises(MemoryProtocolError, match="There is no file"):
-        import_rules(workspace, "AGENTS.md", Options())
+        workspace.import_from("AGENTS.md")
     (project / "AGENTS.md").write_bytes(b"- Fine\n- \xff\n")
     with pytest.raises(MemoryProtocolError, match=r"AGENTS\.md:2 is not valid UTF-8"):
-        import_rules(workspace, "AGENTS.md", Options())
+        workspace.import_from("AGENTS.md")
     assert workspace.list() == []
 
 

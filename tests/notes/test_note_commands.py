@@ -2,14 +2,14 @@ import inspect
 import shlex
 from pathlib import Path
 
-from functions import note_commands as notes
+from ai_memory_protocol.cli.commands import MEMORY
 from support import memory, memory_json
 
 
 def test_the_examples_in_the_help_run(workspace):
     Path("runbook.md").write_text("# Runbook\n")
-    for command in notes.commands().values():
-        for line in inspect.getdoc(command).partition("Examples:\n")[2].splitlines():
+    for command in MEMORY.commands["note"].commands.values():
+        for line in inspect.getdoc(command.load()).partition("Examples:\n")[2].splitlines():
             assert memory(*shlex.split(line)[1:]).stdout
     note = memory_json("note", "read", "specs/cache")
     assert note["file_path"] == "old/archive/cache.md"

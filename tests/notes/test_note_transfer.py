@@ -3,8 +3,6 @@ from pathlib import Path
 import pytest
 
 from ai_memory_protocol import InvalidInputError, StorageError
-from functions import Options, export_folder, move, write
-from functions import import_path as import_folder
 from support import add, memory, snapshot, sphinx_build
 
 VALUES = "# Why\nday: 2026-01-05\nv: 1.10\nzip: 007\nok: yes\nnone:\ntext: |+\n  a\n\n"
@@ -47,12 +45,12 @@ def test_import_then_export_returns_each_body_and_value(workspace, root, vault):
 
 def test_a_second_import_adds_nothing_even_after_a_move(workspace, root, vault):
     steps = []
-    import_folder(workspace, str(vault), Options(progress=lambda *step: steps.append(step)))
+    workspace.import_from(str(vault), progress=lambda *step: steps.append(step))
     assert steps[-1] == (10, 10)
-    move(workspace, "crlf", "elsewhere.md")
+    workspace.notes.move("crlf", "elsewhere.md")
     (vault / "a b.md").write_text("Changed")
     before = snapshot(root)
-    skipped = dict(import_folder(workspace, str(vault), Options()).skipped)
+    skipped = dict(workspace.import_from(str(vault)).skipped)
     assert "already here" in skipped["crlf.md"]
     assert "other text" in skipped["a b.md"]
     assert snapshot(root) == before
@@ -63,31 +61,33 @@ def test_one_refused_file_stops_the_import_and_all_are_named(workspace, root, va
     (vault / "y.md").write_bytes(b"caf\xe9")
     before = snapshot(root)
     with pytest.raises(InvalidInputError, match=r"x\.md: .*YAML.*\ny\.md: .*UTF-8"):
-        import_folder(workspace, str(vault), Options())
+        workspace.import_from(str(vault))
     assert snapshot(root) == before
 
 
 def test_export_replaces_a_differing_file_only_when_told_to(workspace):
     add(workspace, "Two", links={"supports": add(workspace, "One")})
-    export_folder(workspace, "out")
+    workspace.export("out", format="markdown")
     two = Path("out/facts/FACT_two.md")
     assert two.read_text().endswith("- supports [[fact-one]]\n")
-    assert import_folder(workspace, "out", Options()).added == []
+    assert workspace.import_from("out").added == []
     two.write_text("Mine")
     with pytest.raises(StorageError, match="--force"):
-        export_folder(workspace, "out")
+        workspace.export("out", format="markdown")
     assert two.read_text() == "Mine"
-    assert export_folder(workspace, "out", overwrite=True).written == ["facts/FACT_two.md"]
+    assert workspace.export("out", format="markdown", overwrite=True).written == [
+        "facts/FACT_two.md"
+    ]
 
 
 def test_no_exported_path_leaves_the_folder(workspace, project):
-    write(workspace, "A", "Text", "linked")
+    workspace.notes.write("A", "Text", "linked")
     for name in ("out", "beside"):
         (project / name).mkdir()
     (project / "out" / "linked").symlink_to(project / "beside")
     with pytest.raises(StorageError, match="outside"):
-        export_folder(workspace, "out")
+        workspace.export("out", format="markdown")
     workspace.update("NOTE_a", fields={"note_path": "../beside/a.md"})
     with pytest.raises(InvalidInputError, match="leaves"):
-        export_folder(workspace, "out")
+        workspace.export("out", format="markdown")
     assert snapshot(project / "beside") == {}
