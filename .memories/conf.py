@@ -9,7 +9,7 @@ from pathlib import Path
 
 project = "AI Memory Protocol"
 author = ""
-memory_format = 2
+memory_format = 3
 
 # Other workspaces to recall from, read-only. Paths start at the folder that holds this one.
 memory_includes = []
@@ -62,6 +62,12 @@ needs_fields = {
     "resolved_reason": TEXT,
     "layer_links": TEXT,
     "edit_stamp": TEXT,
+    "when": TEXT,
+    "quotes": TEXT,
+    "on_command": TEXT,
+    "on_code": TEXT,
+    "enforce": TEXT,
+    "former_ids": TEXT,
 }
 
 needs_links = {

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from .model import dates, limits, values
-from .model.draft import REVIEW_DAYS, Change, Draft
+from .model.draft import REVIEW_DAYS, Change, Draft, Triggers
 from .model.memory import Memory
 from .model.progress import Progress, no_progress
 from .model.results import (
@@ -220,11 +220,17 @@ class Workspace:
         allow_secrets: bool = False,
         personal: bool = False,
         everywhere: bool = False,
+        when: str = "",
+        on_command: str = "",
+        on_code: str = "",
+        enforce: bool = False,
     ) -> Written:
         """Add a memory. ``fields`` takes ``confidence``, ``source`` and the rest by name.
 
         ``personal`` keeps it in the user's own workspace for this project, and ``everywhere`` in
-        the one for all projects.
+        the one for all projects. ``when`` names the situations in which it is needed.
+        ``on_command`` and ``on_code`` are patterns for a shell command and for new code that break
+        the rule, and ``enforce`` makes such a command or code fail.
         """
         from .operations import layers
         from .operations.write import add
@@ -239,6 +245,8 @@ class Workspace:
             fields=fields or {},
             links=_lists(links),
             review_days=review_days,
+            when=when,
+            triggers=Triggers(on_command or None, on_code or None, enforce or None),
         )
         chosen = layers.chosen(
             self._storage, personal=personal, everywhere=everywhere, dry_run=dry_run
@@ -264,6 +272,10 @@ class Workspace:
         uncite: Sequence[str] = (),
         verify: bool = False,
         allow_secrets: bool = False,
+        when: str | None = None,
+        on_command: str | None = None,
+        on_code: str | None = None,
+        enforce: bool | None = None,
     ) -> Written:
         """Change a memory. ``None`` leaves a value alone; an empty string clears a field.
 
@@ -280,6 +292,8 @@ class Workspace:
             remove_tags=values.items(remove_tags),
             add_links=_lists(add_links),
             remove_links=_lists(remove_links),
+            when=when,
+            triggers=Triggers(on_command, on_code, enforce),
         )
         with self._holding([id]) as target:
             return update(
@@ -326,7 +340,7 @@ class Workspace:
         return self._change([*named, by], lambda edit: deprecate(edit, named, by))
 
     def resolve(self, id: str, reason: str) -> Written:
-        """Close a risk, goal, question or memory of a team's own type. This needs format 2."""
+        """Close a memory that is over or was simply wrong, and record why. This needs format 2."""
         return self.update(id, status="resolved", fields={"resolved_reason": reason})
 
     def rename(self, id: str, new_id: str, *, at: str = "") -> Memory:

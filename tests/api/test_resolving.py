@@ -3,23 +3,16 @@
 import pytest
 
 from ai_memory_protocol import InvalidInputError, Workspace
-from support import add, call, mcp_client, memory, snapshot
+from support import add, memory, recalled
 
 
-@pytest.mark.anyio
-async def test_a_fact_cannot_be_resolved_in_any_way(workspace, root):
-    fact, before = add(workspace, "Port"), snapshot(root)
-    refusal = "Only a risk, goal or question"
-    assert refusal in memory("resolve", fact, "--reason", "x", code=1).stderr
-    async with mcp_client(root) as client:
-        change = {"id": fact, "status": "Resolved", "reason": "x"}
-        assert refusal in await call(client, "memory_update", fails=True, **change)
-    with pytest.raises(InvalidInputError, match=refusal):
-        add(workspace, "New", status="resolved", fields={"resolved_reason": "x"})
-    entry = workspace.source(fact)
-    with pytest.raises(InvalidInputError, match=refusal):
-        workspace.replace_source(fact, before=entry, after=entry.replace("promoted", "resolved"))
-    assert snapshot(root) == before
+def test_a_memory_that_is_simply_wrong_is_resolved_and_passes_the_gates(workspace):
+    fact = add(workspace, "Port")
+    (warning,) = workspace.deprecate(fact)[0].warnings
+    assert warning.remedy.startswith(f"memory resolve {fact} --reason TEXT")
+    memory("resolve", fact, "--reason", "It was never true.")
+    assert workspace.check() == []
+    assert recalled(workspace, "port") == []
 
 
 def test_a_teams_own_type_can_be_resolved(workspace, root):

@@ -133,7 +133,7 @@ def test_add_names_near_duplicates_and_merges_nothing(workspace):
     [
         ({"type": "fcat"}, "Unknown type 'fcat'. Use one of: fact"),
         ({"tags": ""}, "needs a tag"),
-        ({"tags": "api"}, "prefix:value"),
+        ({"tags": "topic:"}, "prefix:value"),
         ({"tags": "topic:a\n   :status: draft"}, "prefix:value"),
         ({"title": " "}, "title is empty"),
         ({"title": "\ud800"}, "not valid Unicode"),
@@ -180,3 +180,13 @@ def test_no_symlink_leads_a_write_outside(workspace, root, tmp_path, name):
         with pytest.raises(StorageError, match="outside"):
             add(workspace, "Port")
     assert {path: path.is_file() and path.read_bytes() for path in outside.rglob("*")} == before
+
+
+def test_a_tag_without_a_prefix_takes_that_of_a_tag_in_use_or_else_topic(workspace):
+    add(workspace, "First", tags="topic:x, repo:web")
+    second = add(workspace, "Second", tags="web, #api")
+    assert workspace.update(second, add_tags="db").memory.tags == (
+        "repo:web",
+        "topic:api",
+        "topic:db",
+    )

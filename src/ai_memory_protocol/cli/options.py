@@ -24,7 +24,7 @@ def _among(choices: tuple[str, ...]) -> Callable[[], tuple[str, ...]]:
 
 _STATUSES = tuple(dict.fromkeys((*STATUSES, *CLOSED_STATUSES)))
 _TYPES = f"{', '.join(TYPES)}, or a type from conf.py."
-_FIELDS, _LINKS = "Fields", "Links and citations"
+_FIELDS, _LINKS, _TRIGGERS = "Fields", "Links and citations", "Triggers"
 
 Id = Annotated[
     str, Argument(metavar="ID", help="A memory's ID, in any letter case.", complete=_ids)
@@ -74,10 +74,13 @@ Type = Annotated[str, Argument(help=_TYPES, complete=_among(tuple(TYPES)))]
 Title = Annotated[str, Argument(help="The memory in one line.")]
 NewTitle = Annotated[str | None, Option(help="A new title. The ID stays.")]
 NewId = Annotated[str, Option(help="An ID of your own, in place of one made from the title.")]
-Tags = Annotated[str, Option(help="Required. Comma-separated prefix:value, such as topic:api.")]
+Tags = Annotated[str, Option(help="Required. Comma-separated, such as topic:api or just api.")]
 TagList = Annotated[str, Option(metavar="TAGS", help="Comma-separated tags.")]
 Body = Annotated[str | None, Option(help="The text; - reads standard input.")]
 BodyFile = Annotated[str, Option(metavar="FILE", help="Read the text from a file.")]
+When = Annotated[
+    str | None, Option(help="The situations in which it is needed, in the words used then.")
+]
 Status = Annotated[
     str | None,
     Option(help=f"{', '.join(_STATUSES)}.", complete=_among(_STATUSES), panel=_FIELDS),
@@ -114,6 +117,19 @@ Uncites = Annotated[
     list[str] | None,
     Option(metavar="CODE", help="Remove a citation.", panel=_LINKS),
 ]
+OnCommand = Annotated[
+    str | None,
+    Option(metavar="REGEX", help="Show the rule before a matching command runs.", panel=_TRIGGERS),
+]
+OnCode = Annotated[
+    str | None,
+    Option(metavar="REGEX", help="Show the rule when an edit adds a match.", panel=_TRIGGERS),
+]
+Enforce = Annotated[
+    bool,
+    Option("--enforce", help="Always refuse the command; fail check on the code.", panel=_TRIGGERS),
+]
+NoEnforce = Annotated[bool, Option("--no-enforce", help="Only remind again.", panel=_TRIGGERS)]
 
 Drift = Annotated[bool, Option("--drift", help="Also fail on citations whose code changed.")]
 CheckFormat = Annotated[

@@ -8,6 +8,21 @@ from .values import Items
 REVIEW_DAYS = 90
 
 
+class Triggers(NamedTuple):
+    """The patterns at which a rule speaks up. ``None`` leaves a value alone."""
+
+    on_command: str | None = None
+    on_code: str | None = None
+    enforce: bool | None = None
+
+    def fields(self) -> dict[str, str]:
+        """Return the values that were given, as fields."""
+        given = {"on_command": self.on_command, "on_code": self.on_code}
+        if self.enforce is not None:
+            given["enforce"] = "yes" if self.enforce else ""
+        return {name: value for name, value in given.items() if value is not None}
+
+
 class Draft(NamedTuple):
     """A memory to add. What is left empty gets the type's default."""
 
@@ -20,6 +35,8 @@ class Draft(NamedTuple):
     fields: Mapping[str, str] = {}
     links: Mapping[str, Items] = {}
     review_days: int = REVIEW_DAYS
+    when: str = ""
+    triggers: Triggers = Triggers()
 
 
 class Change(NamedTuple):
@@ -33,3 +50,5 @@ class Change(NamedTuple):
     remove_tags: Items = ()
     add_links: Mapping[str, Items] = {}
     remove_links: Mapping[str, Items] = {}
+    when: str | None = None
+    triggers: Triggers = Triggers()

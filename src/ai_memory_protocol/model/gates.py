@@ -15,7 +15,7 @@ _ADVICE = {
     "empty_body": ("the body is empty", "update {} --body TEXT"),
     "deprecated_without_supersede": (
         "it is deprecated, but nothing supersedes it",
-        "deprecate {} --by NEW_ID (or remove it with memory prune)",
+        "resolve {0} --reason TEXT, if it has no successor; else memory deprecate {0} --by NEW_ID",
     ),
     "tag_case": ("a tag has capitals", "update {} --remove-tags TAG --add-tags tag"),
     "missing_repo_tag": ("no tag starts with repo:", "update {} --add-tags repo:NAME"),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from . import ids
+from . import ids, when
 from .schema import CLOSED_STATUSES, CONTRACT_FIELDS, CONTRACT_LINKS
 
 #: The origins of the user's own memories: those for this project, and those for every project.
@@ -37,6 +37,11 @@ class Memory(NamedTuple):
     def confidence(self) -> str:
         """Low, medium or high; empty when the entry gives none."""
         return self.field("confidence")
+
+    @property
+    def when(self) -> str:
+        """The situations in which it is needed, on one line; empty when the entry gives none."""
+        return self.field("when") or when.split(self.body)[1]
 
     @property
     def is_personal(self) -> bool:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from .errors import InvalidInputError, one_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 STATUSES = ("draft", "active", "promoted", "deprecated", "review")
 #: The statuses that end a memory. Format 2 adds ``resolved`` to the statuses above.
 CLOSED_STATUSES = ("deprecated", "resolved")
@@ -12,13 +12,16 @@ CONFIDENCES = ("low", "medium", "high")
 DATE_FIELDS = ("created_at", "updated_at", "review_after", "expires_at", "valid_from")
 CONTRACT_FIELDS = ("confidence", "scope", "source", "owner", *DATE_FIELDS[:4])
 # Stored as one option each, so they may be far longer than a field that a person types.
-PACKED_FIELDS = ("cites", "named_paths", "front_matter", "layer_links")
+PACKED_FIELDS = ("cites", "quotes", "named_paths", "front_matter", "layer_links", "former_ids")
 #: Changes with every edit of an entry, so that git sees two edits of it collide. It is no field.
 STAMP = "edit_stamp"
+#: In an older workspace, a field with one of these names can only be the team's own.
+FORMAT_3_FIELDS = ("when", "quotes", "on_command", "on_code", "enforce", "former_ids")
 FIELDS = (
     *CONTRACT_FIELDS,
     *("valid_from", "verified_at", "cites", "named_paths", "resolved_reason", "layer_links"),
     *("permalink", "note_path", "front_matter", "bank_row"),
+    *FORMAT_3_FIELDS,
 )
 CONTRACT_LINKS = ("relates", "supports", "depends", "supersedes", "contradicts", "example_of")
 LINKS = (*CONTRACT_LINKS, "references")
@@ -105,6 +108,10 @@ class Schema(NamedTuple):
             raise InvalidInputError(
                 f"{feature} needs a workspace of format {version}. Run: memory upgrade"
             )
+
+    def is_team_field(self, name: str) -> bool:
+        """Whether a name that format 3 takes for a field stands for one of the team's own here."""
+        return self.version < 3 and name in FORMAT_3_FIELDS and name in self.declared
 
     def pack(self) -> list[Any]:
         """Return the schema as values that JSON can hold."""

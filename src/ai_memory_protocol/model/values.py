@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from . import dates, ids, limits
+from . import dates, ids, limits, patterns
 from .errors import InvalidInputError, one_of, shown
-from .schema import CONFIDENCES, DATE_FIELDS, PACKED_FIELDS, Schema
+from .schema import CONFIDENCES, DATE_FIELDS, FORMAT_3_FIELDS, PACKED_FIELDS, Schema
 
 #: A list as the API takes it: its items, or one comma-separated string.
 Items = str | Iterable[str]
@@ -82,6 +82,21 @@ def tags_meant(given: str, known: Iterable[str]) -> list[str]:
     return exact or [tag for tag in tags if ids.key(tag).partition(":")[2] == wanted]
 
 
+def with_prefix(tag: str, known: Iterable[str]) -> str:
+    """Return a tag that lacks a prefix with that of the one known tag like it, else ``topic:``."""
+    if ":" in tag:
+        return tag
+    meant = tags_meant(tag, known)
+    if len(meant) == 1 and ":" in meant[0]:
+        return meant[0]
+    return f"topic:{tag.lstrip('#')}"
+
+
+def when_line(value: str) -> str:
+    """Return a ``when`` text on one line, or refuse one that is too long."""
+    return text("The when line", " ".join(value.split()), limits.FIELD)
+
+
 def fits_kind(kind: str, value: str) -> bool:
     """Whether a value is of a field's type, such as ``integer``."""
     return kind not in _KIND_PATTERNS or bool(re.fullmatch(_KIND_PATTERNS[kind], value))
@@ -93,6 +108,9 @@ def field(schema: Schema, name: str, value: str) -> str:
     text(f"The field {name}", value, limits.BODY if name in PACKED_FIELDS else limits.FIELD)
     if not value:
         return value
+    if name in FORMAT_3_FIELDS and not schema.is_team_field(name):
+        schema.require_format(3, f"The field {name}")
+        return _format_3_value(name, value)
     if name in DATE_FIELDS:
         return dates.parse(value, name)
     if choices := (rule.choices or (CONFIDENCES if name == "confidence" else ())):
@@ -101,4 +119,14 @@ def field(schema: Schema, name: str, value: str) -> str:
         raise InvalidInputError(
             f"The field {name} is {shown(value)}. conf.py asks for the type {rule.kind}."
         )
+    return value
+
+
+def _format_3_value(name: str, value: str) -> str:
+    if name == "when":
+        return when_line(value)
+    if name == "enforce":
+        return patterns.enforce_value(value)
+    if name in patterns.TRIGGER_FIELDS:
+        patterns.checked(value, name)
     return value

@@ -6,12 +6,12 @@ from ..model import dates, ids, values
 from ..model.draft import Change
 from ..model.errors import InvalidInputError
 from ..model.memory import Memory
-from ..model.schema import TYPES
 from ..search.catalog import Filter
 from ..transaction.edit import Edit
 from ..transaction.storage import Storage
 from . import layers
 
+#: The types that usually end by being settled. A memory of any other type is usually superseded.
 RESOLVABLE = ("risk", "goal", "q")
 
 
@@ -26,18 +26,9 @@ def deprecate(edit: Edit, memory_ids: values.Items, by: str) -> list[Memory]:
 
 
 def resolve(edit: Edit, memory_id: str, reason: str) -> Memory:
-    """Close a memory of any type, and record why. An import does so for a rejected decision."""
+    """Close a memory of any type, and record why."""
     change = Change(status="resolved", fields={"resolved_reason": reason})
     return edit.change(memory_id, with_resolution(edit, edit.get(memory_id), change))
-
-
-def require_resolvable(edit: Edit, type: str) -> None:
-    """Refuse to resolve a built-in type that states knowledge, which is superseded instead."""
-    if type in TYPES and type not in RESOLVABLE and edit.schema.version >= 2:
-        raise InvalidInputError(
-            f"Only a risk, goal or question can be resolved, and this memory's type is {type}. "
-            "If it no longer holds, add a memory that supersedes it, or deprecate it."
-        )
 
 
 def check_new_resolution(edit: Edit, memory: Memory) -> None:
@@ -45,7 +36,6 @@ def check_new_resolution(edit: Edit, memory: Memory) -> None:
     if edit.schema.version < 2:
         return  # There, a status of this name is the team's own.
     if memory.status == "resolved":
-        require_resolvable(edit, memory.type)
         if not memory.field("resolved_reason").strip():
             raise InvalidInputError(
                 "Resolving needs a reason. Save the memory without that status, and then run: "

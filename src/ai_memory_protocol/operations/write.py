@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..model.citation import paths_in
-from ..model.draft import Change, Draft
+from ..model.draft import Change, Draft, Triggers
 from ..model.errors import InvalidInputError
 from ..model.memory import EVERYWHERE, Memory
 from ..model.results import Written
@@ -16,7 +16,7 @@ from ..transaction.report import gate_failures, report
 from ..transaction.storage import Storage
 from . import layers, lookup, scope
 from .layers import Target
-from .retire import check_new_resolution, require_resolvable, with_resolution
+from .retire import check_new_resolution, with_resolution
 
 _CITES_NO_PROJECT = (
     "A memory for every project cannot cite one project's code. Use --personal alone."
@@ -41,7 +41,7 @@ def add(
 
     def work(edit: Edit) -> Written:
         fields = {
-            **_given_fields(edit, draft.fields),
+            **_given_fields(edit, draft.fields, draft.triggers),
             **cited,
             **layers.links_field(edit, None, added=outer_links, removed={}),
         }
@@ -102,9 +102,7 @@ def update(
 
     def work(edit: Edit) -> list[Memory]:
         old = edit.get(memory_id)
-        if (change.status or "").strip().lower() == "resolved" and old.status != "resolved":
-            require_resolvable(edit, old.type)
-        given = _given_fields(edit, change.fields)
+        given = _given_fields(edit, change.fields, change.triggers)
         fields = {
             **given,
             **(planned.fields(old) if planned else {}),
@@ -140,12 +138,15 @@ def verify(project: Storage, memory_ids: Sequence[str]) -> list[Written]:
     return written
 
 
-def _given_fields(edit: Edit, given: Mapping[str, str]) -> dict[str, str]:
+def _given_fields(edit: Edit, given: Mapping[str, str], triggers: Triggers) -> dict[str, str]:
     """Return a caller's fields as they are to be stored, the built-in ones by their own names."""
     fields = {}
     for name, value in given.items():
         lowered = name.strip().lower()
         fields[lowered if lowered in FIELDS else name] = value
+    if trigger_fields := triggers.fields():
+        edit.schema.require_format(3, "A trigger")
+        fields.update(trigger_fields)
     if fields.get("layer_links"):
         raise InvalidInputError(layers.SET_AS_FIELD)
     if "scope" in fields:

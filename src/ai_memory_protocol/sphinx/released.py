@@ -40,9 +40,17 @@ FORMAT_1 = {
     "memory/dashboards.rst": "9680d064d0d9aeb3",
     "memory/index.rst": "19bcbef11ab58e2e",
 }
+FORMAT_2 = {
+    "Makefile": "67fe0caf4a08943b",
+    ".gitignore": "783fc1bed3241bf3",
+    "index.rst": "40c5452e84256c61",
+    "memory/dashboards.rst": "e3e44a000025c3bd",
+    "memory/index.rst": "19bcbef11ab58e2e",
+}
 
 
 def is_unedited(name: str, data: bytes) -> bool:
     """Whether a file is as a release wrote it, whichever line endings git gave it."""
     versions = (data, data.replace(b"\r\n", b"\n"))
-    return any(hashlib.sha256(each).hexdigest()[:16] == FORMAT_1.get(name) for each in versions)
+    digests = (FORMAT_1.get(name), FORMAT_2.get(name))
+    return any(hashlib.sha256(each).hexdigest()[:16] in digests for each in versions)

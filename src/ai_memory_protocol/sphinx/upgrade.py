@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..model import when
 from ..model.schema import FORMAT_VERSION
 from ..store import directives, reader, settings
 from ..store.journal import Replacement
 from ..store.location import CONF
 from ..textfile import decode
 from ..transaction.edit import Edit
-from . import format2_conf, older_conf, released, scaffold, shim
+from . import conf_upgrade, name_clashes, older_conf, released, scaffold, shim
 
 #: The files of a workspace that begin as our template, and are then the team's to edit.
 _EDITABLE = ("index.rst", "memory/index.rst", "memory/dashboards.rst", "Makefile", ".gitignore")
@@ -33,15 +34,33 @@ def upgrade(edit: Edit) -> Upgrade:
     if version < FORMAT_VERSION:
         conf = decode(files.read(CONF) or b"").checked(CONF)
         source = conf.text.replace(conf.newline, "\n")
+        if new_names := name_clashes.new_names(edit.schema):
+            source = name_clashes.rename_in_conf(source, new_names)
         if version:
             kept += _refresh_templates(edit, template)
         else:
             source = _from_version_0_4(edit, source, template_conf, template)
-        source = format2_conf.upgraded(source)
+        source = conf_upgrade.upgraded(source)
+        _upgrade_entries(edit, new_names)
+        kept += [f"your {old}, under the name {new}" for old, new in new_names.items()]
         files.put(CONF, conf.encode(source.replace("\n", conf.newline)))
         kept += _own_settings(source, template_conf)
     kept += shim.install(edit.root, files)
     return Upgrade(files.replacements(), kept)
+
+
+def _upgrade_entries(edit: Edit, new_names: dict[str, str]) -> None:
+    """Rename the team's fields that are in the way, and move each ``when`` line to its field."""
+    for name in edit.catalog.files():
+        data = edit.files.read(name) or b""
+        if not name.endswith(".rst") or not (new_names or when.LABEL.encode() in data):
+            continue
+        document = edit.files.open(name)
+        name_clashes.rename_in_document(document, new_names)
+        for entry in reversed(document.entries):
+            body, line = when.split(document.memory(entry).body)
+            if line and not document.obstacle:
+                document.edit(entry, {"when": line}, body=body)
 
 
 def _refresh_templates(edit: Edit, template: dict[str, bytes]) -> Iterator[str]:
@@ -123,4 +142,4 @@ def _fix_entries(edit: Edit, name: str) -> None:
         body = entry.content if not has_children and is_faulty(entry.content) else None
         options = {} if "id" in entry.options else {"id": reader.id_of(entry, edit.schema)}
         if options or body:
-            document.edit(entry, options, body=body)
+            document.edit(entry, options, body=body, as_text=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from itertools import takewhile
 
-from ..model import ids
+from ..model import ids, when
 from ..model.errors import StorageError
 from ..model.memory import Memory
 from ..model.schema import STAMP, Schema
@@ -99,8 +99,13 @@ class Document:
         options: Mapping[str, str | tuple[str, ...]],
         title: str | None = None,
         body: str | None = None,
+        *,
+        as_text: bool = False,
     ) -> None:
-        """Set options, the title or the body of an entry. An empty option is removed."""
+        """Set options, the title or the body of an entry. An empty option is removed.
+
+        With ``as_text``, the body is stored as text even if it is the entry's own markup.
+        """
         indent = self._indent(entry)
         spans: list[_Span] = []
         added: list[str] = []
@@ -114,7 +119,10 @@ class Document:
             spans.append((entry.head_end, entry.head_end, added))
         else:
             self._refuse_nested(entry)
-            spans.append((entry.head_end, entry.end, added + _body_lines(indent, body)))
+            content = _body_lines(indent, body)
+            if not as_text and _keeps_markup(entry, body):
+                content = _content_lines(indent, body.split("\n") if body else [])
+            spans.append((entry.head_end, entry.end, added + content))
         if title is not None:
             opening = self.lines[entry.start].partition("::")[0]
             spans.append((entry.start, entry.argument_end, [f"{opening}:: {self._encode(title)}"]))
@@ -239,6 +247,15 @@ def _bottom_up(spans: list[_Span]) -> list[_Span]:
 def _digest(source: list[str]) -> str:
     lines = (line.strip() for line in source)
     return ids.fingerprint("\n".join(line for line in lines if not line.startswith(f":{STAMP}:")))
+
+
+def _keeps_markup(entry: Directive, body: str) -> bool:
+    """Whether a body is the entry's RST as it stands, apart from a plain ``when`` paragraph."""
+    text, line = when.split(body)
+    paragraph = when.join("", line)
+    is_markup = verbatim.decode_body(entry.content) == entry.content
+    is_plain = verbatim.encode_body(paragraph) == paragraph
+    return is_markup and is_plain and text == when.split(entry.content)[0]
 
 
 def _body_lines(indent: str, body: str) -> list[str]:

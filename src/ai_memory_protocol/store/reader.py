@@ -113,6 +113,8 @@ def to_memory(directive: Directive, file: str, schema: Schema, problems: list[Pr
             known = name in schema.fields or name in schema.links
             remedy = "memory upgrade" if known else "correct it, or add it to needs_fields"
             report("unknown_option", line, f"conf.py does not declare :{name}:", remedy)
+        if not value and name == "enforce" and schema.version >= 3:
+            report("bad_value", line, ":enforce: has no value", "write ':enforce: yes'")
         if not value or name == STAMP:
             continue
         if name in _SWITCHES and value.lower() not in ("true", "yes", "false", "no"):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from ..git import checkout
-from ..model import dates, ids, limits, secrets, values
+from ..model import dates, ids, limits, secrets, values, when
 from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError, NotFoundError, StorageError, one_of, shown
 from ..model.memory import Memory
@@ -55,11 +55,12 @@ class Edit(Transaction):
     def add(self, draft: Draft, shard: str = "") -> Memory:
         """Add a memory to the file that this branch writes to, or to that of the given shard."""
         kind = self.schema.type_named(draft.type)
+        draft = self._with_when_placed(draft)
         title, body = values.title(draft.title), values.text("The body", draft.body, limits.BODY)
         self.refuse_secrets(
             {"title": title, "body": body, "ID": draft.id, **draft.fields}, draft.tags
         )
-        tags = values.tags(draft.tags)
+        tags = self._tags(draft.tags)
         if not tags:
             raise InvalidInputError("A memory needs a tag. Give one such as: --tags topic:api")
         defaults = {
@@ -138,6 +139,7 @@ class Edit(Transaction):
         """Apply a change and set ``updated_at``. A change that changes nothing writes nothing."""
         document, entry = self.locate(self.listed(memory_id))
         old = document.memory(entry)
+        change = self._with_when_changed(old, change)
         title = old.title if change.title is None else values.title(change.title)
         body = (
             old.body if change.body is None else values.text("The body", change.body, limits.BODY)
@@ -214,6 +216,47 @@ class Edit(Transaction):
             candidate = f"{base}_{self._last_number[base]}"
         return ids.validate(candidate, self.schema.id_pattern)
 
+    def _tags(self, given: values.Items) -> tuple[str, ...]:
+        tags = values.items(given)
+        if any(":" not in tag for tag in tags):
+            in_use = self.catalog.tag_counts(self.today)
+            tags = tuple(values.with_prefix(tag, in_use) for tag in tags)
+        return values.tags(tags)
+
+    def _take_when(self, fields: Mapping[str, str]) -> tuple[dict[str, str], str | None]:
+        """Return the fields without ``when``, and its value. A team's field of that name stays."""
+        others = dict(fields)
+        line = None if self.schema.is_team_field("when") else others.pop("when", None)
+        return others, line
+
+    def _with_when_placed(self, draft: Draft) -> Draft:
+        """Put the ``when`` line where this workspace's format keeps it."""
+        fields, from_fields = self._take_when(draft.fields)
+        line = values.when_line(draft.when or from_fields or "")
+        if not line:
+            return draft._replace(fields=fields)
+        if self.schema.version >= 3:
+            return draft._replace(fields={"when": line, **fields})
+        return draft._replace(fields=fields, body=when.join(draft.body, line))
+
+    def _with_when_changed(self, old: Memory, change: Change) -> Change:
+        """Like :meth:`_with_when_placed`. A new body keeps a line that stood in the old one."""
+        fields, from_fields = self._take_when(change.fields)
+        given = from_fields if change.when is None else change.when
+        body, line_in_body = change.body, when.split(old.body)[1]
+        if given is None:
+            if body is not None and line_in_body and not when.split(body)[1]:
+                body = when.join(body, line_in_body)
+            return change._replace(body=body)
+        line = values.when_line(given)
+        if self.schema.version < 3:
+            body = when.join(old.body if body is None else body, line)
+        else:
+            fields["when"] = line
+            if body is None and line_in_body:
+                body = when.split(old.body)[0]
+        return change._replace(fields=fields, body=body)
+
     def _fields(self, given: Mapping[str, str]) -> dict[str, str]:
         named = {one_of("field", name, self.schema.fields): value for name, value in given.items()}
         return {name: values.field(self.schema, name, value) for name, value in named.items()}
@@ -244,7 +287,7 @@ class Edit(Transaction):
                 self.warn(Problem("tag_notice", message, id=old.id))
             removed.update(map(ids.key, meant))
         tags = {ids.key(tag): tag for tag in old.tags if ids.key(tag) not in removed}
-        added = [tag for tag in values.tags(change.add_tags) if ids.key(tag) not in tags]
+        added = [tag for tag in self._tags(change.add_tags) if ids.key(tag) not in tags]
         if not (removed or added):
             return old.tags
         if not (tags or added):

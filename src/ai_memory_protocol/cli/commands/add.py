@@ -1,10 +1,7 @@
 """``add`` and ``update``."""
 
-from collections.abc import Mapping
-
 from ...model.draft import REVIEW_DAYS
 from ...model.errors import InvalidInputError, shown
-from ...model.schema import CONTRACT_LINKS, FIELDS
 from .. import options as opt
 from .. import session
 from ..writes import acknowledge, text_from
@@ -17,6 +14,7 @@ def add(
     tags: opt.Tags = "",
     body: opt.Body = None,
     body_file: opt.BodyFile = "",
+    when: opt.When = None,
     id: opt.NewId = "",
     status: opt.Status = None,
     confidence: opt.Confidence = None,
@@ -36,6 +34,9 @@ def add(
     example_of: opt.Targets = "",
     link: opt.Links = None,
     cite: opt.Cites = None,
+    on_command: opt.OnCommand = None,
+    on_code: opt.OnCode = None,
+    enforce: opt.Enforce = False,
     personal: opt.Personal = False,
     everywhere: opt.Everywhere = False,
     dry_run: opt.DryRun = False,
@@ -47,9 +48,28 @@ def add(
     Examples:
     memory add fact "API runs on port 8080" --tags topic:api --body "Set in gateway.toml"
     memory add dec "Use JWT" --tags topic:auth --body-file why.txt --cite src/auth.py:10-40
+    memory add pref "Use pnpm" --tags tools --body "One lockfile." --on-command "^npm install"
     memory add pref "Answer briefly" --tags topic:style --body "I skim." --personal --everywhere
     """
-    flags = locals()
+    fields = _fields(
+        field,
+        confidence=confidence,
+        scope=scope,
+        source=source,
+        owner=owner,
+        review_after=review_after,
+        expires_at=expires_at,
+        valid_from=valid_from,
+    )
+    links = _links(
+        link,
+        relates=relates,
+        supports=supports,
+        depends=depends,
+        supersedes=supersedes,
+        contradicts=contradicts,
+        example_of=example_of,
+    )
     workspace = session.workspace()
     written = workspace.add(
         type,
@@ -58,9 +78,13 @@ def add(
         body=text_from(body, body_file) or "",
         id=id,
         status=status or "",
-        fields=_fields(flags) | dict(_pairs(field)),
-        links=_links(link, flags),
+        when=when or "",
+        fields=fields,
+        links=links,
         cite=cite or (),
+        on_command=on_command or "",
+        on_code=on_code or "",
+        enforce=enforce,
         review_days=review_days,
         dry_run=dry_run,
         personal=personal,
@@ -78,6 +102,7 @@ def update(
     title: opt.NewTitle = None,
     body: opt.Body = None,
     body_file: opt.BodyFile = "",
+    when: opt.When = None,
     add_tags: opt.TagList = "",
     remove_tags: opt.TagList = "",
     status: opt.Status = None,
@@ -100,6 +125,10 @@ def update(
     unlink: opt.Unlinks = None,
     cite: opt.Cites = None,
     uncite: opt.Uncites = None,
+    on_command: opt.OnCommand = None,
+    on_code: opt.OnCode = None,
+    enforce: opt.Enforce = False,
+    no_enforce: opt.NoEnforce = False,
     rebuild: opt.Rebuild = False,
     allow_secrets: opt.AllowSecrets = False,
 ) -> None:
@@ -111,25 +140,51 @@ def update(
     memory update DEC_use_jwt --confidence medium --add-tags repo:gateway
     memory update DEC_use_jwt --depends FACT_keys_rotate_daily --owner ""
     """
-    flags = locals()
-    usual = update.__kwdefaults__ or {}
-    if all(flags[name] == usual[name] for name in usual.keys() - {"rebuild", "allow_secrets"}):
+    if enforce and no_enforce:
+        raise InvalidInputError("--enforce and --no-enforce contradict each other. Give one.")
+    fields = _fields(
+        field,
+        confidence=confidence,
+        scope=scope,
+        source=source,
+        owner=owner,
+        review_after=review_after,
+        expires_at=expires_at,
+        valid_from=valid_from,
+        resolved_reason=reason or None,
+    )
+    links = _links(
+        link,
+        relates=relates,
+        supports=supports,
+        depends=depends,
+        supersedes=supersedes,
+        contradicts=contradicts,
+        example_of=example_of,
+    )
+    new_body = text_from(body, body_file)
+    # An empty text is a change, since it clears the value. An empty list is none.
+    texts = (title, new_body, when, status, on_command, on_code)
+    others = (fields, links, unlink, add_tags, remove_tags, cite, uncite, enforce, no_enforce)
+    if all(text is None for text in texts) and not any(others):
         raise InvalidInputError("Nothing to change was given. See: memory update --help")
     workspace = session.workspace()
     written = workspace.update(
         id,
         title=title,
-        body=text_from(body, body_file),
+        body=new_body,
+        when=when,
         status=status,
-        fields=_fields(flags)
-        | dict(_pairs(field))
-        | ({"resolved_reason": reason} if reason else {}),
+        fields=fields,
         add_tags=add_tags,
         remove_tags=remove_tags,
-        add_links=_links(link, flags),
-        remove_links=_links(unlink, {}),
+        add_links=links,
+        remove_links=_links(unlink),
         cite=cite or (),
         uncite=uncite or (),
+        on_command=on_command,
+        on_code=on_code,
+        enforce=enforce if enforce or no_enforce else None,
         allow_secrets=allow_secrets,
     )
     acknowledge("Updated", [written], workspace, rebuild)
@@ -142,12 +197,14 @@ def _pairs(given: list[str] | None) -> list[tuple[str, str]]:
     return [text.partition("=")[::2] for text in given or ()]
 
 
-def _fields(flags: Mapping[str, object]) -> dict[str, str]:
-    return {name: value for name in FIELDS if isinstance(value := flags.get(name), str)}
+def _fields(pairs: list[str] | None, **flags: str | None) -> dict[str, str]:
+    """Return the fields that were given, by flags of their own or as ``NAME=VALUE``."""
+    return {name: value for name, value in flags.items() if value is not None} | dict(_pairs(pairs))
 
 
-def _links(given: list[str] | None, flags: Mapping[str, object]) -> dict[str, list[str]]:
-    links = {name: [value] for name in CONTRACT_LINKS if isinstance(value := flags.get(name), str)}
-    for name, targets in _pairs(given):
+def _links(pairs: list[str] | None, **flags: str) -> dict[str, list[str]]:
+    """Return the links that were given, by flags of their own or as ``TYPE=IDS``."""
+    links = {name: [targets] for name, targets in flags.items() if targets}
+    for name, targets in _pairs(pairs):
         links.setdefault(name, []).append(targets)
     return links

@@ -1,12 +1,13 @@
-"""Bringing a ``conf.py`` from format 1 to format 2. Every other character stays as it is."""
+"""Bringing a ``conf.py`` up to the current format. Every other character stays as it is."""
 
 import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..model.schema import FORMAT_3_FIELDS, FORMAT_VERSION
 from ..store import settings
 
-_NEW_FIELDS = ("named_paths", "resolved_reason", "layer_links", "edit_stamp")
+_NEW_FIELDS = ("named_paths", "resolved_reason", "layer_links", "edit_stamp", *FORMAT_3_FIELDS)
 _NEW_STATUS = "resolved"
 _TEXT = {"schema": {"type": "string"}, "default": ""}
 
@@ -20,7 +21,7 @@ class _Splice(NamedTuple):
 
 
 def upgraded(source: str) -> str:
-    """Return the settings with format 2's number, status and fields."""
+    """Return the settings with the current format's number, status and fields."""
     data = source.encode()
     for start, end, text in sorted(_splices(source), reverse=True):
         data = data[:start] + text.encode() + data[end:]
@@ -52,10 +53,10 @@ def _splices(source: str) -> Iterator[_Splice]:
     for statement in ast.parse(source).body:
         match statement:
             case ast.Assign(targets=[ast.Name(id="memory_format")], value=number):
-                yield _Splice(start_of(number), end_of(number), "2")
+                yield _Splice(start_of(number), end_of(number), str(FORMAT_VERSION))
             case ast.Assign(targets=[ast.Name(id="needs_fields")], value=ast.Dict() as fields):
                 # After a field of our own, the new ones move no comment from its line.
-                anchor = _value_at(fields, "bank_row")
+                anchor = _value_at(fields, "edit_stamp") or _value_at(fields, "bank_row")
                 if isinstance(anchor, ast.Name) and values.get(anchor.id) == _TEXT:
                     new = [name for name in _NEW_FIELDS if name not in declared]
                     text = "".join(f',\n    "{name}": {anchor.id}' for name in new)

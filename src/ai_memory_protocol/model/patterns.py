@@ -1,0 +1,88 @@
+"""The regular expressions of triggers.
+
+They are data from a repository, so they are matched with RE2, which no pattern can make hang.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import Protocol
+
+from .errors import InvalidInputError, shown
+
+TRIGGER_FIELDS = ("on_command", "on_code")
+_YES, _NO = ("yes", "true"), ("no", "false", "")
+
+
+class Found(Protocol):
+    """One match of a pattern."""
+
+    def span(self) -> tuple[int, int]:
+        """Return where it starts and ends."""
+
+
+class Pattern(Protocol):
+    """A compiled pattern."""
+
+    def search(self, text: str) -> Found | None:
+        """Return the first match."""
+
+    def finditer(self, text: str) -> Iterable[Found]:
+        """Yield every match."""
+
+
+def compiled(pattern: str, field: str = "pattern") -> Pattern:
+    """Compile a pattern, or refuse it with the position of its fault."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        result: Pattern = re2.compile(pattern, options)
+    except re2.error as error:
+        cause = error.args[0]
+        text = cause.decode(errors="replace") if isinstance(cause, bytes) else str(cause)
+        raise InvalidInputError(_fault(pattern, field, text)) from None
+    return result
+
+
+def checked(pattern: str, field: str) -> Pattern:
+    """Compile a trigger's pattern. Refuse one that would match everywhere, too."""
+    result = compiled(pattern, field)
+    if result.search("") and result.search("x"):
+        raise InvalidInputError(
+            f"The {field} pattern {shown(pattern)} matches anything, even an empty line. "
+            "Look for a stray '|', '*' or '?'."
+        )
+    return result
+
+
+def is_enforced(value: str) -> bool:
+    """Whether the value of an ``enforce`` field switches it on."""
+    return value.strip().lower() in _YES
+
+
+def enforce_value(value: str) -> str:
+    """Return the value of an ``enforce`` field as it is stored, or refuse it."""
+    if value.strip().lower() not in (*_YES, *_NO):
+        raise InvalidInputError(f"The field enforce is {shown(value)}. Write yes or no.")
+    return "yes" if is_enforced(value) else ""
+
+
+def _fault(pattern: str, field: str, error: str) -> str:
+    cause, _, fragment = error.partition(": ")
+    position = max(pattern.find(fragment), 0)
+    if fragment == pattern:
+        # For an unbalanced bracket RE2 quotes the whole pattern, and Python's parser has the place.
+        try:
+            re.compile(pattern)
+        except re.error as located:
+            position = located.pos or 0
+        except (OverflowError, RecursionError):
+            pass
+    advice = "Put a backslash before a character that is meant literally."
+    if re.match(r"\(\?<?[=!]|\(\?<$|\\[1-9]", fragment):
+        advice = "Patterns are in RE2 syntax, which has no lookaround and no backreferences."
+    return (
+        f"The {field} pattern {shown(pattern)} is faulty at position {position + 1} "
+        f"({cause}). {advice}"
+    )
