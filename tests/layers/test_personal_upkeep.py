@@ -58,7 +58,7 @@ def test_verify_takes_shared_and_personal_memories_together_or_not_at_all(flagge
 def test_prune_reaches_a_deprecated_personal_memory(workspace):
     mine, kept = add(workspace, "Mine", personal=True), add(workspace, "Kept", personal=True)
     workspace.deprecate(add(workspace, "Always", everywhere=True))
-    assert "memory prune" in memory("deprecate", mine).stderr
+    assert "nothing supersedes it" in memory("deprecate", mine).stderr
     assert "Removed 0 memories.\nDeprecated personal" in memory("prune", "--yes").stdout
     assert "Removed 2 memories" in memory("prune", "--personal", "--yes").stdout
     assert [memory.id for memory in workspace.list(all=True, personal=True)] == [kept]

@@ -4,10 +4,13 @@ import os
 from collections.abc import Callable
 
 from ..model.errors import MemoryProtocolError
+from . import programs
 
+#: The oldest git that has every option used here. The newest of them is ``log --diff-merges``.
+OLDEST_VERSION = (2, 31)
 # Paths are never patterns, and a user's settings change nothing that is read here.
-_GIT = (
-    *("git", "--literal-pathspecs", "--no-optional-locks"),
+_OPTIONS = (
+    *("--literal-pathspecs", "--no-optional-locks"),
     *("-c", "i18n.logOutputEncoding=UTF-8", "-c", "color.ui=false", "-c", "core.quotePath=false"),
 )
 #: Git's exit status for a fatal error, as opposed to an answer of "no".
@@ -19,9 +22,10 @@ OFFLINE = ("-c", "protocol.allow=never")
 class GitError(MemoryProtocolError):
     """Git could not be started, or refused a command."""
 
-    def __init__(self, message: str, status: int = FATAL) -> None:
+    def __init__(self, message: str, status: int = FATAL, output: bytes = b"") -> None:
         super().__init__(message)
         self.status = status
+        self.output = output
 
 
 def run(folder: str, *arguments: str, given: bytes = b"") -> bytes:
@@ -30,7 +34,7 @@ def run(folder: str, *arguments: str, given: bytes = b"") -> bytes:
 
     try:
         done = subprocess.run(
-            [*_GIT, *arguments],
+            [_program(), *_OPTIONS, *arguments],
             cwd=folder,
             input=given,
             capture_output=True,
@@ -43,16 +47,17 @@ def run(folder: str, *arguments: str, given: bytes = b"") -> bytes:
         ) from error
     if done.returncode:
         cause = done.stderr.decode("utf-8", "replace").strip()
-        raise GitError(f"git {arguments[0]} failed: {cause}", done.returncode)
+        raise GitError(f"git {arguments[0]} failed: {cause}", done.returncode, done.stdout)
     return done.stdout
 
 
 def start(folder: str, *arguments: str) -> Callable[[], str]:
     """Start a git command, and return a function that waits for what it prints.
 
-    As with :func:`attempt`, that is empty if git fails. This avoids importing ``subprocess``.
+    As with :func:`attempt`, that is empty if git fails. Hooks come this way, because importing
+    ``subprocess`` takes longer than git does: ``benchmarks.launcher`` measures it.
     """
-    if not hasattr(os, "posix_spawnp"):
+    if not hasattr(os, "posix_spawn"):
         return lambda: _attempt_portably(folder, *arguments)
     reading, writing = os.pipe()
     streams = [
@@ -60,9 +65,9 @@ def start(folder: str, *arguments: str) -> Callable[[], str]:
         (os.POSIX_SPAWN_DUP2, writing, 1),
         (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
     ]
-    words = [*_GIT, "-C", folder, *arguments]
+    words = ["git", *_OPTIONS, "-C", folder, *arguments]
     try:
-        process = os.posix_spawnp("git", words, _environment(), file_actions=streams)
+        process = os.posix_spawn(_program(), words, _environment(), file_actions=streams)
     except (OSError, ValueError):
         os.close(reading)
         return lambda: ""
@@ -78,6 +83,12 @@ def start(folder: str, *arguments: str) -> Callable[[], str]:
     return wait
 
 
+def _program() -> str:
+    if path := programs.find("git"):
+        return path
+    raise FileNotFoundError("it is not on the PATH")
+
+
 def _environment() -> dict[str, str]:
     # A hook's own GIT_DIR may be relative, and would then be wrong from another folder.
     return {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
@@ -91,6 +102,12 @@ def text(folder: str, *arguments: str) -> str:
 def attempt(folder: str, *arguments: str) -> str:
     """Return what a git command prints, or an empty string if it fails."""
     return start(folder, *arguments)()
+
+
+def version() -> tuple[int, ...]:
+    """Return the first two numbers of git's version."""
+    number = text(os.curdir, "version").split()[2]
+    return tuple(int(part) for part in number.split(".")[:2])
 
 
 def _attempt_portably(folder: str, *arguments: str) -> str:

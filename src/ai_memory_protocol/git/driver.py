@@ -6,7 +6,7 @@ import sys
 
 from ..store.location import inside
 from ..textfile import decode, read_bytes
-from . import checkout, command
+from . import checkout, command, tracking
 
 _ATTRIBUTE = "*.rst merge=memory"
 _SETTING = "merge.memory.driver"
@@ -16,6 +16,7 @@ def install(root: str) -> None:
     """Name the driver in the workspace's ``.gitattributes``, and define it in this clone."""
     checkout.require_repository(root, "The merge driver")
     if not is_named(root):
+        tracking.refuse_left_out(os.path.join(root, ".gitattributes"))
         file = decode(read_bytes(root, ".gitattributes") or b"")
         gap = file.newline if file.text and not file.text.endswith("\n") else ""
         with open(inside(root, ".gitattributes"), "ab") as attributes:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import tempfile
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +10,7 @@ from ..model.memory import Memory
 from ..model.schema import STAMP, Schema
 from ..store import reader, verbatim
 from ..store.document import Document
+from . import command
 
 Value = TypeVar("Value")
 # Both sides set these as a matter of course, and the later date is right for both.
@@ -231,12 +231,9 @@ def _merge_bytes(old: bytes, mine: bytes, yours: bytes, *, prefer: Preference = 
         for name, data in (("ours", mine), ("base", old), ("theirs", yours)):
             with open(os.path.join(folder, name), "wb") as file:
                 file.write(data)
-        done = subprocess.run(
-            ["git", "merge-file", "-p", *flags, "ours", "base", "theirs"],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=False,
-        )
-    # Git exits with the number of conflicts, or above 127 when it could not merge at all.
-    return Merged(done.stdout if 0 <= done.returncode <= 127 else mine, done.returncode != 0)
+        try:
+            merged = command.run(folder, "merge-file", "-p", *flags, "ours", "base", "theirs")
+        except command.GitError as error:
+            # Git exits with the number of conflicts, or above 127 when it could not merge at all.
+            return Merged(error.output if 0 < error.status <= 127 else mine, has_conflict=True)
+    return Merged(merged, has_conflict=False)

@@ -2,18 +2,21 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..model import ids, values
 from ..model.errors import InvalidInputError, one_of
 from ..model.memory import EVERYWHERE, PERSONAL, Memory, layer_links
 from ..model.results import Problem, Written
+from ..model.schema import FORMAT_VERSION
 from ..store import location
-from ..transaction import layers
+from ..textfile import read_bytes
+from ..transaction import layer_indexes
+from ..transaction import personal as personal_folders
 from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
-from .opening import open_storage
+from .opening import link_refusal, open_storage
 
 if TYPE_CHECKING:
     from ..transaction.edit import Edit  # A hook has no time to load it.
@@ -59,10 +62,7 @@ class Target(NamedTuple):
         found = {}
         for name, memory in _find(view, names).items():
             if not self.origin and memory.is_personal:
-                raise InvalidInputError(
-                    f"{memory.id} is personal, and a committed memory cannot link to it. "
-                    f"Link the other way round, with: memory update {memory.id}"
-                )
+                raise link_refusal(memory.id)
             if self.origin == EVERYWHERE:
                 raise InvalidInputError(
                     f"{memory.id} belongs to this project, so a memory for every project cannot "
@@ -72,7 +72,10 @@ class Target(NamedTuple):
         return found
 
     def shadow_notices(self, memory: Memory) -> tuple[Problem, ...]:
-        """Return a notice if another layer has the ID of a memory that was just added here."""
+        """Return what may hide a memory that was just added here: from git, or from recall."""
+        return (*self.storage.ignore_notices([memory]), *self._same_id_notices(memory))
+
+    def _same_id_notices(self, memory: Memory) -> tuple[Problem, ...]:
         found = self.project.find_layers().layers
         if not found:
             return ()
@@ -95,27 +98,53 @@ def chosen(
     if not (personal or everywhere):
         yield Target(project, project)
         return
+    origin = EVERYWHERE if everywhere else PERSONAL
+    if location.contains(project.root, personal_folders.data_folder()):
+        raise InvalidInputError(
+            "MEMORY_HOME is inside the project's workspace, where memories are shared. "
+            "Point it to a folder outside."
+        )
+    if everywhere:
+        folder: str | None = personal_folders.everywhere_folder()
+    else:
+        folder = personal_folders.project_folder(project.root)
+    with ExitStack() as stack:
+        if dry_run:
+            root = stack.enter_context(_scratch_copy(folder))
+        else:
+            root = _created(folder or personal_folders.new_project_folder(project.root))
+        yield stack.enter_context(_opened(project, root, origin))
+
+
+def _created(folder: str) -> str:
+    """Return the real path of a personal workspace, which is made if it is not there yet."""
+    if location.is_workspace(folder):
+        return os.path.realpath(folder)
+    from ..sphinx import scaffold
+
+    # Another process may be making it just now, and begins with the .gitignore.
+    contents = os.listdir(folder) if os.path.isdir(folder) else []
+    if contents and read_bytes(folder, ".gitignore") not in (b"*\n", b""):
+        raise InvalidInputError(
+            f"{folder} holds other files, so personal memories cannot go there. "
+            "Point MEMORY_HOME to another folder."
+        )
+    return scaffold.create(personal_folders.prepare(folder), name="Personal memory")
+
+
+@contextmanager
+def _scratch_copy(folder: str | None) -> Iterator[str]:
+    """Yield a stand-in for a personal workspace, which a dry run may create and upgrade."""
+    import shutil
     import tempfile
 
     from ..sphinx import scaffold
 
-    if everywhere:
-        folder, origin = layers.everywhere_folder(), EVERYWHERE
-    else:
-        folder, origin = layers.project_folder(project.root, remember=not dry_run), PERSONAL
     with tempfile.TemporaryDirectory() as scratch:
-        if location.is_workspace(folder):
-            root = os.path.realpath(folder)
-        elif dry_run:
-            root = scaffold.create(scratch)
-        else:
-            os.makedirs(layers.data_folder(), mode=0o700, exist_ok=True)
-            # This also hides it from a repository that holds the user's home folder.
-            home, name = os.path.split(os.path.realpath(layers.data_folder()))
-            location.private_folder(home, name)
-            root = scaffold.create(folder, name="Personal memory")
-        with _opened(project, root, origin) as target:
-            yield target
+        if folder and location.is_workspace(folder):
+            working_files = shutil.ignore_patterns("_build", ".state")
+            shutil.copytree(folder, scratch, ignore=working_files, dirs_exist_ok=True)
+        yield scaffold.create(scratch)
 
 
 @contextmanager
@@ -154,6 +183,14 @@ def personal_targets(project: Storage) -> Iterator[Target]:
         if layer.is_personal:
             with _opened(project, layer.root, layer.origin) as target:
                 yield target
+
+
+def forget_removed_text(project: Storage) -> None:
+    """Delete the working files that may still hold the text of a removed personal memory."""
+    project.close()
+    layer_indexes.forget_personal_text()
+    for target in personal_targets(project):
+        target.storage.index.discard()
 
 
 def dir_option(view: Transaction, memory: Memory) -> str:
@@ -201,8 +238,13 @@ def without_layer_links(old: Memory, links: Links) -> Links:
 
 @contextmanager
 def _opened(project: Storage, root: str, origin: str) -> Iterator[Target]:
+    """Open a personal workspace for writing. It has no reviewers, so it is upgraded unasked."""
     storage = open_storage(root, project.working_directory, project_root=project.root)
     with closing(storage):
+        if storage.read(lambda view: view.schema.version) < FORMAT_VERSION:
+            from ..sphinx.upgrade import upgrade
+
+            storage.write(upgrade)
         yield Target(project, storage, origin)
 
 

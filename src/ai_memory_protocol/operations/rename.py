@@ -6,6 +6,14 @@ from ..model.memory import Memory
 from ..search.catalog import Filter
 from ..store import placement
 from ..transaction.edit import Edit
+from ..transaction.storage import Storage
+from . import layers
+
+
+def rename_in_layer(project: Storage, memory_id: str, new_id: str, *, at: str = "") -> Memory:
+    """Rename a memory in the layer that holds it."""
+    with layers.holding(project, [memory_id]) as target:
+        return target.storage.write(lambda edit: rename(edit, memory_id, new_id, at=at))
 
 
 def rename(edit: Edit, memory_id: str, new_id: str, *, at: str = "") -> Memory:

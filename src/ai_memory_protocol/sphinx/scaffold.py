@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from ..git import checkout, journaling
+from ..git import checkout, command, journaling, tracking
 from ..model import limits, values
 from ..model.errors import InvalidInputError
 from ..model.schema import TYPES
@@ -47,6 +47,13 @@ def create(path: str, *, name: str = "", author: str = "") -> str:
     """Write the files that a workspace lacks, overwriting none. Return its real path."""
     folder = Path(path).expanduser().resolve()
     root, files = str(folder), template_files(name, author)
+    tracking.refuse_left_out(root)
+    deleted = {file.name: file.blob for file in tracking.tracked(root) if not file.is_present}
+    if location.CONF in deleted:
+        raise InvalidInputError(
+            f"Git has a workspace in {path}, and its files were deleted here. Bring it back with: "
+            f"git restore {path}\nTo start afresh instead, first run: git rm -r {path}"
+        )
     if (folder / location.CONF).exists():
         if not location.is_workspace(root):
             raise InvalidInputError(
@@ -58,6 +65,7 @@ def create(path: str, *, name: str = "", author: str = "") -> str:
             return root  # The present templates need the settings that memory upgrade brings.
     if shim.has_copied_site(root):
         del files[shim.FILE]
+    files = _as_git_has_them(root, files, deleted)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -67,6 +75,22 @@ def create(path: str, *, name: str = "", author: str = "") -> str:
         missing = {name: data for name, data in files.items() if not (folder / name).exists()}
         journaling.commit(root, {name: journal.Replacement(None, d) for name, d in missing.items()})
     return root
+
+
+def _as_git_has_them(
+    root: str, files: dict[str, bytes], deleted: dict[str, str]
+) -> dict[str, bytes]:
+    """Put the team's version, given as a blob, in place of the template of each deleted file."""
+    names = [name for name in files if name in deleted]
+    if not names:
+        return files
+    contents = command.blobs(root, [deleted[name] for name in names])
+    restored = files | {name: data for name, data in zip(names, contents, strict=True) if data}
+    # A file of memories is needed by no build, and its entries may have moved to another.
+    for kind in TYPES.values():
+        if (name := placement.file_name(kind, "", 1)) in deleted:
+            del restored[name]
+    return restored
 
 
 def write_workflow(root: str) -> str:
@@ -87,7 +111,7 @@ def write_workflow(root: str) -> str:
         raise InvalidInputError("GitHub would evaluate '${{' in the folder's name. Rename it.")
     text = text.replace("@SOURCE@", source).replace('"@FOLDER@"', json.dumps(folder))
     try:
-        if not target.exists():
+        if not (target.exists() or tracking.left_out(str(target))):
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_text(text, encoding="utf-8")
     except OSError as error:

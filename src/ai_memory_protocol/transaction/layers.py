@@ -2,19 +2,16 @@
 
 import os
 import re
-import sys
 from typing import NamedTuple
 
 from ..git import checkout
-from ..model import ids
 from ..model.memory import EVERYWHERE, PERSONAL
 from ..model.results import Problem
 from ..store import location
 from ..store.location import CONF, FOLDER, Layer
 from ..textfile import read_bytes
+from . import personal
 
-#: In git's own folder, so that it is shared by worktrees, moves with the clone and is never pushed.
-_PROJECT_MARKER = "memory-project"
 _MOST_LAYERS = 50
 
 
@@ -32,55 +29,17 @@ def find(root: str) -> Layers:
         for found in (*_above(layer.root), *_included(layer, notices)):
             if len(shared) < _MOST_LAYERS and all(found != known.root for known in shared):
                 shared.append(Layer(_name(found, shared), found))
-    if not os.path.isdir(data_folder()):
+    if not os.path.isdir(personal.data_folder()):
         return Layers(tuple(shared), tuple(notices))
-    nearest, farthest = (
-        [Layer(name, os.path.realpath(folder), is_personal=True)]
-        if location.is_workspace(folder) and os.path.realpath(folder) != root
-        else []
-        for name, folder in ((PERSONAL, project_folder(root)), (EVERYWHERE, everywhere_folder()))
-    )
+    nearest = _personal(PERSONAL, personal.project_folder(root), root)
+    farthest = _personal(EVERYWHERE, personal.everywhere_folder(), root)
     return Layers((*nearest, *shared, *farthest), tuple(notices))
 
 
-def data_folder() -> str:
-    """Return where the user's own memories are kept."""
-    if chosen := os.environ.get("MEMORY_HOME"):
-        return os.path.abspath(os.path.expanduser(chosen))
-    usual = {"darwin": "~/Library/Application Support", "win32": "~/AppData/Local"}
-    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_DATA_HOME"
-    base = os.environ.get(variable, "")
-    if not os.path.isabs(base):
-        base = os.path.expanduser(usual.get(sys.platform, "~/.local/share"))
-    return os.path.join(base, "ai-memory-protocol")
-
-
-def everywhere_folder() -> str:
-    """Return the user's workspace for all projects."""
-    return os.path.join(data_folder(), "everywhere")
-
-
-def project_folder(root: str, *, remember: bool = False) -> str:
-    """Return the user's workspace for this project. ``remember`` ties it to the clone."""
-    top = checkout.project_top(root)
-    here = checkout.find(top)
-    home = os.path.realpath(here.common_dir) if here else top
-    marker = os.path.join(home, _PROJECT_MARKER)
-    name = (read_bytes("", marker) or b"").decode("utf-8", "replace").strip() if here else ""
-    if not re.fullmatch(r"[\w-]+", name):
-        label = ids.slug(os.path.basename(home.removesuffix(f"{os.sep}.git")))
-        name = f"{label}-{ids.fingerprint(home)}"
-        if remember and here and os.access(home, os.W_OK):
-            with open(marker, "w", encoding="utf-8") as file:
-                file.write(f"{name}\n")
-    return os.path.join(data_folder(), "projects", name)
-
-
-def index_path(root: str, layers: tuple[Layer, ...]) -> str:
-    """Return where the index of these layers is kept. Personal text stays out of the project."""
-    name = f"layers-{ids.fingerprint(repr(layers))}.sqlite3"
-    is_personal = any(layer.is_personal for layer in layers)
-    return os.path.join(os.path.realpath(data_folder()) if is_personal else root, "_build", name)
+def _personal(origin: str, folder: str | None, root: str) -> list[Layer]:
+    if not (folder and location.is_workspace(folder)) or os.path.realpath(folder) == root:
+        return []
+    return [Layer(origin, os.path.realpath(folder), is_personal=True)]
 
 
 def _above(root: str) -> list[str]:
@@ -90,7 +49,7 @@ def _above(root: str) -> list[str]:
     found = []
     while here and location.contains(here.top, folder):
         candidate = os.path.join(folder, FOLDER)
-        if candidate != root and location.is_workspace(candidate):
+        if candidate != root and location.is_workspace(candidate) and not personal.holds(candidate):
             found.append(os.path.realpath(candidate))
         if folder == here.top:
             break
@@ -132,7 +91,7 @@ def _workspace_named(root: str, path: str) -> str | None:
     for start in starts if "\0" not in path else ():
         found = location.workspace_at(os.path.normpath(os.path.join(start, path)))
         # A committed setting must not bring the user's own memories in as shared ones.
-        if found and not location.contains(os.path.realpath(data_folder()), found):
+        if found and not personal.holds(found):
             return found
     return None
 

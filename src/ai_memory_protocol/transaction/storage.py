@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ..model.errors import StorageError
 from ..model.memory import Memory
-from ..model.results import Written
+from ..model.results import Problem, Written
 from ..search.catalog import Catalog
 from ..search.index import Index
 from ..store.location import Layer
 from ..store.lock import PATIENCE_SECONDS, locked
-from . import layers
+from . import layer_indexes, layers
 from .reading import Transaction
 
 if TYPE_CHECKING:
@@ -33,12 +33,14 @@ class Storage:
         root: str,
         *,
         before_commit: Callable[[Edit], None],
+        refuse_leaks: Callable[[Storage, Edit], None],
         working_directory: str | None,
         patience: float = PATIENCE_SECONDS,
         project_root: str = "",
     ) -> None:
         """``before_commit`` ends every write, to keep what is derived from memories in step.
 
+        ``refuse_leaks`` sees every write, and every dry run, before anything is stored.
         ``patience`` is how many seconds to wait for a lock. ``project_root`` is the project's own
         workspace, where ``root`` is a personal one.
         """
@@ -50,6 +52,7 @@ class Storage:
         self._patience = patience
         self._mutex = allocate_lock()
         self._before_commit = before_commit
+        self._refuse_leaks = refuse_leaks
 
     def close(self) -> None:
         """Close the index files. A later transaction opens them again."""
@@ -103,9 +106,17 @@ class Storage:
         self, work: Callable[[Edit], Result], *, allow_secrets: bool = False, dry_run: bool = False
     ) -> Result:
         """Run ``work`` and store all that it did, or nothing. It may be run more than once."""
+
+        def rehearse(catalog: Catalog) -> Result:
+            edit = self._edit(catalog, allow_secrets)
+            result = work(edit)
+            self._refuse_leaks(self, edit)
+            return result
+
         if dry_run:
+            self._refuse_partial_checkout()
             with self._borrow_index() as index:
-                return index.read(lambda catalog: work(self._edit(catalog, allow_secrets)))
+                return index.read(rehearse)
         return self.write_then(work, lambda result, _: result, allow_secrets=allow_secrets)
 
     def write_memories(
@@ -116,7 +127,8 @@ class Storage:
 
         def finish(done: tuple[list[Memory], Edit], catalog: Catalog) -> list[Written]:
             memories, edit = done
-            return report(memories, catalog, notices=edit.notices, unchanged=edit.unchanged)
+            notices = [*edit.notices, *self.ignore_notices(memories)]
+            return report(memories, catalog, notices=notices, unchanged=edit.unchanged)
 
         return self.write_then(lambda edit: (work(edit), edit), finish, allow_secrets=allow_secrets)
 
@@ -135,8 +147,10 @@ class Storage:
             edit = self._edit(catalog, allow_secrets)
             result = work(edit)
             self._before_commit(edit)
+            self._refuse_leaks(self, edit)
             return result, edit
 
+        self._refuse_partial_checkout()
         with self._borrow_index() as index, locked(self.root, patience=self._patience):
             journaling.recover(self.root)
             for _ in range(_ATTEMPTS):
@@ -154,6 +168,23 @@ class Storage:
         _embed_in_background(self.root)
         return report
 
+    def ignore_notices(self, memories: Sequence[Memory]) -> list[Problem]:
+        """Return a notice for each file of these memories that git ignores."""
+        from ..git import tracking
+
+        if self.project_root:
+            return []  # Personal memories are meant to stay out of git.
+        first_in_file = {memory.file: memory.id for memory in reversed(memories)}
+        ignored = tracking.ignored(self.root, first_in_file)
+        return [each.problem(first_in_file[each.path]) for each in ignored]
+
+    def _refuse_partial_checkout(self) -> None:
+        """A write must see every file: IDs, links and the settings may be in any of them."""
+        from ..git import tracking
+
+        if not self.project_root:
+            tracking.refuse_left_out(self.root)
+
     @contextmanager
     def _borrow_index(self, found: tuple[Layer, ...] = ()) -> Iterator[Index]:
         """Yield the open index; while another thread uses that, a second connection to it."""
@@ -169,7 +200,7 @@ class Storage:
             self._mutex.release()
 
     def _new_index(self, found: tuple[Layer, ...]) -> Index:
-        path = layers.index_path(self.root, found) if found else ""
+        path = layer_indexes.path_for(self.root, found) if found else ""
         return Index(self.root, layers=found, path=path, patience=self._patience)
 
     def _edit(self, catalog: Catalog, allow_secrets: bool) -> Edit:

@@ -1,20 +1,27 @@
 """Examining a workspace and its surroundings."""
 
 import os
+import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import NamedTuple
 
-from ...git import checkout, command, driver
+from ...git import checkout, command, driver, tracking
 from ...model.errors import BuildError, MemoryProtocolError
 from ...model.results import ADVICE, FAULT, FIXED, OK, Finding
 from ...model.schema import FORMAT_VERSION, Schema
 from ...sphinx import build, needs_json, scaffold, shim
 from ...store import placement
 from ...textfile import decode, read_bytes
+from ...transaction import layer_indexes, personal
 from ...transaction.edit import Edit
 from ...transaction.storage import Storage
 from ..semantic import model_status
 from .check import check
+from .sharing import sharing_problems
+
+#: The oldest SQLite that has all that the index uses. The newest is ``remove_diacritics 2``.
+OLDEST_SQLITE = (3, 27)
 
 
 class _Fixable(NamedTuple):
@@ -25,8 +32,10 @@ class _Fixable(NamedTuple):
 
 def examine(storage: Storage, fix: bool) -> list[Finding]:
     """Return the findings; with ``fix``, apply the remedies that are safe."""
-    findings = []
-    for examination in (_index, _files, _layers, _memories, _dependencies, _model, _git):
+    findings = list(_versions())
+    if any(finding.area == "index" for finding in findings):
+        return findings  # Everything else reads the index.
+    for examination in (_index, _files, _layers, _personal, _memories, _dependencies, _model, _git):
         for found in examination(storage):
             findings.append(found if isinstance(found, Finding) else _fix_if_asked(found, fix))
     return findings
@@ -44,6 +53,37 @@ def _fix_if_asked(found: _Fixable, fix: bool) -> Finding:
 
 def _schema(storage: Storage) -> Schema:
     return storage.read(lambda transaction: transaction.schema)
+
+
+def _versions() -> Iterator[Finding]:
+    """Yield a fault for a git or an SQLite that is too old, or lacks what is used."""
+    try:
+        if (found := command.version()) < command.OLDEST_VERSION:
+            message = f"git {_dotted(found)} is too old for history and merging."
+            remedy = f"install git {_dotted(command.OLDEST_VERSION)} or later"
+            yield Finding("git", FAULT, message, remedy)
+    except command.GitError:
+        yield Finding("git", ADVICE, "git is not installed.", "install it to share the memories")
+    if lack := _what_sqlite_lacks():
+        remedy = f"use a Python with SQLite {_dotted(OLDEST_SQLITE)} or later, with FTS5 and JSON"
+        yield Finding("index", FAULT, f"SQLite {sqlite3.sqlite_version} {lack}.", remedy)
+
+
+def _what_sqlite_lacks() -> str:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        return "is too old"
+    trials = {"FTS5": "CREATE VIRTUAL TABLE trial USING fts5(text)", "JSON": "SELECT json('1')"}
+    with closing(sqlite3.connect(":memory:")) as db:
+        for feature, statement in trials.items():
+            try:
+                db.execute(statement)
+            except sqlite3.OperationalError:
+                return f"lacks {feature}"
+    return ""
+
+
+def _dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
 
 
 def _index(storage: Storage) -> Iterator[Finding | _Fixable]:
@@ -93,8 +133,27 @@ def _layers(storage: Storage) -> Iterator[Finding]:
         yield Finding("layers", ADVICE, f"{notice._replace(remedy='')}.", notice.remedy)
 
 
+def _personal(storage: Storage) -> Iterator[Finding | _Fixable]:
+    if abandoned := layer_indexes.abandoned():
+        message = "Indexes of checkouts that are gone still hold personal text."
+        finding = Finding("layers", ADVICE, message, "memory doctor --fix")
+        yield _Fixable(finding, lambda: layer_indexes.remove(abandoned))
+    home = personal.data_folder()
+    if os.environ.get("MEMORY_HOME") and read_bytes(home, ".gitignore") == b"*\n":
+        message = f"{home}/.gitignore, as earlier releases wrote it, hides all there from git."
+        remedy = "if your own files are there, change its * to /everywhere/ and /projects/"
+        yield Finding("layers", ADVICE, message, remedy)
+    namesakes, marker = personal.namesakes(storage.root)
+    if namesakes and not personal.project_folder(storage.root):
+        names = " or ".join(map(os.path.basename, namesakes))
+        message = "A project with this one's folder name has personal memories; this one has none."
+        yield Finding("layers", ADVICE, message, f"if it is the same, write {names} to {marker}")
+
+
 def _memories(storage: Storage) -> Iterator[Finding | _Fixable]:
     problems = storage.read(lambda transaction: check(transaction, drift=False))
+    for problem in sharing_problems(storage):
+        yield Finding("git", FAULT, f"{problem._replace(remedy='')}.", problem.remedy)
     for problem in problems:
         finding = Finding("workspace", FAULT, f"{problem._replace(remedy='')}.", problem.remedy)
         if problem.kind == "encoding" and _is_decodable(storage.root, problem.file):
@@ -142,8 +201,11 @@ def _git(storage: Storage) -> Iterator[Finding | _Fixable]:
     except command.GitError as error:
         yield Finding("git", FAULT, " ".join(str(error).split()), "do as git says")
         return
-    if command.attempt(root, "ls-files", "--others", "--ignored", "--exclude-standard", "conf.py"):
-        yield Finding("git", FAULT, "git ignores the workspace.", "take it out of .gitignore")
+    frozen = [file.name for file in tracking.tracked(root) if file.is_skipped and file.is_present]
+    if frozen:
+        message = f"git was told to overlook changes to {', '.join(frozen[:5])}."
+        remedy = "git update-index --no-assume-unchanged FILE, and likewise --no-skip-worktree"
+        yield Finding("git", FAULT, message, remedy)
     if command.attempt(root, "ls-files", "_build", ".state"):
         remedy = f"git -C {root} rm -r --cached --ignore-unmatch _build .state"
         yield Finding("git", FAULT, "Working files are committed.", remedy)

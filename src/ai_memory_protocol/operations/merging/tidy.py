@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...git import checkout
+from ...git import checkout, tracking
 from ...model.errors import InvalidInputError, StorageError
 from ...model.schema import MemoryType
 from ...store import placement
@@ -43,6 +43,10 @@ def tidy(edit: Edit) -> list[Fold]:
                 folds.append(Fold(name, _fold(edit, edit.files.open(name), kind, heading)))
                 edit.files.put(name, None)
                 break
+    kept = [name for name, change in edit.files.replacements().items() if change.after is not None]
+    for notice in tracking.ignore_notices(edit.root, kept):
+        # The commit would delete the branches' files, and not have the file that replaces them.
+        raise InvalidInputError(f"Nothing was folded: {notice.message}. Narrow that rule first.")
     return folds
 
 
