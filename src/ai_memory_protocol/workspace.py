@@ -503,11 +503,14 @@ class Workspace:
 
     # The workspace itself
 
-    def check(self, *, drift: bool = False) -> builtins.list[Problem]:
-        """Return all that is wrong, without Sphinx. ``drift`` includes changed citations."""
+    def check(self, *, drift: bool = False, since: str = "") -> builtins.list[Problem]:
+        """Return all that is wrong, without Sphinx. ``drift`` includes changed citations.
+
+        ``since``, a revision or a date, includes the code that has broken a rule since then.
+        """
         from .operations.health.check import check
 
-        return self._storage.read(lambda view: check(view, drift=drift))
+        return self._storage.read(lambda view: check(view, drift=drift, since=since))
 
     def rebuild(self, *, html: bool = False, fresh: bool = False) -> builtins.list[Problem]:
         """Run Sphinx, and so ``conf.py``. Return its failed gates and other warnings.

@@ -132,6 +132,9 @@ Enforce = Annotated[
 NoEnforce = Annotated[bool, Option("--no-enforce", help="Only remind again.", panel=_TRIGGERS)]
 
 Drift = Annotated[bool, Option("--drift", help="Also fail on citations whose code changed.")]
+Since = Annotated[
+    str, Option(metavar="BASE", help="Also report code that has broken a rule since this revision.")
+]
 CheckFormat = Annotated[
     str,
     Option(

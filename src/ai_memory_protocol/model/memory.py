@@ -44,6 +44,11 @@ class Memory(NamedTuple):
         return self.field("when") or when.split(self.body)[1]
 
     @property
+    def former_ids(self) -> tuple[str, ...]:
+        """The IDs that it had before it was renamed, the oldest first."""
+        return tuple(self.field("former_ids").replace(",", " ").split())
+
+    @property
     def is_personal(self) -> bool:
         """Whether it comes from one of the user's own layers."""
         return self.origin in (PERSONAL, EVERYWHERE)

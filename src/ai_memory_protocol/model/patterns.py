@@ -4,12 +4,13 @@ They are data from a repository, so they are matched with RE2, which no pattern 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from .errors import InvalidInputError, shown
 
 TRIGGER_FIELDS = ("on_command", "on_code")
+_MEMORY_FOR_MANY = 256 * 2**20
 _YES, _NO = ("yes", "true"), ("no", "false", "")
 
 
@@ -23,8 +24,8 @@ class Found(Protocol):
 class Pattern(Protocol):
     """A compiled pattern."""
 
-    def search(self, text: str) -> Found | None:
-        """Return the first match."""
+    def search(self, text: str, pos: int = 0) -> Found | None:
+        """Return the first match that starts at a position or later."""
 
     def finditer(self, text: str) -> Iterable[Found]:
         """Yield every match."""
@@ -56,9 +57,32 @@ def checked(pattern: str, field: str) -> Pattern:
     return result
 
 
+def matcher_of_any(patterns: Sequence[str]) -> Callable[[str], list[int]]:
+    """Return a function that tells, in one pass over a text, which of the patterns match in it."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    options.max_mem = _MEMORY_FOR_MANY
+    together = re2.Set.SearchSet(options)
+    try:
+        for pattern in patterns:
+            together.Add(pattern)
+        together.Compile()
+    except re2.error:  # They are too large to be compiled as one.
+        each = [compiled(pattern) for pattern in patterns]
+        return lambda text: [number for number, one in enumerate(each) if one.search(text)]
+    return lambda text: sorted(together.Match(text) or ())
+
+
 def is_enforced(value: str) -> bool:
     """Whether the value of an ``enforce`` field switches it on."""
     return value.strip().lower() in _YES
+
+
+def enforces_nothing(fields: Mapping[str, str]) -> bool:
+    """Whether a memory's fields switch ``enforce`` on and hold no pattern."""
+    return is_enforced(fields.get("enforce", "")) and not any(map(fields.get, TRIGGER_FIELDS))
 
 
 def enforce_value(value: str) -> str:

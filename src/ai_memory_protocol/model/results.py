@@ -77,6 +77,19 @@ class Recall(NamedTuple):
     labels: Mapping[str, str] = {}
 
 
+class PatternTrial(NamedTuple):
+    """What a trigger's pattern matched in the project when it was saved."""
+
+    #: ``on_command`` or ``on_code``.
+    field: str
+    matches: int
+    #: How many files had a match, and how many the pattern applies to.
+    files: int
+    files_searched: int
+    #: The first few matches, each as ``path:line: text``.
+    samples: tuple[str, ...]
+
+
 class Written(NamedTuple):
     """The outcome of writing one memory."""
 
@@ -91,6 +104,8 @@ class Written(NamedTuple):
     changed: bool = True
     #: After ``deprecate``, the memories of other layers that this one hides. They are unchanged.
     overrules: tuple[Memory, ...] = ()
+    #: What each pattern that this write saved matches in the project.
+    trials: tuple[PatternTrial, ...] = ()
 
 
 class Listing(list[Item]):

@@ -21,12 +21,7 @@ def scope_of(memory: Memory) -> str:
 
 def folder_of(transaction: Transaction, memory: Memory) -> str:
     """Return the folder that a memory's scope names; empty if it names none."""
-    if not (scope := scope_of(memory)):
-        return ""
-    folder = os.path.normpath(scope.replace("\\", "/")).replace(os.sep, "/")
-    if folder == "." or folder.split("/")[0] in ("", ".."):
-        return ""
-    return folder if os.path.isdir(os.path.join(transaction.top_of(memory), folder)) else ""
+    return transaction.scope_folder(memory)
 
 
 def to_store(transaction: Transaction, given: str) -> str:

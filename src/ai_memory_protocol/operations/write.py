@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..model import patterns
 from ..model.citation import paths_in
 from ..model.draft import Change, Draft, Triggers
 from ..model.errors import InvalidInputError
@@ -47,6 +48,7 @@ def add(
         }
         memory = edit.add(draft._replace(fields=fields, links=links))
         check_new_resolution(edit, memory)
+        _require_pattern(edit, memory)
         failures = gate_failures([memory], edit.catalog) if dry_run else ()
         notices = scope.missing_folders(edit, [memory])
         return Written(
@@ -66,6 +68,7 @@ def add(
         written = target.storage.write_then(work, finish, allow_secrets=allow_secrets)
         notices = target.shadow_notices(written.memory)
         written = written._replace(warnings=(*written.warnings, *notices))
+    written = _with_trials(target, written, {**draft.fields, **draft.triggers.fields()})
     return target.labelled([written])[0]
 
 
@@ -108,14 +111,20 @@ def update(
             **(planned.fields(old) if planned else {}),
             **layers.links_field(edit, old, added=outer_links, removed=change.remove_links),
         }
+        if edit.schema.version >= 3 and "enforce" not in given:
+            fields |= _enforcement_after(old, given)
         unlinked = layers.without_layer_links(old, change.remove_links)
         whole = change._replace(fields=fields, add_links=links, remove_links=unlinked)
         memory = edit.change(memory_id, with_resolution(edit, old, whole))
+        if "enforce" in given:
+            _require_pattern(edit, memory)
         if "scope" in given:
             edit.notices += scope.missing_folders(edit, [memory])
         return [memory]
 
-    return target.labelled(target.storage.write_memories(work, allow_secrets=allow_secrets))[0]
+    written = target.storage.write_memories(work, allow_secrets=allow_secrets)[0]
+    written = _with_trials(target, written, {**change.fields, **change.triggers.fields()})
+    return target.labelled([written])[0]
 
 
 def verify(project: Storage, memory_ids: Sequence[str]) -> list[Written]:
@@ -136,6 +145,35 @@ def verify(project: Storage, memory_ids: Sequence[str]) -> list[Written]:
         with layers.holding(project, group) as target:
             written += target.labelled(verify_in(target.storage, group))
     return written
+
+
+def _require_pattern(edit: Edit, memory: Memory) -> None:
+    if edit.schema.version >= 3 and patterns.enforces_nothing(memory.fields):
+        raise InvalidInputError(
+            "Only a rule with a pattern can be enforced. Give --on-command or --on-code with it."
+        )
+
+
+def _enforcement_after(old: Memory, given: Mapping[str, str]) -> dict[str, str]:
+    """Return the change that ends enforcement when a rule's last pattern is cleared."""
+    is_cleared = any(name in given for name in patterns.TRIGGER_FIELDS)
+    return (
+        {"enforce": ""} if is_cleared and patterns.enforces_nothing({**old.fields, **given}) else {}
+    )
+
+
+def _with_trials(target: Target, written: Written, given: Mapping[str, str]) -> Written:
+    """Add what each pattern that was just saved matches in the project."""
+    saved = [name for name in patterns.TRIGGER_FIELDS if given.get(name)]
+    if not saved:
+        return written
+    from ..triggers.tree import try_pattern
+
+    def run(view: Transaction) -> Written:
+        ours = [name for name in saved if not view.schema.is_team_field(name)]
+        return written._replace(trials=tuple(try_pattern(view, written.memory, n) for n in ours))
+
+    return target.project.read(run)
 
 
 def _given_fields(edit: Edit, given: Mapping[str, str], triggers: Triggers) -> dict[str, str]:

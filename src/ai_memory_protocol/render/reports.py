@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ..model.errors import BuildError
 from ..model.memory import Memory
-from ..model.results import Problem, Written
+from ..model.results import PatternTrial, Problem, Written
 from .text import counted, one_line
 
 
@@ -39,7 +39,20 @@ def cautions(written: Written) -> list[str]:
                 f"similar: [{other.id}] {other.title}. If this replaces it: "
                 f"memory deprecate {other.id} --by {memory.id}"
             )
+    for trial in written.trials:
+        lines += _trial_lines(trial)
     return list(map(one_line, lines))
+
+
+def _trial_lines(trial: PatternTrial) -> list[str]:
+    searched = counted(trial.files_searched, "file")
+    if not trial.matches:
+        return [f"{trial.field} matches nothing today, in {searched}."]
+    found = f"{counted(trial.matches, 'line')} today, in {trial.files:,} of {searched}"
+    advice = "Narrow it if these are fine. Old code is never reported."
+    if trial.field == "on_command":
+        advice = "Narrow it if these would be fine as commands."
+    return [f"{trial.field} matches {found}. {advice}", *(f"  {line}" for line in trial.samples)]
 
 
 def build(problems: Sequence[Problem]) -> str:

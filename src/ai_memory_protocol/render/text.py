@@ -3,21 +3,23 @@
 import re
 
 from ..model.schema import plural
-
-_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)"
+from ..model.visible import visible
 
 
 def inert(text: str) -> str:
-    """Spell out the characters that a terminal would act on. Tabs and line ends stay."""
-    if text.replace("\n", "").isprintable():
-        return text
-    return re.sub(_CONTROLS, lambda found: ascii(found[0])[1:-1], text)
+    """Spell out the characters that are invisible, or that a terminal would act on.
+
+    Tabs and line ends stay.
+    """
+    if "\r" in text:
+        text = re.sub(r"\r(?!\n)", r"\\r", text)
+    return visible(text)
 
 
 def one_line(text: str) -> str:
     """Spell out line breaks too, so that a value cannot pass for a further entry."""
     if text.isprintable():
-        return text
+        return visible(text)
     return re.sub(r"[\r\n\u2028\u2029]", lambda found: ascii(found[0])[1:-1], inert(text))
 
 

@@ -1,5 +1,6 @@
 """One consistent view of a workspace, which every operation reads from."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -59,6 +60,16 @@ class Transaction:
             root = next((layer.root for layer in included if layer.origin == memory.origin), None)
             self._tops[memory.origin] = project_top(root) if root else self.top
         return self._tops[memory.origin]
+
+    def scope_folder(self, memory: Memory) -> str:
+        """Return the folder that a memory's scope names; empty if it names none."""
+        scope = memory.field("scope").strip()
+        if scope in ("", "global"):
+            return ""
+        folder = os.path.normpath(scope.replace("\\", "/")).replace(os.sep, "/")
+        if folder == "." or folder.split("/")[0] in ("", ".."):
+            return ""
+        return folder if os.path.isdir(os.path.join(self.top_of(memory), folder)) else ""
 
     def warn(self, problem: Problem) -> None:
         """Add a warning to the result of this transaction."""

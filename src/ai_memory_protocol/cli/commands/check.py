@@ -11,17 +11,18 @@ from .. import options as opt
 from .. import session
 
 
-def check(*, drift: opt.Drift = False, format: opt.CheckFormat = "") -> None:
+def check(*, drift: opt.Drift = False, since: opt.Since = "", format: opt.CheckFormat = "") -> None:
     """The quick gate: the build's verdicts, links, IDs and secrets, without Sphinx.
 
     Examples:
     memory check
+    memory check --since main
     memory check --drift --format github
     """
     usual = "github" if os.environ.get("GITHUB_ACTIONS") == "true" else "text"
     format = one_of("format", format or usual, ("text", "json", "github"))
     workspace = session.workspace()
-    problems = workspace.check(drift=drift)
+    problems = workspace.check(drift=drift, since=since)
     faults = sum(problem.is_fault for problem in problems)
     if format == "json":
         session.say(to_json([problem._asdict() for problem in problems]))

@@ -13,6 +13,7 @@ from ...store.location import contains
 from ...textfile import decode, read_bytes, split_lines
 from ...transaction.reading import Transaction
 from ...transaction.report import gate_failures
+from ...triggers.problems import broken_rules, faulty_triggers
 from ..scope import missing_folders
 from .markup import markup_problems
 from .merges import wrong_merges
@@ -22,8 +23,8 @@ ALLOWED_SECRET = "secret:allowed"
 _UNREADABLE = ("unreadable", "syntax", "merge_conflict", "encoding")
 
 
-def check(transaction: Transaction, *, drift: bool) -> list[Problem]:
-    """Return the problems of a workspace, in file order."""
+def check(transaction: Transaction, *, drift: bool, since: str = "") -> list[Problem]:
+    """Return the problems of a workspace, in file order. ``since`` adds the rules broken."""
     catalog = transaction.catalog
     memories = catalog.select(Filter())
     problems = [
@@ -35,6 +36,8 @@ def check(transaction: Transaction, *, drift: bool) -> list[Problem]:
         *rival_problems(transaction),
         *missing_folders(transaction, memories),
         *wrong_merges(transaction),
+        *faulty_triggers(transaction, memories),
+        *(broken_rules(transaction, since) if since else ()),
         *(drift_problems(transaction) if drift else ()),
     ]
     return sorted(problems, key=lambda problem: (problem.file, problem.line))
