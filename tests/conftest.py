@@ -15,6 +15,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+#: Each test has a home folder of its own, but a model is downloaded once.
+DOWNLOADS = os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +27,7 @@ def isolated(tmp_path, monkeypatch):
         for name in os.environ
         if name.startswith(("MEMORY_", "GIT_", "GITHUB_"))
         or name.endswith("_PROJECT_DIR")
-        or name == "CI"
+        or name in ("CI", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "CODEX_HOME")
     ]:
         monkeypatch.delenv(name)
     (config := tmp_path / "gitconfig").write_text(
@@ -35,6 +37,10 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("MEMORY_MODELS", str(tmp_path / "models"))
     monkeypatch.setenv("MEMORY_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("HF_HOME", DOWNLOADS)
+    (user := tmp_path / "user").mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(user))
     for name in ("XDG_CONFIG_HOME", "APPDATA"):
         monkeypatch.setenv(name, str(tmp_path / "config"))
     (project := tmp_path / "project").mkdir()

@@ -27,12 +27,10 @@ from .model.results import (
 )
 from .model.values import Items
 from .operations import lookup
-from .operations.opening import open_storage
+from .operations.opening import find_workspace, open_storage
 from .store import location
 
 if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-
     from .agents.api import Agents
     from .agents.briefing import Briefing
     from .bank.api import Bank
@@ -41,7 +39,6 @@ if TYPE_CHECKING:
     from .operations.diff import Diff
     from .operations.history import Event
     from .operations.inspect import Inspection
-    from .operations.layers import Target
     from .operations.merging.resolve import Resolution
     from .operations.merging.tidy import Fold
     from .operations.stats import Stats
@@ -74,7 +71,7 @@ class Workspace:
         A relative path to code is tried from ``working_directory``, then from the project's top.
         """
         #: The workspace's real path.
-        self.root = location.find(None if path is None else os.fspath(path))
+        self.root = find_workspace(None if path is None else os.fspath(path))
         folder = None if working_directory is None else os.fspath(working_directory)
         self._storage = open_storage(self.root, folder)
         self._index = self._storage.index
@@ -281,6 +278,7 @@ class Workspace:
 
         ``verify`` records that it still holds for the code as it is now.
         """
+        from .operations.layers import holding
         from .operations.write import update
 
         change = Change(
@@ -295,7 +293,7 @@ class Workspace:
             when=when,
             triggers=Triggers(on_command, on_code, enforce),
         )
-        with self._holding([id]) as target:
+        with holding(self._storage, [id]) as target:
             return update(
                 target,
                 id,
@@ -308,22 +306,19 @@ class Workspace:
 
     def source(self, id: str) -> str:
         """Return a memory's entry as RST, to be edited and given to :meth:`replace_source`."""
-        from .operations.source import source_of
+        from .operations.across_layers import source_of
 
-        with self._holding([id]) as target:
-            return target.storage.write(lambda edit: source_of(edit, id), dry_run=True)
+        return source_of(self._storage, id)
 
     def replace_source(
         self, id: str, *, before: str, after: str, allow_secrets: bool = False
     ) -> Written:
         """Store an edited entry, if it is valid and the stored one still equals ``before``."""
-        from .operations.source import replace_source
+        from .operations.across_layers import replace_source
 
-        return self._change(
-            [id],
-            lambda edit: [replace_source(edit, id, before=before, after=after)],
-            allow_secrets=allow_secrets,
-        )[0]
+        return replace_source(
+            self._storage, id, before=before, after=after, allow_secrets=allow_secrets
+        )
 
     def deprecate(self, ids: Items, *, by: str = "") -> builtins.list[Written]:
         """Deprecate memories. ``by`` names the memory that supersedes them.
@@ -331,13 +326,9 @@ class Workspace:
         If they are in a farther layer than ``by``, only ``by`` is written. It is then the one
         result, and has them as ``overrules``.
         """
-        from .operations.layers import all_elsewhere
-        from .operations.retire import deprecate
+        from .operations.across_layers import deprecate
 
-        named = values.items(ids)
-        if farther := all_elsewhere(self._storage, named, than=by):
-            return [self.update(by, add_links={"supersedes": named})._replace(overrules=farther)]
-        return self._change([*named, by], lambda edit: deprecate(edit, named, by))
+        return deprecate(self._storage, values.items(ids), by)
 
     def resolve(self, id: str, reason: str) -> Written:
         """Close a memory that is over or was simply wrong, and record why. This needs format 2."""
@@ -345,10 +336,9 @@ class Workspace:
 
     def rename(self, id: str, new_id: str, *, at: str = "") -> Memory:
         """Change an ID and the links to it. ``at``, as ``FILE[:LINE]``, picks among duplicates."""
-        from .operations.rename import rename
+        from .operations.rename import rename_in_layer
 
-        with self._holding([id]) as target:
-            return target.storage.write(lambda edit: rename(edit, id, new_id, at=at))
+        return rename_in_layer(self._storage, id, new_id, at=at)
 
     def rename_tag(self, old: str, new: str) -> builtins.list[Written]:
         """Replace a tag on every memory that has it."""
@@ -390,13 +380,9 @@ class Workspace:
 
     def renew(self, days: int, *, with_personal: bool = False) -> builtins.list[Written]:
         """Set the review date of every memory that is due to so many days from today."""
-        from .operations.layers import personal_targets
-        from .operations.retire import renew
+        from .operations.across_layers import renew
 
-        renewed = self._storage.write_memories(lambda edit: renew(edit, days))
-        for target in personal_targets(self._storage) if with_personal else ():
-            renewed += target.labelled(target.storage.write_memories(lambda e: renew(e, days)))
-        return renewed
+        return renew(self._storage, days, with_personal=with_personal)
 
     def duplicates(self) -> builtins.list[tuple[Memory, Memory]]:
         """Return pairs of current memories that say nearly the same, the older one first."""
@@ -415,12 +401,10 @@ class Workspace:
 
         With ``personal``, they are the user's own and not this workspace's.
         """
-        from .operations.retire import prune, prune_personal
+        from .operations.across_layers import prune
 
         only = None if ids is None else values.items(ids)
-        if personal:
-            return prune_personal(self._storage, only)
-        return self._write(lambda edit: prune(edit, only))
+        return prune(self._storage, only, personal=personal)
 
     def tidy(self, *, dry_run: bool = False) -> builtins.list[Fold]:
         """Fold the files of merged branches into the numbered files."""
@@ -509,8 +493,16 @@ class Workspace:
         ``since``, a revision or a date, includes the code that has broken a rule since then.
         """
         from .operations.health.check import check
+        from .operations.health.sharing import sharing_problems
 
-        return self._storage.read(lambda view: check(view, drift=drift, since=since))
+        problems = self._storage.read(lambda view: check(view, drift=drift, since=since))
+        return [*problems, *sharing_problems(self._storage)]
+
+    def ignored_by_git(self, *paths: Location) -> builtins.list[Problem]:
+        """Return a notice for each rule that hides these paths, or else the workspace, from git."""
+        from .operations.health.sharing import ignored_files
+
+        return ignored_files(self.root, [os.fspath(path) for path in paths])
 
     def rebuild(self, *, html: bool = False, fresh: bool = False) -> builtins.list[Problem]:
         """Run Sphinx, and so ``conf.py``. Return its failed gates and other warnings.
@@ -567,22 +559,6 @@ class Workspace:
         from .operations.semantic import embed_all
 
         embed_all(self._storage, progress)
-
-    def _holding(self, ids: Sequence[str]) -> AbstractContextManager[Target]:
-        from .operations.layers import holding
-
-        return holding(self._storage, ids)
-
-    def _change(
-        self,
-        ids: Sequence[str],
-        work: Callable[[Edit], builtins.list[Memory]],
-        *,
-        allow_secrets: bool = False,
-    ) -> builtins.list[Written]:
-        """Run a write in the layer that holds these memories."""
-        with self._holding(ids) as target:
-            return target.labelled(target.storage.write_memories(work, allow_secrets=allow_secrets))
 
     def _write(self, work: Callable[[Edit], Result], *, dry_run: bool = False) -> Result:
         return self._storage.write(work, dry_run=dry_run)

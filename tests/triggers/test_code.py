@@ -26,7 +26,7 @@ def places(workspace, base="HEAD"):
         ("print('one')\n" + OLD, ["src/app.py:1"]),
         (OLD.replace("print('one')", "print('one')\n    print('ones')"), ["src/app.py:3"]),
         (
-            OLD.replace("    print('one')\n", "").replace("x = 2", "print(x, y, z)"),
+            OLD.replace("    print('one')\n", "").replace("x = 2", "print(x, y)"),
             ["src/app.py:6"],
         ),
         (OLD.replace("print('one')", "if x: print(f'{much} else', file=err)"), []),

@@ -1,15 +1,15 @@
 """JSON as this package writes it."""
 
 import json
-import re
 
 from .memory import Memory
+from .visible import replace_hidden
 
 
 def to_json(value: object, indent: int | None = 2) -> str:
-    """Return JSON that is readable, exact, and safe on a terminal."""
+    """Return JSON that is readable, exact, and safe on a terminal. Nothing in it is invisible."""
     text = json.dumps(value, ensure_ascii=False, indent=indent)
-    return re.sub(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda c: f"\\u{ord(c[0]):04x}", text)
+    return replace_hidden(text, lambda run: json.dumps(run)[1:-1].replace("\x7f", "\\u007f"))
 
 
 def to_json_line(memory: Memory) -> str:

@@ -5,7 +5,7 @@ needs them. There each stands alone, or spells a flag, and so can carry no messa
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 #: Unicode's default ignorable code points, annotation marks, and controls other than white space.
 _INVISIBLE = (
@@ -32,10 +32,20 @@ _IDEOGRAPH = r"[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
 
 
 def visible(text: str) -> str:
-    """Return a text with each invisible character written as an escape, such as ``\\u200b``."""
+    """Return a text with each invisible character written as a Python escape."""
+    return replace_hidden(text, lambda run: run.encode("unicode_escape").decode())
+
+
+def without_hidden(text: str) -> str:
+    """Return a text as a reviewer sees it."""
+    return replace_hidden(text, lambda _: "")
+
+
+def replace_hidden(text: str, spelling: Callable[[str], str]) -> str:
+    """Return a text with each run of invisible characters replaced by its spelling."""
     parts, done = [], 0
     for run in _hidden_runs(text):
-        parts += [text[done : run.start()], run[0].encode("unicode_escape").decode()]
+        parts += [text[done : run.start()], spelling(run[0])]
         done = run.end()
     return "".join((*parts, text[done:])) if parts else text
 
@@ -43,15 +53,6 @@ def visible(text: str) -> str:
 def first_hidden(text: str) -> str:
     """Return the first character that :func:`visible` would spell out; empty if there is none."""
     return next((run[0][0] for run in _hidden_runs(text)), "")
-
-
-def without_hidden(text: str) -> str:
-    """Return a text as a reviewer sees it."""
-    parts, done = [], 0
-    for run in _hidden_runs(text):
-        parts.append(text[done : run.start()])
-        done = run.end()
-    return "".join((*parts, text[done:]))
 
 
 def _hidden_runs(text: str) -> Iterator[re.Match[str]]:

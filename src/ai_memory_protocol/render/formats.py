@@ -8,7 +8,7 @@ from ..model.citation import citations_of, named_paths
 from ..model.memory import Memory
 from ..model.records import to_json
 from ..model.results import Hit
-from ..model.schema import TYPES
+from ..model.schema import CLOSED_STATUSES, TYPES
 from .text import indented, inert, one_line
 
 FORMATS = ("brief", "compact", "context", "json")
@@ -56,6 +56,7 @@ def records(hits: Iterable[Hit], explain: bool = False) -> dict[str, dict[str, A
             "drifted": list(hit.drifted),
             "contradicted": list(hit.contradicts),
             "weak": hit.weak,
+            "standing": ended(hit.memory),
         }
         record = hit.memory.to_record() | {name: value for name, value in extra.items() if value}
         if explain:
@@ -86,9 +87,17 @@ def entry(hit: Hit, style: Style) -> str:
     return "\n".join(lines)
 
 
+def ended(memory: Memory) -> str:
+    """Return why a memory is no longer current, in one word; nothing if it is current."""
+    standing = memory.standing(dates.today())
+    return "" if standing == "current" else standing
+
+
 def marks(hit: Hit) -> list[str]:
     """Return the reasons not to take a memory at its word."""
     found = ["weak match"] if hit.weak else []
+    if hit.memory.status in CLOSED_STATUSES:
+        found.append(hit.memory.status)
     if "expires_at" in hit.memory.fields and hit.memory.is_expired(dates.today()):
         found.append(f"expired {hit.memory.field('expires_at')}")
     if hit.drifted:
@@ -136,7 +145,7 @@ def _compact(hit: Hit) -> str:
         parts.append(f"from={memory.origin}")
     if hit.via:
         parts.append(f"via={hit.via}")
-    return " | ".join((*parts, *(f"!{mark}" for mark in marks(hit))))
+    return " | ".join((*parts, *(f"!{mark}" for mark in marks(hit) if mark != memory.status)))
 
 
 def full(memory: Memory, drifted: Sequence[str] = ()) -> str:

@@ -41,6 +41,7 @@ FORMAT_1 = {
     "memory/index.rst": "19bcbef11ab58e2e",
 }
 FORMAT_2 = {
+    "_ext/memory_workspace.py": "4fdc50b4a3d50519",
     "Makefile": "67fe0caf4a08943b",
     ".gitignore": "783fc1bed3241bf3",
     "index.rst": "40c5452e84256c61",

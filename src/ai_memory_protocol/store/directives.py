@@ -5,9 +5,12 @@ block, a literal block or a comment.
 """
 
 import re
+import unicodedata
 from collections.abc import Container
 from itertools import takewhile
 from typing import NamedTuple
+
+from ..model.visible import without_hidden
 
 _DIRECTIVE = re.compile(r"\.\. +([^\W_](?:[-._+:]?[^\W_])*) ?::(?: +|$)")
 _OPTION = re.compile(r":((?![: ])(?:[^:\\]|\\.|:(?![ `]|$))*(?<! )):(?: +|$)")
@@ -71,6 +74,16 @@ def _as_docutils_sees(line: str) -> str:
     return line if line.isprintable() else re.sub("[\v\f]", " ", line).expandtabs(8)
 
 
+def _as_it_looks(line: str) -> str:
+    """Return a line with plain spaces and punctuation for those that an editor has put in."""
+    return unicodedata.normalize("NFKC", without_hidden(line).replace("…", "..")).strip()
+
+
+def _first_oddity(line: str) -> str:
+    character = next(character for character in line if not character.isascii())
+    return f"U+{ord(character):04X} {unicodedata.name(character, '')}".rstrip()
+
+
 def _indented_end(lines: list[str], start: int) -> int:
     """Return the end of the indented lines from ``start``, without blank lines after them."""
     end = start
@@ -95,7 +108,7 @@ class _Parser:
 
     def block(self, lines: list[str], first: int, column: int, depth: int) -> None:
         """Read lines that stand at one indent; ``first`` is the file line of ``lines[0]``."""
-        if depth and not any(".. " in line for line in lines):
+        if depth and not any("::" in line or ".. " in line for line in lines):
             return
         if depth > _DEEPEST:
             self.faults.append(Fault(first, "the text is nested too deeply", "indent it less"))
@@ -148,6 +161,7 @@ class _Parser:
     def _text(self, lines: list[str], at: int, first: int) -> int:
         """Pass over a paragraph or heading, and a literal block that it introduces."""
         line, following = lines[at], "".join(lines[at + 1 : at + 2])
+        self._look_alike(line, first + at)
         if line.startswith(("| ", "__ ")):
             return _indented_end(lines, at + 1)
         if (near := re.match(r"\.\.?(\w+) ?::", line)) and near[1].lower() in self.types:
@@ -176,7 +190,17 @@ class _Parser:
             end += 1
         return end
 
+    def _look_alike(self, line: str, number: int) -> None:
+        """Report a line that would begin a memory, but for a no-break space or the like."""
+        if line.isascii() or _DIRECTIVE.match(line):
+            return
+        found = _DIRECTIVE.match(_as_it_looks(line))
+        if found and found[1].lower() in self.types:
+            cause = f"this memory is not read, as its first line has {_first_oddity(line)}"
+            self.faults.append(Fault(number, cause, f"type '.. {found[1]}:: ' again by hand"))
+
     def _misplaced(self, lines: list[str], at: int, first: int, why: str, remedy: str) -> None:
+        self._look_alike(lines[at], first + at)
         if (found := _DIRECTIVE.match(lines[at])) and found[1].lower() in self.types:
             self.faults.append(Fault(first + at, f"this memory is not read, as {why}", remedy))
 
@@ -195,6 +219,8 @@ class _Parser:
         elif has_id and found and name not in _LITERALS and not name.startswith("need"):
             remedy = "correct it, or add it to needs_types in conf.py"
             self.faults.append(Fault(first, f"'{name}' is not a type of memory", remedy))
+        elif not (found or lines[0].isascii()) and _DIRECTIVE.match(_as_it_looks(lines[0])):
+            self._look_alike(lines[0], first)
         elif has_id and not found and (near := re.match(r"\.\. +(\w+) *:", lines[0])):
             remedy = f"begin it with '.. {near[1]}:: '"
             if near[1].lower() in self.types:
@@ -210,6 +236,10 @@ class _Parser:
         argument_end = next(
             (n for n in range(start, head_end) if _OPTION.match(block[n])), head_end
         )
+        for number in range(1, argument_end):
+            if not block[number].isascii() and _OPTION.match(_as_it_looks(block[number])):
+                cause = f"this option is read as title, as it has {_first_oddity(block[number])}"
+                self.faults.append(Fault(first + number, cause, "type the line again by hand"))
         options = self._options(block, argument_end, head_end, first)
         body = next((n for n in range(head_end, len(block)) if block[n]), len(block))
         argument = "\n".join(block[start:argument_end]).strip()

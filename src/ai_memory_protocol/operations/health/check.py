@@ -7,12 +7,13 @@ from ...model import ids, secrets
 from ...model.errors import StorageError
 from ...model.memory import Memory
 from ...model.results import SPHINX_ONLY, Problem
+from ...model.visible import first_hidden
 from ...search.catalog import Filter
 from ...store import scan
 from ...store.location import contains
 from ...textfile import decode, read_bytes, split_lines
 from ...transaction.reading import Transaction
-from ...transaction.report import gate_failures
+from ...transaction.report import gate_failures, invisible_text
 from ...triggers.problems import broken_rules, faulty_triggers
 from ..scope import missing_folders
 from .markup import markup_problems
@@ -80,7 +81,7 @@ def _cycles(memories: Sequence[Memory]) -> Iterator[Problem]:
 
 
 def _file_problems(transaction: Transaction, memories: Sequence[Memory]) -> Iterator[Problem]:
-    """Yield the secrets and the faulty markup in each file."""
+    """Yield the secrets, the invisible text and the faulty markup in each file."""
     root, schema, names = transaction.root, transaction.schema, transaction.catalog.files()
     unreadable = {p.file for p in transaction.catalog.problems() if p.kind in _UNREADABLE}
     by_file: dict[str, list[Memory]] = {}
@@ -94,6 +95,7 @@ def _file_problems(transaction: Transaction, memories: Sequence[Memory]) -> Iter
         except StorageError:
             continue  # The catalog has reported that it cannot be read.
         yield from _secrets(name, text, by_file.get(name, []))
+        yield from _invisible_text(name, text, by_file.get(name, []))
         if name not in unreadable:
             yield from markup_problems(name, text, by_file.get(name, []), schema, names)
 
@@ -105,6 +107,19 @@ def _secrets(name: str, text: str, memories: Sequence[Memory]) -> Iterator[Probl
     remedy = f"remove it and revoke it; if it is no secret, tag the memory {ALLOWED_SECRET}"
     for number, line in enumerate(split_lines(text), 1):
         if kind := secrets.find(line):
-            owner = next((memory for memory in reversed(memories) if memory.line <= number), None)
+            owner = _memory_at(number, memories)
             if not (owner and ALLOWED_SECRET in owner.tags):
                 yield Problem("secret", f"this line holds a {kind}", name, number, remedy=remedy)
+
+
+def _invisible_text(name: str, text: str, memories: Sequence[Memory]) -> Iterator[Problem]:
+    if not first_hidden(text):
+        return
+    for number, line in enumerate(split_lines(text), 1):
+        if character := first_hidden(line.replace("\f", " ")):
+            owner = _memory_at(number, memories)
+            yield invisible_text(character, name, number, owner.id if owner else "")
+
+
+def _memory_at(line: int, memories: Sequence[Memory]) -> Memory | None:
+    return next((memory for memory in reversed(memories) if memory.line <= line), None)
