@@ -52,8 +52,7 @@ def filled(tmp_path_factory):
         ("態", "japanese"),
         ("สำรอง", "thai"),
         ("बैकअप", "hindi"),
-        ("what did we choose", "verb"),
-        ("pg", "verb"),
+        ("migration", "verb"),
         ("what happened on 2023-05-08?", "dated"),
         ("anything in May 2023", "dated"),
         ("configuration", "config"),
@@ -80,13 +79,13 @@ def test_a_chance_word_gives_a_weak_match_and_every_word_a_strong_one(filled):
         assert not filled.recall(query).hits[0].weak
 
 
-def test_weak_matches_are_few_bring_no_neighbours_and_are_marked_in_every_format(workspace):
+def test_weak_matches_are_all_given_bring_no_neighbours_and_are_marked_in_every_format(workspace):
     linked = add(workspace, "Unrelated")
     for number in range(40):
         add(workspace, f"{'Port' if number < 8 else 'Rule'} {number}", links={"relates": linked})
     question = "harbour port cranes"
     answer = workspace.recall(question)
-    assert [hit.weak for hit in answer.hits] == [True] * 5
+    assert [hit.weak for hit in answer.hits] == [True] * 8
     assert answer.omitted == 0
     assert len(workspace.recall(question, limit=2).hits) == 2
     for style in ("brief", "compact", "context"):
@@ -99,15 +98,6 @@ def test_a_word_in_the_title_outweighs_one_in_the_body(workspace):
     titled = add(workspace, "Retry policy", body="Three attempts.")
     add(workspace, "Billing policy", body="Retry twice.")
     assert recalled(workspace, "retry")[0] == titled
-
-
-def test_a_memory_borrows_words_only_from_a_neighbour_on_the_same_subject(workspace):
-    add(workspace, "Kafka consumer lag alerts the duty phone", body="Lag per partition.")
-    beside = add(workspace, "Consumer lag retention is a week", body="Per partition.")
-    stranger = add(workspace, "Payroll retention rules", body="Seven years.")
-    reasons = {h.memory.id: " ".join(h.reasons) for h in workspace.recall("kafka retention").hits}
-    assert "written beside" in reasons[beside]
-    assert "written beside" not in reasons[stranger]
 
 
 def test_the_values_of_front_matter_are_searched_and_its_keys_are_not(workspace, project):

@@ -4,17 +4,21 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from ..model import ids
 from ..model.citation import split_span
 from ..model.memory import Memory
+from ..model.results import Hit
 from ..operations import scope
 from ..store import location
 from ..transaction.reading import Transaction
-from .lines import clipped
+from . import lines
 
 if TYPE_CHECKING:
     from .client import Client
 
 _LONGEST_SCOPE = 80
+#: An ID this short costs about as much as its handle, and says more.
+_LONGEST_ID = 8
 
 
 class Audience:
@@ -23,12 +27,30 @@ class Audience:
     def __init__(self, transaction: Transaction, client: "Client | None" = None) -> None:
         self._transaction, self._client = transaction, client
 
+    def name(self, memory: Memory) -> str:
+        """Return the shortest name by which the agent can get a memory."""
+        handle = ids.handle(memory.id)
+        if len(memory.id) <= _LONGEST_ID or self._transaction.catalog.rows_with_id(handle):
+            return memory.id
+        return handle
+
+    def line(self, hit: Hit, *, longest: int = 0) -> str:
+        """Return a memory's line in the opening list, cut to ``longest`` bytes if given."""
+        memory = hit.memory
+        return lines.line(
+            self.name(memory),
+            hit,
+            scope=self.scope_note(memory),
+            is_due=memory.is_due(self._transaction.today),
+            longest=longest,
+        )
+
     def scope_note(self, memory: Memory) -> str:
         """Return the words that say where a memory applies; none for the default scope."""
         if folder := scope.folder_of(self._transaction, memory):
             return f"in {folder}/"
         text = scope.scope_of(memory)
-        return f"scope: {clipped(text, _LONGEST_SCOPE)}" if text else ""
+        return f"scope: {lines.clipped(text, _LONGEST_SCOPE)}" if text else ""
 
     def is_in_scope(self, memory: Memory) -> bool:
         """Whether the agent works in or under the memory's folder, if it has one."""

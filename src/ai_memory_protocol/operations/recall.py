@@ -8,13 +8,16 @@ from ..model import limits
 from ..model.errors import one_of
 from ..model.memory import Memory
 from ..model.results import Hit, Recall
-from ..search import graph, passages
+from ..search import graph, passages, retrieval
 from ..search.catalog import ORDERS, Catalog, Filter
 from ..search.relevance import cited
 from ..search.relevance.ranking import Ranked
-from ..search.retrieval import Retrieved, retrieve
+from ..search.retrieval import Retrieved
 from ..transaction.reading import Transaction
 from .lookup import filter_for, linked_hits, with_drift
+
+#: In a weak answer only the first few hits show a passage, which leaves room for more titles.
+_WEAK_PASSAGES = 3
 
 
 class Query(NamedTuple):
@@ -53,6 +56,8 @@ def recall(transaction: Transaction, query: Query) -> Recall:
     ranked = found.ranked[: query.limit or None]
     memories = catalog.load([hit.row for hit in ranked])
     hits = [_hit(m, hit, found, catalog) for m, hit in zip(memories, ranked, strict=True)]
+    if found.is_weak:
+        hits[_WEAK_PASSAGES:] = [hit._replace(passage="") for hit in hits[_WEAK_PASSAGES:]]
     if query.expand and not (query.stale or found.is_weak) and len(hits) != query.limit:
         hits += _neighbours(transaction, query, [hit.row for hit in ranked], memories)
     hits = hits[: query.limit or None]
@@ -68,11 +73,23 @@ def recall(transaction: Transaction, query: Query) -> Recall:
     )
 
 
+def nearest(transaction: Transaction, text: str, depth: int) -> dict[int, bool]:
+    """Return the current rows nearest to a text, best first, and whether each is a strong match."""
+    return retrieval.nearest(
+        transaction.root,
+        transaction.catalog,
+        text,
+        today=transaction.today,
+        depth=depth,
+        about=_about_files(transaction, text),
+    )
+
+
 def _search(
     transaction: Transaction, query: Query, where: Filter, order: str, *, current_only: bool
 ) -> Retrieved:
     catalog = transaction.catalog
-    found = retrieve(
+    found = retrieval.retrieve(
         "" if transaction.is_past else transaction.root,
         catalog,
         query.words,

@@ -105,6 +105,16 @@ class Catalog:
         most = min(limit, self.count) or -1
         return [row for (row,) in self._db.execute(sql, (*parameters, most))]
 
+    def most_useful(self, where: Filter) -> dict[int, str]:
+        """Return each row with its type: those that are linked to, then the surest and latest."""
+        conditions, parameters = _sql_of(where)
+        is_linked_to = "key IN (SELECT target FROM links)"
+        sql = (
+            f"SELECT row, type FROM memories WHERE {conditions} "
+            f"ORDER BY {is_linked_to} DESC, {ORDERS['confidence']}, file"
+        )
+        return dict(self._db.execute(sql, parameters))
+
     def count_of(self, where: Filter) -> int:
         """Return how many rows pass a filter."""
         conditions, parameters = _sql_of(where)

@@ -8,9 +8,10 @@ from . import tokens
 from .sql import AMONG, array
 
 #: Raise this when the tables or the tokens change: FTS5 deletes a row only by its exact text.
-VERSION = 4
-#: A word in the title counts as this many in the body.
+VERSION = 5
 TITLE_WEIGHT = 4.0
+#: What a word in each column counts, where one in the body counts 1.
+WEIGHTS = dict.fromkeys(tokens.Searchable._fields, 1.0) | {"title": TITLE_WEIGHT, "situations": 1.5}
 _PRIME = 2**61 - 1
 _COLUMNS = ", ".join(tokens.Searchable._fields)
 _VALUES = ", ".join("?" for _ in tokens.Searchable._fields)
@@ -76,7 +77,8 @@ class FullText:
 
     def bm25(self, phrase: str, among: Iterable[int] | None = None) -> list[tuple[int, float]]:
         """Return FTS5's score, which is negative, for each row that matches a phrase."""
-        sql = f"SELECT rowid, bm25(text, {TITLE_WEIGHT}) FROM text WHERE text MATCH ?"
+        weights = ", ".join(map(str, WEIGHTS.values()))
+        sql = f"SELECT rowid, bm25(text, {weights}) FROM text WHERE text MATCH ?"
         if among is None:
             return self._db.execute(sql, (phrase,)).fetchall()
         # The plus makes SQLite filter one pass, where it would start a search for each row.

@@ -12,9 +12,10 @@ from .relevance.keywords import Scope
 from .relevance.ranking import Ranked
 from .semantic import installed
 
-#: How many memories are offered when none is a strong match.
 NEAREST_FEW = 5
-_MOST_IDS = 20
+#: How many of a question's first words are tried as IDs.
+MOST_IDS = 20
+#: A hit with this share of a strong match's score counts as strong too.
 NEARLY_AS_GOOD = 0.7
 
 
@@ -26,7 +27,7 @@ class Retrieved(NamedTuple):
     total: int
     #: What each term gave to each row.
     shares: dict[str, dict[int, float]]
-    #: True when no memory is a strong match, and these are only the nearest few.
+    #: True when no memory is a strong match, and these are only the nearest.
     is_weak: bool = False
     #: What kept recall by meaning from working in full. Pass these to ``transaction.warn``.
     warnings: tuple[Problem, ...] = ()
@@ -68,16 +69,40 @@ def retrieve(
         kept = named | _strongest(others)
         scored = scored._replace(scores={r: s for r, s in scored.scores.items() if r in kept})
     is_weak = not (scored.is_strong or named)
-    if is_weak:
-        depth = min(depth or NEAREST_FEW, NEAREST_FEW)
+    if is_weak and scored.scores:
+        scored = scored.widened()
     ranked, total = ranking.rank(scored.scores, catalog, depth, allowed, retired, successors)
     return Retrieved(
         ranked,
-        total=min(total, NEAREST_FEW) if is_weak else total,
+        total=total,
         shares=scored.shares,
         is_weak=is_weak,
         warnings=tuple(dict.fromkeys(warnings)),
     )
+
+
+def nearest(
+    root: str,
+    catalog: Catalog,
+    words: str,
+    *,
+    today: str,
+    depth: int,
+    about: Mapping[str, Collection[int]] = {},
+) -> dict[int, bool]:
+    """Return the current rows nearest to a text, best first, and whether each is a strong match.
+
+    Unlike :func:`retrieve`, this leaves nothing out for being a poor match.
+    """
+    retired, successors = catalog.retired(today), catalog.successors
+    scope = Scope(allowed=None, hidden=retired - successors.keys())
+    asked = question.parse(words, catalog, today)
+    scored = _by_words(root, catalog, asked, scope, lambda _: None, semantic=True).widened()
+    strong = _strongest(scored)
+    strong |= _lift_citations(scored, words, about, catalog, scope)
+    strong |= _lift_ids(scored, words, catalog, None)
+    ranked, _ = ranking.rank(scored.scores, catalog, depth, None, retired, successors)
+    return {hit.row: hit.matched in strong for hit in ranked}
 
 
 def _by_words(
@@ -101,7 +126,8 @@ def _by_words(
     scored = fused or evidence.by_keywords(match)
     if not scored.scores:
         # Nothing has the subject of "what did we ship last week", so its time is the nearest.
-        return _in_periods(asked.spans, catalog, scope)._replace(is_strong=False)
+        in_periods = _in_periods(asked.spans, catalog, scope)
+        return in_periods._replace(is_strong=False, candidates=scored.candidates)
     if asked.spans and not any(_has_hit(span, scored, catalog) for span in asked.spans):
         return scored._replace(is_strong=False)
     return scored
@@ -160,12 +186,23 @@ def _lift_citations(
 
 def _lift_ids(scored: Scored, words: str, catalog: Catalog, allowed: set[int] | None) -> set[int]:
     """Put first the memories whose ID is in the question, and return them."""
-    rows = [
-        row
-        for word in words.split()[:_MOST_IDS]
-        for row in catalog.rows_with_id(word)
-        if allowed is None or row in allowed
-    ]
+    rows = [row for word in words.split()[:MOST_IDS] for row in catalog.rows_with_id(word)]
+    rows += _decision_records(words, catalog)
+    if allowed is not None:
+        rows = [row for row in rows if row in allowed]
     if rows:
         scored.credit("ID", dict.fromkeys(rows, 2 * max(scored.scores.values(), default=0.5)))
     return set(rows)
+
+
+def _decision_records(words: str, catalog: Catalog) -> list[int]:
+    """Return the decisions that a question names by their number, as in "ADR-2"."""
+    if "adr" not in words.lower():
+        return []
+    from ..model import record_numbers
+
+    if not (numbers := record_numbers.in_text(words)):
+        return []
+    rows = catalog.rows(Filter(type="dec"))
+    decisions = zip(rows, catalog.load(rows), strict=True)
+    return [row for row, memory in decisions if record_numbers.of(memory) in numbers]

@@ -5,7 +5,7 @@ import unicodedata
 import zlib
 from typing import NamedTuple
 
-from ..model import ids
+from ..model import ids, when
 from ..model.citation import citations_of
 from ..model.memory import Memory
 from ..model.schema import TYPES
@@ -38,6 +38,8 @@ class Searchable(NamedTuple):
     dates: str
     #: The symbols that it cites, and the values in a note's front matter.
     properties: str
+    #: Its ``when`` line. SQL reserves that word.
+    situations: str
 
 
 def normal(text: str) -> str:
@@ -120,7 +122,8 @@ def _spread(run: re.Match[str]) -> str:
 
 def text_of(memory: Memory) -> str:
     """Return what the encoder reads of a memory."""
-    return f"{memory.title} {memory.body[:_READ_CHARACTERS]} {_subjects(memory)}"
+    text = f"{memory.title} {memory.body[:_READ_CHARACTERS]} {_subjects(memory)}"
+    return f"{text} {memory.when}" if memory.when else text
 
 
 def digest(memory: Memory) -> int:
@@ -152,10 +155,13 @@ def searchable(memory: Memory) -> tuple[Searchable, list[str]]:
     """Return what to index for a memory, and the words in it."""
     from . import periods  # Most commands index nothing.
 
-    title, body = spaced(memory.title), spaced(memory.body)
+    title = spaced(memory.title)
+    # An older workspace keeps the line in the body, where it must not count a second time.
+    body = spaced(memory.body if memory.field("when") else when.split(memory.body)[0])
+    situations = spaced(memory.when)
     tags = spaced(_subjects(memory))
     properties = spaced(f"{_symbols(memory)} {_properties(memory)}")
-    found = words(f"{title} {body} {tags} {properties}")
+    found = words(f"{title} {body} {tags} {properties} {situations}")
     text = f"{memory.title}\n{memory.body}"
     named = periods.extract(normal(text))[0] if periods.may_name_one(found, text) else []
     if created := memory.field("created_at"):
@@ -165,4 +171,4 @@ def searchable(memory: Memory) -> tuple[Searchable, list[str]]:
     # An ID made from the title would only count the title's words twice.
     repeats_title = ids.slug(memory.title) in memory.id
     own_id = "" if repeats_title else spaced(memory.id)
-    return Searchable(title, body, f"{tags} {label}", own_id, dates, properties), found
+    return Searchable(title, body, f"{tags} {label}", own_id, dates, properties, situations), found

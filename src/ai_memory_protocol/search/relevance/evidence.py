@@ -1,6 +1,7 @@
 """Whether the best match is a strong one, only the nearest, or not near at all."""
 
 import heapq
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from .keywords import Match
@@ -21,6 +22,12 @@ class Scored(NamedTuple):
     scores: dict[int, float]
     shares: dict[str, dict[int, float]]
     is_strong: bool = False
+    #: The scores of all rows that have anything in common with the question, hits or not.
+    candidates: Mapping[int, float] = {}
+
+    def widened(self) -> "Scored":
+        """Return the same with every candidate as a hit."""
+        return self._replace(scores={**self.candidates, **self.scores})
 
     def credit(self, label: str, gains: dict[int, float]) -> None:
         """Add to the scores of some rows, which become hits if they were not."""
@@ -59,4 +66,5 @@ def by_keywords(match: Match) -> Scored:
         match.hits() if match.best >= _NEAR else {},
         match.shares,
         is_strong=is_strong_by_keywords(match),
+        candidates=match.scores,
     )

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ..catalog import Catalog
-from . import context, times
+from . import times
 from .question import Question, Term
 
 #: A memory that scores less than this share of the best one is not a hit.
@@ -101,8 +101,7 @@ def match(question: Question, catalog: Catalog, scope: Scope) -> Match:
         if term.is_bonus:
             among = scores
         elif remaining < FLOOR * max(scores.values(), default=0):
-            # No further memory can become a hit, unless by what it borrows.
-            among = scores.keys() | {row for _, row in context.neighbours(scores) if scope.has(row)}
+            among = scores  # No further memory can become a hit.
         share = shares[term.label] = _share(phrases[term.label], catalog, among, whole)
         for row in share.keys() & scope.hidden:
             del share[row]
@@ -114,13 +113,10 @@ def match(question: Question, catalog: Catalog, scope: Scope) -> Match:
         worth = times.WEIGHT * rarity(len(rows), catalog.count) / whole
         share = shares[span.label] = {row: worth * rows[row] for row in rows}
         _add({row: share[row] for row in share.keys() & scores.keys()}, scores)
-    labels = tuple(term.label for term in required)
-    shares[context.LABEL] = context.lent(scores, [shares[label] for label in labels], catalog)
-    _add(shares[context.LABEL], scores)
     return Match(
         scores,
         shares,
-        required=labels,
+        required=tuple(term.label for term in required),
         periods=tuple(span.label for span in question.spans),
         specificity=whole / rarest,
     )

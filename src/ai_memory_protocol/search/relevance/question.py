@@ -1,7 +1,6 @@
 """From a question in someone's own words to terms that the index can look up."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,15 +8,13 @@ from typing import NamedTuple
 from .. import periods, tokens
 from ..catalog import Catalog
 from ..english import (
-    ABBREVIATIONS,
-    FORMS,
     GRAMMAR_WORDS,
     LIGHT_WORDS,
     RECORDING_WORDS,
     STOP_WORDS,
 )
 
-_MOST_TERMS = 64
+MOST_TERMS = 64
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 # What another spelling is worth, where the word itself is worth 1.
 IRREGULAR = 1.0
@@ -69,9 +66,9 @@ def parse(question: str, catalog: Catalog, today: str) -> Question:
     telling = [chunk for chunk in chunks if _is_telling(chunk)]
     if not telling and not found:
         telling = chunks
-    for chunk in telling[:_MOST_TERMS]:
+    for chunk in telling[:MOST_TERMS]:
         found += _chunk_terms(chunk, catalog)
-    for first, second in pairwise(chunks[:_MOST_TERMS]):
+    for first, second in pairwise(chunks[:MOST_TERMS]):
         if _is_telling(first) or _is_telling(second):
             phrase = f"{first} {second}".lower()
             found.append(Term(phrase, {_quoted(phrase): 1.0}, ADJACENT, is_bonus=True))
@@ -90,14 +87,10 @@ def _frames_a_time(chunk: str) -> bool:
 
 
 def _merged(terms: list[Term]) -> list[Term]:
-    """Return each term once, the heaviest first, with more weight if it was repeated."""
-    counts = Counter(term.label for term in terms if not term.is_bonus)
+    """Return each term once, the heaviest first. Of two with one label, a bonus gives way."""
     in_rising_order = sorted(terms, key=lambda term: (not term.is_bonus, term.weight))
-    merged = [
-        term._replace(weight=term.weight * min(counts.get(label, 1), REPEATS))
-        for label, term in {term.label: term for term in in_rising_order}.items()
-    ]
-    return sorted(merged, key=lambda term: -term.weight)[: 2 * _MOST_TERMS]
+    by_label = {term.label: term for term in in_rising_order}
+    return sorted(by_label.values(), key=lambda term: -term.weight)[: 2 * MOST_TERMS]
 
 
 def _quoted(phrase: str) -> str:
@@ -165,9 +158,6 @@ def _word_term(word: str, catalog: Catalog) -> Term:
             spellings |= dict.fromkeys(catalog.text.known_words(_slips(word)), TYPO)
         needless = _inflections(word) | (spellings.keys() & STOP_WORDS)
         spellings = {other: worth for other, worth in spellings.items() if other not in needless}
-    for form in (word.removesuffix("s"), word):
-        spellings |= dict.fromkeys(ABBREVIATIONS.get(form, ()), ABBREVIATION)
-        spellings |= dict.fromkeys(FORMS.get(form, ()), IRREGULAR)
     spellings[word] = 1.0
     phrases = {_quoted(other): worth for other, worth in spellings.items()}
     return Term(word, phrases, LIGHT if word in LIGHT_WORDS else 1.0)

@@ -3,7 +3,7 @@
 import heapq
 
 from ..catalog import Catalog
-from ..relevance import context, evidence
+from ..relevance import evidence
 from ..relevance.evidence import Scored
 from ..relevance.keywords import Match, Scope
 from . import installed, similarity, vectors
@@ -17,6 +17,8 @@ MEANING = 2.75
 #: How far a vector from the word table is moved towards the best few hits.
 FEEDBACK = 0.4
 _FEEDBACK_HITS = 3
+# A question is long if it asks for more than this many rare words do.
+_LONG_QUESTION = 8
 _BEST_BY_KEYWORDS = 50
 # A memory that only its meaning finds is a hit if it is near, with this share of the best score.
 _FLOOR = 0.4
@@ -43,11 +45,11 @@ def with_meaning(
         warn(error.problem)
         return None
     unembedded = [row for row in by_keywords if row not in packed]
-    return _fuse(asked, packed, unembedded, match, catalog)
+    return _fuse(asked, packed, unembedded, match)
 
 
 def _fuse(
-    asked: Embedded, packed: dict[int, bytes], unembedded: list[int], match: Match, catalog: Catalog
+    asked: Embedded, packed: dict[int, bytes], unembedded: list[int], match: Match
 ) -> Scored | None:
     similarities = vectors.similarities(asked.vector, packed)
     near = {row for row, value in similarities.items() if value >= asked.thresholds.near}
@@ -58,7 +60,7 @@ def _fuse(
     support = (
         similarities[leaders[0]]
         + _STRENGTH * evidence.strength(match, match.scores.get(leaders[0], 0))
-        + _LEAD * evidence.lead(totals) / MEANING
+        + _LEAD * evidence.lead(totals) / _weight(match)
     )
     is_strong = support >= asked.thresholds.strong
     if asked.is_approximate:
@@ -72,31 +74,37 @@ def _fuse(
         similarities |= {row: scale * match.scores[row] for row in unembedded}
         if match.scores[unembedded[0]] == match.best:
             is_strong |= evidence.is_strong_by_keywords(match)
-    scored = _scored(similarities, near, match, catalog)
+    scored = _scored(similarities, near, match)
     return scored._replace(is_strong=is_strong or match.has_full_match())
 
 
-def _scored(
-    similarities: dict[int, float], near: set[int], match: Match, catalog: Catalog
-) -> Scored:
+def _scored(similarities: dict[int, float], near: set[int], match: Match) -> Scored:
     """Return the keyword hits and the best by meaning, with both parts of their scores."""
     totals = _totals(similarities, match)
-    meanings = {row: MEANING * max(value, 0) for row, value in similarities.items()}
-    borrowed = context.lent_meaning(_best(totals, 1)[0], meanings, catalog)
-    for row, gain in borrowed.items():
-        totals[row] += gain
     least = _FLOOR * max(totals.values())
     scored = evidence.by_keywords(match)
     for row in _best(totals, _MOST_BY_MEANING):
         if totals[row] >= least and (row in near or row in match.scores):
             scored.scores[row] = match.score(row)
-    for label, gains in ((LABEL, meanings), (context.LABEL, borrowed)):
-        scored.credit(label, {row: gain for row, gain in gains.items() if row in scored.scores})
-    return scored
+    weight = _weight(match)
+    meanings = {row: weight * max(value, 0) for row, value in similarities.items()}
+    scored.credit(LABEL, {row: gain for row, gain in meanings.items() if row in scored.scores})
+    scored.shares[LABEL] = meanings
+    return scored._replace(candidates=match.scores | totals)
+
+
+def _weight(match: Match) -> float:
+    """Return what a similarity of 1 is worth.
+
+    No memory has most of the words of a long question, so its keyword scores are all low. Meaning
+    is scaled down with them, or it would decide alone.
+    """
+    return MEANING * _LONG_QUESTION / max(match.specificity, _LONG_QUESTION)
 
 
 def _totals(similarities: dict[int, float], match: Match) -> dict[int, float]:
-    return {row: MEANING * value + match.score(row) for row, value in similarities.items()}
+    weight = _weight(match)
+    return {row: weight * value + match.score(row) for row, value in similarities.items()}
 
 
 def _best(scores: dict[int, float], count: int) -> list[int]:
