@@ -14,14 +14,15 @@ from typing import NamedTuple
 from ..model.errors import StorageError
 from ..store.location import contains, private_folder
 
-# Raise the number whenever a rule for judging citations, or the form of an entry, changes.
-_FILE = "citations-4.sqlite"
+# Raise the number whenever a rule for checking citations, or the form of an entry, changes.
+_FILE = "citations-5.sqlite"
 _FOLDER = "_build"
 _MOST_ENTRIES = 200_000
 _WAIT_SECONDS = 0.2
 _TABLES = """
     CREATE TABLE IF NOT EXISTS entries (
-        top TEXT, key TEXT, path TEXT, stamp TEXT, value TEXT, PRIMARY KEY (top, key)
+        top TEXT, key TEXT, path TEXT, stamp TEXT, value TEXT, state TEXT, searched_at TEXT,
+        PRIMARY KEY (top, key)
     ) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS entries_path ON entries (path);
 """
@@ -30,9 +31,13 @@ _TABLES = """
 class Entry(NamedTuple):
     """A result, the file that it is about, and the stamp that it holds for."""
 
-    path: str
-    stamp: str
-    value: str
+    path: str = ""
+    stamp: str = ""
+    #: For a citation's status, the packed place of its code.
+    value: str = ""
+    state: str = ""
+    #: For code that is gone, the commit that was checked out when the project was last searched.
+    searched_at: str = ""
 
 
 class Cache:
@@ -69,19 +74,19 @@ class Cache:
             if db.execute("SELECT count(*) FROM entries").fetchone()[0] > _MOST_ENTRIES:
                 db.execute("DELETE FROM entries")
             rows = [(self._top, key, *entry) for key, entry in entries.items()]
-            db.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
+            db.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
             db.commit()
 
     def _select(self, column: str, wanted: Collection[str]) -> dict[str, Entry]:
         if not wanted or not os.path.isfile(self._file):
             return {}
         sql = (
-            "SELECT e.key, e.path, e.stamp, e.value FROM json_each(?) w CROSS JOIN entries e "
-            f"ON e.{column} = w.value AND e.top = ?"
+            "SELECT e.key, e.path, e.stamp, e.value, e.state, e.searched_at "
+            f"FROM json_each(?) w CROSS JOIN entries e ON e.{column} = w.value AND e.top = ?"
         )
         try:
             with closing(sqlite3.connect(self._file, timeout=_WAIT_SECONDS)) as db:
                 found = db.execute(sql, (json.dumps([*wanted]), self._top))
-                return {key: Entry(path, stamp, value) for key, path, stamp, value in found}
+                return {key: Entry(*columns) for key, *columns in found}
         except sqlite3.DatabaseError:
             return {}

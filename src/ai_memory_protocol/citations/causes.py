@@ -7,40 +7,57 @@ from ..model.citation import Citation, fixed_folder, path_key
 from . import patterns
 from .code import Code
 from .repository import UNCOMMITTED, Cause, Version
-from .sighting import Sighting
+from .status import CitationStatus
 
 _MOST_MERGES = 5
 
 
-def cause_of(code: Code, seen: Sighting) -> Cause | None:
+def cause_of(code: Code, status: CitationStatus) -> Cause | None:
     """Return the commit after which a flagged citation no longer held, if history tells."""
-    cited = seen.citation
+    cited = status.citation
     if cited.is_named:
         # A file that was renamed and later deleted is gone through the deletion.
-        later = code.repository.renames(seen.now.path)[:1]
-        path = later[0] if later and not code.project.exists(later[0]) else seen.now.path
+        later = code.repository.renames(status.now.path)[:1]
+        path = later[0] if later and not code.project.exists(later[0]) else status.now.path
         return _deletion(code, path, path)
     if cited.is_pattern:
         return _deletion(code, cited.path, fixed_folder(cited.path))
-    renames = [] if code.project.stamp(cited.path) else code.repository.renames(cited.path)
-    for path in dict.fromkeys((seen.now.path, *renames, cited.path)):
-        if cause := _cause_in(code, seen, path):
-            return cause
-    is_uncommitted = seen.now.path in code.repository.changes_since("HEAD").present
+    if cause := _cause_in_history(code, status):
+        return cause
+    is_uncommitted = status.now.path in code.repository.changes_since("HEAD").present
     return UNCOMMITTED if is_uncommitted else None
 
 
-def held_at(code: Code, seen: Sighting, commit: str) -> bool:
+def last_commit_with(code: Code, gone: CitationStatus) -> str:
+    """Return the last commit that had a quote; empty if no commit of this clone has it."""
+    cause = _cause_in_history(code, gone)
+    if cause is None:
+        return ""
+    return f"{cause.commit}^" if cause.commit else "HEAD"
+
+
+def held_at(code: Code, status: CitationStatus, commit: str) -> bool:
     """Whether a flagged citation still held at a commit, or had yet to be written."""
-    cited = seen.citation
+    cited = status.citation
     if cited.is_named or cited.is_pattern:
-        applies = patterns.matcher(seen.now.path).match
+        applies = patterns.matcher(status.now.path).match
         removed = code.repository.changes_since(commit).removed
         return any(applies(path_key(path)) for path in removed)
     changes = code.repository.changes_since(commit)
-    paths = [p for p in {cited.path, seen.now.path} if p in changes.removed or p in changes.present]
+    paths = [
+        p for p in {cited.path, status.now.path} if p in changes.removed or p in changes.present
+    ]
     sources = [s for path in paths if (s := code.files.source(path, f"{commit}:{path}"))]
-    return bool(paths) and (not sources or any(code.holds_in(s, seen) for s in sources))
+    return bool(paths) and (not sources or any(code.holds_in(s, cited) for s in sources))
+
+
+def _cause_in_history(code: Code, status: CitationStatus) -> Cause | None:
+    cited = status.citation
+    renames = [] if code.project.stamp(cited.path) else code.repository.renames(cited.path)
+    for path in dict.fromkeys((status.now.path, *renames, cited.path)):
+        if cause := _cause_in(code, status, path):
+            return cause
+    return None
 
 
 def _deletion(code: Code, pattern: str, folder: str) -> Cause | None:
@@ -49,13 +66,13 @@ def _deletion(code: Code, pattern: str, folder: str) -> Cause | None:
     return next((cause for path, cause in deletions if applies(path_key(path))), None)
 
 
-def _cause_in(code: Code, seen: Sighting, path: str) -> Cause | None:
+def _cause_in(code: Code, status: CitationStatus, path: str) -> Cause | None:
     def holds(version: Version) -> bool:
         source = code.files.source(path, version.blob) if version.blob else None
-        return bool(source and code.holds_in(source, seen))
+        return bool(source and code.holds_in(source, status.citation))
 
     versions = code.repository.versions(path)
-    last_held = _last_holding(versions, _anchor(code, seen.citation, path, versions), holds)
+    last_held = _last_holding(versions, _anchor(code, status.citation, path, versions), holds)
     if last_held is None:
         return None
     if last_held == 0:
@@ -73,12 +90,12 @@ def _cause_in(code: Code, seen: Sighting, path: str) -> Cause | None:
 
 
 def _anchor(code: Code, cited: Citation, path: str, versions: Sequence[Version]) -> int | None:
-    """Return the latest version that has the very text, which takes no parser to tell."""
+    """Return the latest version with the exact text, which is quick to tell, or with the quote."""
     for at, version in enumerate(versions):
         if at % 20 == 0:
             code.repository.fetch(each.blob for each in versions[at : at + 20])
         source = code.files.source(path, version.blob) if version.blob else None
-        if source and source.locate(cited):
+        if source and (code.holds_in(source, cited) if cited.quote else source.locate(cited)):
             return at
     return None
 

@@ -6,14 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..model.citation import Citation, fixed_folder, is_glob, path_key, split_span
 from ..model.errors import InvalidInputError, shown
-from . import bearing, moves, patterns
-from .content import matching, symbols
+from . import moves, patterns
+from .content import matching, quoting, symbols
 from .content.source import Source
 from .files import Files
 from .project import Project, from_system
-from .sighting import Sighting
+from .status import CitationStatus
 
 _NEIGHBOURS = 2
+_LONGEST_SUGGESTED_QUOTE = 120
 
 
 class Code:
@@ -30,18 +31,23 @@ class Code:
         text = from_system(text)
         given, separator, name = text.partition("::")
         given, start, end = (given, 0, 0) if separator else split_span(text)
-        path = self.project.relative(given, base)
+        path = self.project.as_typed(given, base)
         source = self.files.source(path)
         if source is None:
             is_bare = given == text and ".git" not in path.split("/")
             if is_bare and (is_glob(given) or os.path.isdir(self.project.on_disk(path))):
                 return self._cite_pattern(given, path)
+            if self.is_left_out(path):
+                raise InvalidInputError(
+                    f"Cannot cite {shown(given)}: it is not checked out. Add it to the sparse "
+                    "checkout, or initialise its submodule."
+                )
             raise InvalidInputError(
                 f"Cannot cite {shown(given)}: it is not a readable file in {self.project.top}. "
                 "Give PATH, PATH:START-END, PATH::SYMBOL, a folder or a glob."
             )
         if separator:
-            return matching.pin_symbol(source, symbols.require(source, name.strip()))
+            return _cite_symbol(source, name.strip())
         if given != text and not 1 <= start <= end <= len(source.lines):
             raise InvalidInputError(
                 f"Cannot cite {shown(text)}: the file has lines 1 to {len(source.lines)}. "
@@ -53,13 +59,13 @@ class Code:
         """Return a file of the project as it is now."""
         return self.files.source(path)
 
-    def find(self, cited: Citation) -> Sighting:
+    def find(self, cited: Citation) -> CitationStatus:
         """Look for cited code where it was, and then where it may have gone."""
         return self.find_all([cited])[cited]
 
     def find_all(
         self, citations: Iterable[Citation], among: Sequence[str] | None = None
-    ) -> dict[Citation, Sighting]:
+    ) -> dict[Citation, CitationStatus]:
         """Like :meth:`find`, with one search, of all files or ``among`` some, for what moved."""
         found, lost = {}, []
         for cited in sorted(set(citations)):
@@ -73,19 +79,19 @@ class Code:
         return found
 
     def find_again(
-        self, gone: Sequence[Citation], commit: str, untouched: Mapping[Citation, Sighting]
-    ) -> dict[Citation, Sighting]:
+        self, gone: Sequence[Citation], commit: str, untouched: Mapping[Citation, CitationStatus]
+    ) -> dict[Citation, CitationStatus]:
         """Look for what was gone at a commit in the files that have changed since.
 
-        ``untouched`` has the earlier verdicts on those whose own file is as it was then.
+        ``untouched`` has the earlier statuses of those whose own file is as it was then.
         """
         if not commit.isalnum() or self.repository.blob(commit) is None:
             return self.find_all(gone)
         changes = self.repository.changes_since(commit)
         leads = moves.leads(self.files, gone, changes.present)
         kept = {
-            cited: seen
-            for cited, seen in untouched.items()
+            cited: status
+            for cited, status in untouched.items()
             if cited not in leads and not changes.removed.get(cited.path)
         }
         return kept | self.find_all((c for c in gone if c not in kept), among=changes.present)
@@ -104,23 +110,20 @@ class Code:
         )
         return self._sharpened[cited]
 
-    def extent(self, cited: Citation, source: Source) -> str:
-        """Return where in a long symbol a small change lies, or else an empty string."""
-        if not cited.follows_symbol or cited.end - cited.start < bearing.LONG:
-            return ""
-        old, namesakes = self.files.as_cited(cited), symbols.called(source, cited.symbol)
-        if old is None or len(namesakes) != 1:
-            return ""
-        new = matching.code_lines(source, matching.placed(cited, source, namesakes[0]))
-        return bearing.extent(cited, matching.code_lines(*old), new)
+    def holds_in(self, source: Source, cited: Citation) -> bool:
+        """Whether a citation, or its quote, would go unflagged in another version of its file."""
+        if not cited.quote:
+            return matching.match(source, self.with_fingerprints(cited)) is not None
+        found, pin = quoting.occurrences_of(source, cited), cited.quote_pin
+        if not found or not pin or len(found) >= pin.copies:
+            return bool(found)
+        place = matching.match(source, cited)
+        places = [place] if place else symbols.called(source, cited.symbol)
+        return any(each.overlaps(p.start, p.end) for each in found for p in places)
 
-    def holds_in(self, source: Source, seen: Sighting) -> bool:
-        """Whether a citation would go unflagged in another version of its file."""
-        if matching.match(source, self.with_fingerprints(seen.citation)):
-            return True
-        return bool(seen.said) and bearing.is_beside(
-            self.extent(seen.citation, source), set(seen.said)
-        )
+    def is_left_out(self, path: str) -> bool:
+        """Whether a path is missing only because it is not checked out."""
+        return not self.project.stamp(path) and self.repository.is_left_out(path)
 
     def matches(self, pattern: str) -> str:
         """Return a file that a folder or glob matches, or an empty string."""
@@ -145,36 +148,37 @@ class Code:
             "not ignore. Check the path; ** reaches into folders, as in src/**/*.py."
         )
 
-    def _find_pattern(self, cited: Citation) -> Sighting:
+    def _find_pattern(self, cited: Citation) -> CitationStatus:
         if example := self.matches(cited.path):
-            return Sighting(cited, "intact", Citation(example))
+            return CitationStatus(cited, "intact", Citation(example))
         applies = patterns.matcher(cited.path).match
         is_left_out = any(map(applies, self.repository.left_out))
         folder = fixed_folder(cited.path)
         if is_left_out or any(folder.startswith(f"{path}/") for path in self.repository.left_out):
-            return Sighting(cited, "not_checked_out", cited)
-        return Sighting(cited, "gone", cited)
+            return CitationStatus(cited, "not_checked_out", cited)
+        return CitationStatus(cited, "gone", cited)
 
-    def _find_in_place(self, cited: Citation) -> tuple[Sighting, bool]:
-        """Judge a citation by its own file, and say whether its code may have gone to another."""
+    def _find_in_place(self, cited: Citation) -> tuple[CitationStatus, bool]:
+        """Check a citation in its own file, and say whether its code may have gone to another."""
         if cited.is_pattern:
             return self._find_pattern(cited), False
-        if not self.project.stamp(cited.path) and self.repository.is_left_out(cited.path):
-            return Sighting(cited, "not_checked_out", cited), False
+        if self.is_left_out(cited.path):
+            return CitationStatus(cited, "not_checked_out", cited), False
         path = self.files.current_path(cited.path)
         source = self.files.source(path)
         if source is None:
             later = self.repository.renames(cited.path)[:1]
             if later and self.repository.is_left_out(later[0]):
-                return Sighting(cited, "not_checked_out", cited._replace(path=later[0])), False
-            return Sighting(cited, "gone", cited), True
+                return CitationStatus(
+                    cited, "not_checked_out", cited._replace(path=later[0])
+                ), False
+            return CitationStatus(cited, "gone", cited), True
         now = matching.match(source, cited)
         if now is None and source.outline and (sharper := self.with_fingerprints(cited)) != cited:
             now = matching.match(source, sharper)
         if now := now or self._find_with_neighbours(cited, source):
-            return Sighting(cited, "intact", now), False
-        seen, has_left = _changed(cited, source)
-        return seen._replace(extent=self.extent(cited, source)), has_left
+            return CitationStatus(cited, "intact", now), False
+        return _changed(cited, source)
 
     def _find_with_neighbours(self, cited: Citation, source: Source) -> Citation | None:
         """Find short code that moved to another symbol, by the lines that came along."""
@@ -195,14 +199,56 @@ class Code:
         return None
 
 
-def _changed(cited: Citation, source: Source) -> tuple[Sighting, bool]:
+def _cite_symbol(source: Source, name: str) -> Citation:
+    """Pin a symbol. Where that fails, point to a line that has the name, to be cited or quoted."""
+    try:
+        return matching.pin_symbol(source, symbols.require(source, name))
+    except InvalidInputError as refusal:
+        line = _line_naming(source, name)
+        if not line or not str(refusal).endswith(f"{source.path}:START-END"):
+            raise
+        end = _end_of_block(source, line)
+        text = source.lines[line - 1].decode("utf-8", "replace").strip()
+        message = f"{str(refusal).removesuffix('START-END')}{line}-{end}"
+        if len(text) <= _LONGEST_SUGGESTED_QUOTE:
+            import shlex
+
+            message += f", or the file with a quote: --cite {shlex.quote(source.path)}"
+            message += f" --quote {shlex.quote(text)}"
+        raise InvalidInputError(message) from None
+
+
+def _line_naming(source: Source, name: str) -> int:
+    """Return the least indented line that has the last part of a name as code, or 0."""
+    own_name = re.split(r"::|[.#]", name.removesuffix("()"))[-1]
+    found = quoting.occurrences(source, own_name)
+    lines = [each.start for each in found if quoting.is_code(source, own_name, each)]
+    return min(lines, key=lambda line: _indent(source.lines[line - 1]), default=0)
+
+
+def _end_of_block(source: Source, start: int) -> int:
+    """Return the last line that is indented below a line, or the one that closes them."""
+    end, depth = start, _indent(source.lines[start - 1])
+    for number, line in enumerate(source.lines[start:], start + 1):
+        if line and _indent(line) <= depth and line.strip() != b"{":
+            return number if re.match(rb"\s*([)}\]]|end\b)", line) else end
+        if line:
+            end = number
+    return end
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _changed(cited: Citation, source: Source) -> tuple[CitationStatus, bool]:
     here = cited._replace(path=source.path)
     namesakes = symbols.called(source, cited.symbol)
     if namesakes and cited.follows_symbol:
         nearest = min(namesakes, key=lambda symbol: abs(symbol.start - cited.start))
-        return Sighting(cited, "changed", matching.placed(cited, source, nearest)), False
+        return CitationStatus(cited, "changed", matching.placed(cited, source, nearest)), False
     if namesakes or not cited.symbol or source.outline is None:
-        return Sighting(cited, "changed", here), False
+        return CitationStatus(cited, "changed", here), False
     may_be_unread = source.outline.has_errors and symbols.own_name(cited).encode() in source.data
     is_gone = cited.follows_symbol and not may_be_unread
-    return Sighting(cited, "gone" if is_gone else "changed", here), True
+    return CitationStatus(cited, "gone" if is_gone else "changed", here), True

@@ -1,51 +1,72 @@
-"""Setting cited code beside what stands in its place."""
+"""Comparing cited code with what now stands in its place."""
 
 import difflib
 from collections import Counter
-from typing import NamedTuple
 
 from ..model.citation import Citation
 from .code import Code
-from .content import matching, symbols
+from .content import matching, quoting, symbols
 from .content.source import Source
 from .files import Cited
 from .moves import is_alike, likeness
-from .sighting import Sighting
+from .status import CitationStatus
 from .syntax.outline import Symbol
 
 _LINES_SHOWN = 40
 _LINE_LENGTH = 200
+_LINES_AROUND = 2
 _TELLING_LINE = 10
 _RELATED = 0.3
 UNKNOWN_VERSION = "The cited version is not in this clone's history."
 
 
-class Comparison(NamedTuple):
-    """What a change did to cited code, or to the code around it."""
-
-    #: What now stands in the place of changed code, if that can be told.
-    successor: Citation | None = None
-    diff: str = ""
-    #: For code that is intact, what changed around it.
-    notice: str = ""
-
-
-def compare(code: Code, seen: Sighting) -> Comparison:
-    """Compare flagged code with what is there now, or look around code that is intact."""
-    cited = seen.citation
+def successor(code: Code, status: CitationStatus) -> Citation | None:
+    """Return what now stands in the place of flagged code, if that can be told."""
+    cited = status.citation
     if cited.is_named:
-        return Comparison(_renamed(code, seen.now.path))
-    if cited.is_pattern or seen.state == "not_checked_out":
-        return Comparison()
-    current = code.files.source(seen.now.path)
-    if not seen.is_flagged:
-        return _look_around(code, seen, current) if current else Comparison()
-    old = code.files.as_cited(cited)
-    successor = _successor(seen, old, current) if current else None
-    if old is None:
-        return Comparison(successor, UNKNOWN_VERSION)
-    new = current.text(successor.start, successor.end) if current and successor else []
-    return Comparison(successor, diff(old.text, new))
+        return _renamed(code, status.now.path)
+    current = None if cited.is_pattern else code.source(status.now.path)
+    if current is None:
+        return None
+    if not cited.quote:
+        return _successor(status, code.files.as_cited(cited), current)
+    found = quoting.occurrences(current, requoted(code, status))
+    return Citation(current.path, found[0].start, found[0].end) if found else None
+
+
+def requoted(code: Code, gone: CitationStatus) -> str:
+    """Return the new text that a quote was edited into; empty if that cannot be told."""
+    current, old = code.source(gone.now.path), code.files.as_cited(gone.citation)
+    if current is None:
+        return ""
+    return quoting.nearest(current, gone.citation.quote, not_in=old.source if old else None)
+
+
+def changes(code: Code, status: CitationStatus, now: Citation | None) -> str:
+    """Return how flagged code differs from its :func:`successor`."""
+    cited = status.citation
+    if cited.is_named or cited.is_pattern:
+        return ""
+    old, current = code.files.as_cited(cited), code.source(status.now.path)
+    new = current.text(now.start, now.end) if current and now else []
+    if not cited.quote:
+        return diff(old.text, new) if old else UNKNOWN_VERSION
+    found = quoting.occurrences_of(old.source, cited) if old else []
+    if not (old and found):
+        return diff([cited.quote.encode()], new)
+    quoted = min(found, key=lambda each: not each.overlaps(old.place.start, old.place.end))
+    start, end = quoted.start, quoted.end
+    if current and not now:
+        start, end = max(1, start - _LINES_AROUND), end + _LINES_AROUND
+        first, last = lines_in_place(old.source, current, start, end)
+        new = current.text(first, last) if first else []
+    return diff(old.source.text(start, end), new)
+
+
+def lines_in_place(old: Source, new: Source, start: int, end: int) -> tuple[int, int]:
+    """Return the first and last line that a diff puts in the place of old ones; or zeros."""
+    first, last, _ = _follow(old.lines, new.lines, start - 1, end)
+    return (first + 1, last) if last > first else (0, 0)
 
 
 def between(code: Code, before: Citation | None, after: Citation | None) -> str:
@@ -61,8 +82,8 @@ def between(code: Code, before: Citation | None, after: Citation | None) -> str:
 
 def diff(old: list[bytes], new: list[bytes]) -> str:
     """Return the changes with two lines around each, cut to what a reader will take in."""
-    changes = list(difflib.unified_diff(_decoded(old), _decoded(new), n=2, lineterm=""))[3:]
-    return _cut(["…" if line.startswith("@@") else line for line in changes])
+    lines = list(difflib.unified_diff(_decoded(old), _decoded(new), n=2, lineterm=""))[3:]
+    return _cut(["…" if line.startswith("@@") else line for line in lines])
 
 
 def excerpt(lines: list[bytes]) -> str:
@@ -93,10 +114,10 @@ def _renamed(code: Code, path: str) -> Citation | None:
     return Citation(later) if later != path else None
 
 
-def _successor(seen: Sighting, old: Cited | None, current: Source) -> Citation | None:
-    now = seen.now
+def _successor(status: CitationStatus, old: Cited | None, current: Source) -> Citation | None:
+    now = status.now
     if not now.start or (now.follows_symbol and symbols.called(current, now.symbol)):
-        return now if seen.state == "changed" else None
+        return now if status.state == "changed" else None
     if old is None:
         return None
     start, end, is_exact = _follow(
@@ -165,39 +186,6 @@ def _opcodes(old: list[bytes], new: list[bytes]) -> list[tuple[str, int, int, in
     # With the indentation gone, a block that was wrapped or unwrapped still lines up.
     before, after = ([line.strip() for line in side] for side in (old, new))
     return list(difflib.SequenceMatcher(None, before, after).get_opcodes())
-
-
-def _look_around(code: Code, seen: Sighting, current: Source) -> Comparison:
-    cited, now = seen.citation, seen.now
-    if not (cited.start and cited.digest) or cited.blob == current.blob:
-        return Comparison()
-    if seen.extent and (old := code.files.as_cited(cited)):
-        changes = diff(old.text, current.text(now.start, now.end))
-        return Comparison(None, changes, "it changed in a part that the memory does not mention")
-    if cited.follows_symbol:
-        is_renamed = now.symbol != cited.symbol
-        return Comparison(notice=f"{cited.symbol} is now {now.symbol}" if is_renamed else "")
-    old = code.files.exactly_as_cited(cited)
-    notice = _notice(code.with_fingerprints(cited) if old else cited, now, current)
-    if not (notice and old):
-        return Comparison(notice=notice)
-    return Comparison(None, diff(_surroundings(old), _surroundings(Cited(current, now))), notice)
-
-
-def _notice(cited: Citation, now: Citation, current: Source) -> str:
-    if not cited.symbol:
-        is_beside = current.context(now.start, now.end) != cited.context[:8]
-        is_cosmetic = cited.enclosing and matching.fingerprint_of(current, None) == cited.enclosing
-        return (
-            "the lines beside it changed" if cited.context and is_beside and not is_cosmetic else ""
-        )
-    if current.outline is None or not current.outline.is_sound(now.start, now.end):
-        return ""
-    home = _home(current, cited.symbol, now)
-    if home is None:
-        return f"it is no longer in {cited.symbol}"
-    is_same = matching.fingerprint_of(current, home) in ("", cited.enclosing)
-    return "" if is_same or not cited.enclosing else f"{cited.symbol} changed elsewhere"
 
 
 def _home(source: Source, name: str, place: Citation) -> Symbol | None:

@@ -9,11 +9,11 @@ from ..model.citation import Citation
 from .content import matching, symbols
 from .content.source import Source, anchor_of
 from .files import Files
-from .sighting import Sighting
+from .status import CitationStatus
 from .syntax.languages import family
 from .syntax.outline import Symbol
 
-_LARGEST_SEARCHED = 2 * 2**20
+LARGEST_SEARCHED = 2 * 2**20
 # A common name is in thousands of files. Those that changed with the cited one, and so many on
 # either side of it in path order, are parsed.
 _NEIGHBOURS = 10
@@ -25,18 +25,18 @@ _NOT_WORD = bytes(c if c > 127 or c == ord("_") or chr(c).isalnum() else 32 for 
 
 def search(
     files: Files, lost: Sequence[Citation], paths: Iterable[str]
-) -> dict[Citation, Sighting]:
+) -> dict[Citation, CitationStatus]:
     """Return what became of each citation whose code has turned up in one of these files."""
     found = {}
     for cited, candidates in leads(files, lost, paths).items():
-        sightings: list[Sighting] = []
+        statuses: list[CitationStatus] = []
         for path in candidates:
             if source := files.source(path):
-                sightings += _arrivals(files, cited, source)
-            if sightings and sightings[-1].state == "intact":
+                statuses += _arrivals(files, cited, source)
+            if statuses and statuses[-1].state == "intact":
                 break
-        if sightings:
-            found[cited] = min(sightings, key=lambda seen: seen.is_flagged)
+        if statuses:
+            found[cited] = min(statuses, key=lambda status: status.is_flagged)
     return found
 
 
@@ -52,7 +52,7 @@ def leads(
     by_text: dict[str, list[str]] = {}
     for path in sorted(set(paths)):
         data = files.project.read(path) if family(path) in families else None
-        if data is None or len(data) > _LARGEST_SEARCHED:
+        if data is None or len(data) > LARGEST_SEARCHED:
             continue
         for word in _words_in(data, words):
             by_word.setdefault(word, []).append(path)
@@ -114,14 +114,14 @@ def _likeliest(files: Files, cited: Citation, paths: list[str]) -> list[str]:
     return changed + [paths[index] for index in near]
 
 
-def _arrivals(files: Files, cited: Citation, source: Source) -> Iterator[Sighting]:
+def _arrivals(files: Files, cited: Citation, source: Source) -> Iterator[CitationStatus]:
     """Yield what in a file could be the cited code. A copy that was always there is not."""
     if not cited.follows_symbol:
         now = matching.match(source, cited) if source.path != cited.path else None
         if now and (source.is_distinctive(now.start, now.end) or source.blob == cited.blob):
             earlier = _when_cited(files, cited, source.path)
             if not (earlier and matching.match(earlier, cited)):
-                yield Sighting(cited, "intact", now)
+                yield CitationStatus(cited, "intact", now)
         return
     own_name = symbols.own_name(cited)
     for symbol in source.outline.symbols if source.outline else ():
@@ -132,7 +132,7 @@ def _arrivals(files: Files, cited: Citation, source: Source) -> Iterator[Sightin
         could_be = (is_same and is_telling) or _resembles(files, cited, source, symbol)
         if could_be and not _was_always_there(files, cited, source, symbol):
             now = matching.placed(cited, source, symbol)
-            yield Sighting(cited, "intact" if is_same else "changed", now)
+            yield CitationStatus(cited, "intact" if is_same else "changed", now)
 
 
 def _was_always_there(files: Files, cited: Citation, source: Source, symbol: Symbol) -> bool:

@@ -8,7 +8,7 @@ from ..model import dates
 from ..model.citation import Citation, ends_in, is_surely_a_path, path_key
 from .code import Code
 from .repository import Cause
-from .sighting import Mention, Sighting
+from .status import CitationStatus, NamedPath
 
 
 class _Deletion(NamedTuple):
@@ -17,48 +17,51 @@ class _Deletion(NamedTuple):
 
 
 class Names:
-    """Judges named paths. ``root`` is the workspace, and ``since`` the day of the oldest memory."""
+    """Checks named paths. ``root`` is the workspace, and ``since`` the day of the oldest memory."""
 
     def __init__(self, code: Code, root: str = "", since: str = "") -> None:
         self._code, self._root, self._since = code, root, since
 
     def meant(self, name: str) -> list[str]:
-        """Return the files or folders that a name can stand for now."""
-        if self._code.project.exists(name):
+        """Return the files or folders that a name can stand for, checked out or not."""
+        if self._is_present(name):
             return [name]
         if not is_surely_a_path(name):
             return []
-        named = {_cut_after(path, name) for path in self._files.get(_last_part(name), ())}
-        return sorted(path for path in named if path and self._code.project.exists(path))
+        paths = {_cut_after(path, name) for path in self._files.get(_last_part(name), ())}
+        return sorted(path for path in paths if path and self._is_present(path))
 
-    def find(self, mention: Mention) -> Sighting:
+    def _is_present(self, path: str) -> bool:
+        return self._code.project.exists(path) or self._code.is_left_out(path)
+
+    def find(self, named: NamedPath) -> CitationStatus:
         """Return what became of a named path. One that never was there is intact."""
-        name, repository = mention.name, self._code.repository
+        name, repository = named.name, self._code.repository
         cited = Citation(name, is_named=True)
-        was = mention.recorded or self._deleted_since(mention)
+        was = named.recorded or self._deleted_since(named)
         # "auth.py" is still right after a move to another folder, but "src/auth.py" is not.
         if was != name and (present := self.meant(name)):
-            return Sighting(cited, "intact", Citation(present[0]))
+            return CitationStatus(cited, "intact", Citation(present[0]))
         if not was:
-            return Sighting(cited, "intact", Citation(""))
+            return CitationStatus(cited, "intact", Citation(""))
         if repository.is_left_out(was):
-            return Sighting(cited, "not_checked_out", Citation(was))
-        return Sighting(cited, "gone", Citation(was))
+            return CitationStatus(cited, "not_checked_out", Citation(was))
+        return CitationStatus(cited, "gone", Citation(was))
 
-    def _deleted_since(self, mention: Mention) -> str:
+    def _deleted_since(self, named: NamedPath) -> str:
         """Ask git, for a memory that has no record of what was there when it was written."""
-        for path, cause in self._deletions.get(_last_part(mention.name), ()):
-            was, day = _cut_after(path, mention.name), cause.date or dates.today()
-            if not was or day <= mention.verified or day < mention.created:
+        for path, cause in self._deletions.get(_last_part(named.name), ()):
+            was, day = _cut_after(path, named.name), cause.date or dates.today()
+            if not was or day <= named.verified or day < named.created:
                 continue
             before = f"{cause.commit}^" if cause.commit else "HEAD"
-            if "" < mention.created < day or self._was_written(mention, before):
+            if "" < named.created < day or self._was_written(named, before):
                 return was
         return ""
 
-    def _was_written(self, mention: Mention, commit: str) -> bool:
+    def _was_written(self, named: NamedPath, commit: str) -> bool:
         folder = os.path.relpath(self._root, self._code.project.top)
-        return self._code.repository.had_word(commit, folder, mention.memory_id)
+        return self._code.repository.had_word(commit, folder, named.memory_id)
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:

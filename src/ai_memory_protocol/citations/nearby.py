@@ -65,11 +65,10 @@ def follow_moves(transaction: Transaction) -> bool:
     }
     if not items:
         return True
-    from .drift_checks import Judge
+    from .checker import Checker
 
-    verdicts = Judge(transaction).verdicts()
-    found = verdicts.on_citations(items)
-    return verdicts.are_settled(*(unpack_item(found[item].now).path for item in items))
+    cache = Checker(transaction).cache()
+    return cache.are_settled(*(status.now.path for status in cache.of_citations(items).values()))
 
 
 def doubted_by(transaction: Transaction, paths: Sequence[str], *, since: str = "") -> list[Hit]:
@@ -85,21 +84,22 @@ def doubted_by(transaction: Transaction, paths: Sequence[str], *, since: str = "
         rows.update(row for row, path, _ in everything if path.startswith(folders))
     if not rows:
         return []
-    from .drift_checks import Judge, marked
+    from .checker import Checker
+    from .drift_checks import marked
 
-    judge, memories = Judge(transaction, thorough=True), transaction.catalog.load(sorted(rows))
+    checker, memories = Checker(transaction, thorough=True), transaction.catalog.load(sorted(rows))
     hits = []
-    for memory, flags in zip(memories, judge.flags(memories), strict=True):
+    for memory, flags in zip(memories, checker.flags(memories), strict=True):
         own = [
-            seen
-            for seen in flags
-            if seen.citation.is_pattern
-            or any(_is_among(path, keys) for path in (seen.citation.path, seen.now.path))
+            status
+            for status in flags
+            if status.citation.is_pattern
+            or any(_is_among(path, keys) for path in (status.citation.path, status.now.path))
         ]
         if own and since:
             from .causes import held_at
 
-            own = [seen for seen in own if held_at(judge.verdicts(memory).code, seen, since)]
+            own = [status for status in own if held_at(checker.cache(memory).code, status, since)]
         if own:
             hits.append(marked(Hit(memory), own))
     return hits
@@ -122,10 +122,9 @@ def _references(transaction: Transaction, project: Project, path: str) -> list[_
     parts = key.split("/")
     folders = ["./", *("/".join(parts[:end]) + "/" for end in range(1, len(parts) + 1))]
     seen_here = {
-        item: unpack_item(entry.value.split(" ")[1])
+        item: unpack_item(entry.value)
         for item, entry in Cache(transaction.root, project.top).about([key]).items()
-        # The cache's other keys have a space, and a folder or a glob has no marks.
-        if "@" in item and " " not in item
+        if unpack_item(item).digest  # Not a folder, a glob or a named path.
     }
     origins = {path_key(unpack_item(item).path) for item in seen_here}
     found = []

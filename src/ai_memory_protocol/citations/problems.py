@@ -6,20 +6,20 @@ from ..model.memory import Memory
 from ..model.results import Problem
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
-from .drift_checks import Judge
+from .checker import Checker
 
 
 def drift_problems(transaction: Transaction) -> Iterator[Problem]:
     """Yield a problem for each flag, and a notice for cited code that is not checked out."""
     from . import drift
 
-    judge = Judge(transaction, thorough=True)
+    checker = Checker(transaction, thorough=True)
     references = transaction.catalog.references(current_on=transaction.today)
     memories = transaction.catalog.load(sorted({row for row, _, _ in references}))
-    unsound = [[s for s in own if s.state != "intact"] for own in judge.sightings(memories)]
-    for memory, drifts in zip(memories, drift.explain(judge, memories, unsound), strict=True):
+    unsound = [[s for s in own if s.state != "intact"] for own in checker.statuses(memories)]
+    for memory, drifts in zip(memories, drift.explain(checker, memories, unsound), strict=True):
         for found in drifts:
-            if found.sighting.is_flagged:
+            if found.status.is_flagged:
                 yield Problem.at(memory, "drift", found.summary, drift.remedy(memory.id, found))
             else:
                 yield Problem.at(memory, "drift_notice", found.summary)

@@ -1,6 +1,7 @@
 """The project's files by their paths from its top, however the system spells them."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 
 from ..model.citation import path_key
@@ -43,6 +44,31 @@ class Project:
             )
         chosen = os.path.realpath(next(filter(os.path.exists, inside), inside[0]))
         return from_system(os.path.relpath(chosen, self.top)).replace(os.sep, "/")
+
+    def as_typed(self, path: str, base: str | None = None) -> str:
+        """Like :meth:`relative`, for a path that someone typed: in the letter case of the disk.
+
+        Windows and macOS open a file in any case, but the stored path has to work on Linux too.
+        """
+        options = [self.relative(path, base)]
+        if not self.stamp(options[0]):
+            with suppress(InvalidInputError):
+                options.append(self.relative(path))
+        recased = [self._recased(option) for option in options]
+        return next(filter(self.stamp, recased), recased[0])
+
+    def _recased(self, path: str) -> str:
+        parts = path.split("/")
+        for at, part in enumerate(parts):
+            try:
+                names = list(map(from_system, os.listdir(self.on_disk("/".join(parts[:at])))))
+            except (OSError, ValueError):
+                break
+            alike = [n for n in names if path_key(n).casefold() == path_key(part).casefold()]
+            if len(alike) == 1:
+                parts[at] = alike[0]
+        recased = "/".join(parts)
+        return recased if contains(self.top, self.on_disk(recased)) else path
 
     def on_disk(self, path: str) -> str:
         """Return the full path to give to the system."""

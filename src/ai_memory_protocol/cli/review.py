@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from .. import Hit, Memory, MemoryProtocolError, Suggestion, Workspace
+from ..model import dates
 from ..model.memory import EVERYWHERE
 from ..render import formats, suggestions
 from ..render.stale import stale
@@ -50,11 +51,16 @@ def _choose(question: str, *choices: str) -> str:
 def _review_memory(workspace: Workspace, hit: Hit) -> None:
     memory = hit.memory
     say("\n" + stale([hit], workspace.drifts([hit]), body=True))
-    answer = _choose("Does it still hold?", "keep", "edit", "supersede", "deprecate")
+    answer = _choose("Does it still hold?", "keep", "edit", "supersede", "resolve", "deprecate")
     if answer == "edit":
         edit_in_editor(workspace, memory.id)
     if answer == "keep" or (answer == "edit" and _choose("Does it hold now?", "keep") == "keep"):
         acknowledge("Verified", [workspace.update(memory.id, verify=True)], workspace)
+    elif answer == "resolve":
+        reason = read_line("Why does it no longer hold?")
+        if reason is None:
+            raise _QuitError
+        acknowledge("Resolved", [workspace.resolve(memory.id, reason)], workspace)
     elif answer == "supersede":
         title, body = read_line("Title of what holds now:"), read_line("Body:")
         new = workspace.add(
@@ -72,8 +78,8 @@ def _review_memory(workspace: Workspace, hit: Hit) -> None:
 
 
 def _review_pair(workspace: Workspace, older: Memory, newer: Memory) -> None:
-    if any(workspace.get(memory.id).status == "deprecated" for memory in (older, newer)):
-        return
+    if any(workspace.get(m.id).standing(dates.today()) != "current" for m in (older, newer)):
+        return  # An earlier answer has retired one of them.
     say("\nThese say nearly the same:")
     for label, memory in (("first", older), ("second", newer)):
         say(f"{label}: {formats.entry(Hit(memory), formats.Style('brief', body=True))}")

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from . import quotes
 from .memory import Memory
 
 _RESERVED = r"[%,@:\[\"\s]"
+#: The marks before the last, which is a symbol and may have dots of its own.
 _MARKS = 6
 _MOST_NAMED_PATHS = 50
 # Without a slash, only these endings tell a file name from an attribute or a host name.
@@ -47,6 +49,21 @@ class Citation(NamedTuple):
     follows_symbol: bool = False
     #: Whether this is only a path that the memory's text names.
     is_named: bool = False
+    #: The packed pins of the memory's quotes that belong to this citation.
+    quote_pins: str = ""
+    #: One of those quotes, where it is checked on its own. The ``cites`` field never has this.
+    quote: str = ""
+
+    @property
+    def quote_pin(self) -> quotes.QuotePin | None:
+        """The pin of ``quote``. A quote that was written by hand has none."""
+        digest = quotes.digest(self.quote)
+        return next((p for p in quotes.unpack_pins(self.quote_pins) if p.digest == digest), None)
+
+    @property
+    def without_quote(self) -> Self:
+        """The citation that ``quote`` belongs to."""
+        return self._replace(quote="")
 
     @property
     def label(self) -> str:
@@ -94,13 +111,15 @@ def unpack(field: str) -> list[Citation]:
 def unpack_item(item: str) -> Citation:
     """Read one citation."""
     target, _, tail = item.partition("@")
+    tail, _, quote_part = tail.partition("@")
+    quote_pins, _, quote = quote_part.partition("@")
     target, start, end = split_span(target)
     path, _, cited_symbol = target.partition("::")
     marks = tail.split(".", _MARKS)
     marks += [""] * (_MARKS + 1 - len(marks))
     digest, blob, anchor, context, fingerprint, enclosing, enclosing_symbol = marks
     return Citation(
-        path=_unquoted(path),
+        path=_unescaped(path),
         start=start,
         end=end,
         digest=digest,
@@ -109,8 +128,10 @@ def unpack_item(item: str) -> Citation:
         context=context,
         fingerprint=fingerprint,
         enclosing=enclosing,
-        symbol=_unquoted(cited_symbol or enclosing_symbol),
+        symbol=_unescaped(cited_symbol or enclosing_symbol),
         follows_symbol=bool(cited_symbol),
+        quote_pins=quote_pins,
+        quote=_unescaped(quote),
     )
 
 
@@ -121,7 +142,7 @@ def pack(citations: Iterable[Citation]) -> str:
 
 def pack_item(cited: Citation) -> str:
     """Write one citation. A reader of format 1 takes the first four marks and skips the rest."""
-    target, symbol = _quoted(cited.path), _quoted(cited.symbol)
+    target, symbol = _escaped(cited.path), _escaped(cited.symbol)
     marks = [cited.digest, cited.blob, cited.anchor, cited.context]
     marks += [cited.fingerprint, cited.enclosing]
     if cited.follows_symbol:
@@ -131,7 +152,7 @@ def pack_item(cited: Citation) -> str:
     while marks and not marks[-1]:
         marks.pop()
     span = cited._replace(path=target).span
-    return f"{span}@{'.'.join(marks)}" if marks else span
+    return "@".join((span, ".".join(marks), cited.quote_pins, _escaped(cited.quote))).rstrip("@")
 
 
 def citations_of(memory: Memory) -> list[Citation]:
@@ -181,9 +202,24 @@ def has_references(memory: Memory) -> bool:
 
 
 def references(memory: Memory) -> list[tuple[str, str]]:
-    """Return each citation's path in the index, with its text. A named path has none."""
-    found = [(index_path(unpack_item(item)), item) for item in items(memory.field("cites"))]
+    """Return the index's path and packed form of each citation. A named path is not packed."""
+    found = [(path, item) for item, path in indexed_items(memory).items()]
     return found + [(path_key(path or name), "") for name, path in named_paths(memory).items()]
+
+
+def indexed_items(memory: Memory) -> dict[str, str]:
+    """Return each packed citation with its :func:`index_path`, and then each quote as one more.
+
+    A quote goes with the citation that has its pin. One that was written by hand has no pin, and
+    goes with every cited file.
+    """
+    cited = {item: unpack_item(item) for item in items(memory.field("cites"))}
+    found = {item: index_path(each) for item, each in cited.items()}
+    for quote in quotes.quotes_of(memory):
+        options = [each._replace(quote=quote) for each in cited.values() if not each.is_pattern]
+        for each in [each for each in options if each.quote_pin] or options:
+            found[pack_item(each)] = index_path(each)
+    return found
 
 
 def index_path(cited: Citation) -> str:
@@ -212,11 +248,11 @@ def _looks_like_path(word: str) -> bool:
     return bool(stem) and ending in _FILE_ENDINGS
 
 
-def _quoted(text: str) -> str:
+def _escaped(text: str) -> str:
     return re.sub(_RESERVED, lambda found: "%" + found[0].encode().hex("%"), text)
 
 
-def _unquoted(text: str) -> str:
+def _unescaped(text: str) -> str:
     if "%" not in text:
         return text
     return re.sub(

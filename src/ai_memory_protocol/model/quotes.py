@@ -21,18 +21,18 @@ class QuotePin(NamedTuple):
     digest: str
     #: Whether it was code. If so, a copy in a comment does not stand in for it.
     is_code: bool = False
-    #: For a quote in the cited lines or symbol, how many times the whole file had it.
-    copies: int = 1
+    #: For a quote within the cited lines or symbol, how many times the whole file had it; else 0.
+    copies: int = 0
 
     def pack(self) -> str:
-        """Return the pin as text, such as ``1a2b3c``, ``1a2b3ck`` or ``1a2b3ck2``."""
-        return f"{self.digest}{'k' if self.is_code else ''}{self.copies if self.copies > 1 else ''}"
+        """Return the pin as text: ``1a2b3c``, or ``1a2b3ck2`` for code with two copies."""
+        return f"{self.digest}{'k' if self.is_code else ''}{self.copies or ''}"
 
 
 def unpack_pins(packed: str) -> list[QuotePin]:
     """Read the pins of one citation. A damaged one is skipped."""
     found = re.findall(r"\b([0-9a-f]{6})(k?)(\d{0,9})\b", packed) if packed else []
-    return [QuotePin(name, bool(is_code), int(copies or 1)) for name, is_code, copies in found]
+    return [QuotePin(name, bool(is_code), int(copies or 0)) for name, is_code, copies in found]
 
 
 def pack_pins(pins: Iterable[QuotePin]) -> str:
@@ -50,8 +50,13 @@ def unpack(field: str) -> list[str]:
     field = " ".join(field.split())
     if re.sub(_CODE_SPAN, "", field).strip(",; "):
         return [field]
-    quotes = (text.strip() for _, text in re.findall(_CODE_SPAN, field))
-    return list(dict.fromkeys(filter(None, quotes)))
+    return distinct(text for _, text in re.findall(_CODE_SPAN, field))
+
+
+def distinct(quotes: Iterable[str]) -> list[str]:
+    """Return the quotes that are not empty, each on one line and each once."""
+    by_text = {squeezed(quote): " ".join(quote.split()) for quote in quotes}
+    return [quote for quote in by_text.values() if quote]
 
 
 def pack(quotes: Iterable[str]) -> str:

@@ -18,23 +18,24 @@ class Inspection(NamedTuple):
     #: How each drifted citation changed; empty unless the diffs were asked for.
     drifts: tuple["Drift", ...] = ()
     warnings: tuple[Problem, ...] = ()
-    #: The cited code that is intact while the code around it changed, or is not checked out.
+    #: The cited code that is intact under another name, or is not checked out.
     notices: tuple["Drift", ...] = ()
 
 
 def inspect(transaction: Transaction, memory_id: str, *, diffs: bool) -> Inspection:
-    """Return a memory, marked if its cited code has changed. Only a current one is judged."""
+    """Return a memory, marked if its cited code has changed. Only a current one is checked."""
     memory = lookup.get(transaction, memory_id)
-    is_judged = not transaction.is_past and memory.standing(transaction.today) == "current"
-    if not (diffs and is_judged and has_references(memory)):
+    is_checked = not transaction.is_past and memory.standing(transaction.today) == "current"
+    if not (diffs and is_checked and has_references(memory)):
         (hit,) = lookup.with_drift(transaction, [Hit(memory)])
         return Inspection(hit, warnings=transaction.warnings)
     from ..citations import drift, drift_checks
+    from ..citations.checker import Checker
 
-    judge = drift_checks.Judge(transaction, thorough=True)
-    (found,) = drift.explain(judge, [memory], judge.sightings([memory]))
-    drifts = tuple(each for each in found if each.sighting.is_flagged)
-    notices = tuple(d for d in found if d.notice or d.sighting.state == "not_checked_out")
+    checker = Checker(transaction, thorough=True)
+    (found,) = drift.explain(checker, [memory], checker.statuses([memory]))
+    drifts = tuple(each for each in found if each.status.is_flagged)
+    notices = tuple(d for d in found if d.notice or d.status.state == "not_checked_out")
     hit = Hit(memory, contradicts=drift_checks.contradicting(transaction, memory))
-    hit = drift_checks.marked(hit, (each.sighting for each in drifts))
+    hit = drift_checks.marked(hit, (each.status for each in drifts))
     return Inspection(hit, drifts, transaction.warnings, notices)

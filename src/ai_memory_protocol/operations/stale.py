@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..citations import bearing, drift, drift_checks
+from ..citations import drift, drift_checks
+from ..citations.checker import Checker
 from ..citations.drift import Drift
 from ..model.memory import Memory
 from ..model.results import Hit, Listing
+from ..search import tokens
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
@@ -22,11 +24,11 @@ _GONE = 1.0
 def stale(transaction: Transaction) -> Listing[Hit]:
     """Return what has expired, cites code that changed, or is due, the likeliest false first."""
     catalog, today = transaction.catalog, transaction.today
-    judge = drift_checks.Judge(transaction, thorough=True)
-    flagged = judge.flagged_rows()
+    checker = Checker(transaction, thorough=True)
+    flagged = checker.flagged_rows()
     rows = catalog.rows(Filter(rows={*flagged, *catalog.rows(Filter(stale_on=today))}), "oldest")
     memories, flags = catalog.load(rows), [flagged.get(row, []) for row in rows]
-    drifts = drift.explain(judge, memories, flags, with_causes=False)
+    drifts = drift.explain(checker, memories, flags, with_causes=False)
     hits = []
     for memory, own_flags, own_drifts in zip(memories, flags, drifts, strict=True):
         doubt = max((_doubt(memory, each) for each in own_drifts), default=0.0)
@@ -45,11 +47,11 @@ def due(transaction: Transaction) -> Listing[Memory]:
 
 
 def noticed(transaction: Transaction) -> Listing[Inspection]:
-    """Return the current memories whose cited code is intact while the code around it changed."""
+    """Return the current memories that cite a symbol which is intact under another name."""
     catalog = transaction.catalog
     citing = {row for row, _, item in catalog.references(current_on=transaction.today) if item}
     memories = catalog.select(Filter(rows=citing))
-    notices = drift.notices(drift_checks.Judge(transaction), memories)
+    notices = drift.notices(Checker(transaction), memories)
     found = [
         Inspection(Hit(memory, max(_doubt(memory, each) for each in own)), notices=tuple(own))
         for memory, own in zip(memories, notices, strict=True)
@@ -93,9 +95,9 @@ def _doubt(memory: Memory, found: Drift) -> float:
     lines = found.diff.splitlines()
     removed = [line for line in lines if line.startswith("-")]
     added = [line for line in lines if line.startswith("+")]
-    said = bearing.said_in(memory)
-    before, after = bearing.words(" ".join(removed)), bearing.words(" ".join(added))
+    said = tokens.stems(f"{memory.title} {memory.body}")
+    before, after = tokens.stems(" ".join(removed)), tokens.stems(" ".join(added))
     lost, gained = len(said & (before - after)), len(said & (after - before))
     doubt = 0.1 + lost / (lost + 1) + 0.5 * gained / (gained + 1)
     doubt += 0.5 * len(removed) / max(1, len(lines))
-    return doubt + _GONE if found.sighting.state == "gone" else doubt
+    return doubt + _GONE if found.status.state == "gone" else doubt

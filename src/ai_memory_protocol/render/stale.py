@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     Drifts = Mapping[str, Sequence[Drift]]
 
 _NOTHING = "Nothing is stale."
+_INVITATION = (
+    "Still true? {}: quote the code that makes it true, and only its loss will flag again."
+)
+_VERIFY_BY_COMMAND = "memory verify ID --quote TEXT"
+_VERIFY_BY_TOOL = "memory_update with verify and quote"
 # Finding a flag's commit takes time, so a page asks for no more than this many at once.
 _ASKED_AT_ONCE = 10
 
@@ -49,14 +54,15 @@ def page(
     rest = hits[limits.within("The offset", offset) :]
     if hits and not rest:
         return f"There is nothing after offset {offset}: the list has {counted(len(hits))}."
+    closing = _invitation(rest, is_command=option.startswith("--"))
     if not limits.within("The budget", budget) or not rest:
-        return stale(rest, drifts_of(rest), body)
+        return "\n".join((stale(rest, drifts_of(rest), body), *closing))
 
     def note(shown: int) -> str:
         return f"[{len(rest) - shown:,} more of {len(hits):,}; go on with {option}{offset + shown}]"
 
     entries: list[str] = []
-    room = budget - budgets.tokens(f"{note(0)}{len(hits)}\n")
+    room = budget - budgets.tokens("\n".join((*closing, f"{note(0)}{len(hits)}\n")))
     for at, hit in enumerate(rest):
         if at % _ASKED_AT_ONCE == 0:
             drifts = drifts_of(rest[at : at + _ASKED_AT_ONCE])
@@ -67,25 +73,34 @@ def page(
             entry = budgets.cut(entry, max(1, room - 1), f"Get {hit.memory.id} for the rest.")
         entries.append(entry)
         room -= budgets.tokens(f"{entry}\n")
-    return "\n".join(entries if len(entries) == len(rest) else [*entries, note(len(entries))])
+    if len(entries) < len(rest):
+        closing.append(note(len(entries)))
+    return "\n".join((*entries, *closing))
+
+
+def _invitation(hits: Sequence[Hit], *, is_command: bool) -> list[str]:
+    """Return the line that asks for a quote, if a memory that cites code is flagged."""
+    if not any(hit.drifted and "cites" in hit.memory.fields for hit in hits):
+        return []
+    return [_INVITATION.format(_VERIFY_BY_COMMAND if is_command else _VERIFY_BY_TOOL)]
 
 
 def drift(found: Drift) -> str:
-    """Return one citation's fate and its diff."""
+    """Return what became of one citation, and its diff."""
     return "\n".join(filter(None, (f"  {one_line(found.summary)}", indented(found.diff, "    "))))
 
 
 def inspection(found: Inspection) -> str:
     """Return a memory whole, and below it what became of the code that it cites."""
     text = formats.full(found.hit.memory, found.hit.drifted)
-    if stories := (*found.drifts, *found.notices):
-        return "\n".join((text, "", "## Cited code", *map(drift, stories)))
+    if drifts := (*found.drifts, *found.notices):
+        return "\n".join((text, "", "## Cited code", *map(drift, drifts)))
     return text
 
 
 def noticed(found: Sequence[Inspection]) -> str:
-    """Return the memories whose cited code is intact while the code around it changed."""
-    lines = ["Changed near the cited code (this fails nothing; memory verify clears it):"]
+    """Return the memories that cite a symbol which is intact under another name."""
+    lines = ["Cited under an earlier name (this fails nothing; memory verify clears it):"]
     for each in found:
         lines.append(one_line(f"[{each.hit.memory.id}] {title(each.hit.memory)}"))
         lines += map(drift, each.notices)
@@ -120,12 +135,13 @@ def _entry(hit: Hit, drifts: Drifts, body: bool) -> str:
 
 
 def _drift_record(found: Drift) -> dict[str, str]:
-    seen, cause = found.sighting, found.cause
+    status, cause = found.status, found.cause
     optional = {
         "now": found.successor.label if found.successor else "",
+        "quote": status.citation.quote,
         "notice": found.notice,
         "commit": cause.commit if cause else "",
         "subject": cause.subject if cause else "",
     }
-    record = {"citation": seen.citation.label, "state": seen.state, "diff": found.diff}
+    record = {"citation": status.citation.label, "state": status.state, "diff": found.diff}
     return record | {name: value for name, value in optional.items() if value}

@@ -81,16 +81,6 @@ def is_same(source: Source, symbol: Symbol, cited: Citation) -> bool:
     return bool(cited.fingerprint) and fingerprint_of(source, symbol) == cited.fingerprint
 
 
-def code_lines(source: Source, place: Citation) -> list[bytes]:
-    """Return the lines of a symbol as its tokens spell them; none if it does not parse."""
-    outline, lines = source.outline, dict[int, list[bytes]]()
-    for symbol in symbols.called(source, place.symbol):
-        if outline and symbol.start == place.start and outline.is_sound(symbol.start, symbol.end):
-            for token in fingerprint.trimmed(outline.tokens_of(symbol)):
-                lines.setdefault(token.start, []).append(token.text)
-    return [b" ".join(texts) for texts in lines.values()]
-
-
 def placed(cited: Citation, source: Source, symbol: Symbol) -> Citation:
     """Return a citation with the place and name of a symbol."""
     return cited._replace(path=source.path, start=symbol.start, end=symbol.end, symbol=symbol.name)

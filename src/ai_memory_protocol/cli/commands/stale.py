@@ -59,7 +59,7 @@ def review(
     ] = False,
     format: opt.TextOrJson = "text",
 ) -> None:
-    """List the memories that are due for review, and those with a change near their cited code.
+    """List the memories that are due for review, and those that cite a symbol by an old name.
 
     Examples:
     memory review
@@ -98,7 +98,7 @@ def verify(ids: opt.Ids) -> None:
 def resolve(
     id: opt.Id, reason: Annotated[str, Option(help="What settled it. Required.")] = ""
 ) -> None:
-    """Close a risk, goal or question that has no successor. Recall and the briefing drop it.
+    """Close a memory that is settled or wrong, with no successor. Recall and the briefing drop it.
 
     Examples:
     memory resolve RISK_token_replay --reason "Tokens carry a nonce since 2.1"

@@ -1,4 +1,4 @@
-"""What became of a citation."""
+"""The result of checking one citation against the code as it is now."""
 
 from typing import Literal, NamedTuple
 
@@ -7,18 +7,16 @@ from ..model.citation import Citation
 State = Literal["intact", "changed", "gone", "not_checked_out"]
 
 
-class Sighting(NamedTuple):
-    """What became of cited code. It is intact if it only moved or changed cosmetically."""
+class CitationStatus(NamedTuple):
+    """What became of cited code. It is intact if it only moved or was reformatted."""
 
     citation: Citation
     state: State
     #: Where the code is now. For changed lines, only the path is up to date. For a folder, a glob
     #: or a named path, this is a file that stands for it.
     now: Citation
-    #: For a small change to a long symbol, where in it the change lies. See :mod:`.bearing`.
-    extent: str = ""
-    #: For a long symbol that changed, the words of the memory that it was judged for.
-    said: tuple[str, ...] = ()
+    #: True if the code did change, and counts as intact because the memory's quotes still stand.
+    quotes_hold: bool = False
 
     @property
     def is_flagged(self) -> bool:
@@ -27,13 +25,13 @@ class Sighting(NamedTuple):
 
     @property
     def path(self) -> str:
-        """The path by which to tell a reader about it."""
+        """The path to show to a reader."""
         is_as_written = self.citation.is_named or self.citation.is_pattern
         return self.citation.path if is_as_written else self.now.path
 
 
-class Mention(NamedTuple):
-    """A path in a memory's text, with what tells whether it was there at the time."""
+class NamedPath(NamedTuple):
+    """A path in a memory's text, with what is needed to tell whether it existed at the time."""
 
     name: str
     #: The path that it stood for when the memory was written, if that was recorded.
