@@ -105,18 +105,24 @@ def rows_of_other_projects(transaction: Transaction, rows: set[int]) -> set[int]
 
 def best_per_quote(statuses: Sequence[CitationStatus]) -> dict[str, CitationStatus]:
     """Return one status for each quote. One written by hand is looked for in every cited file."""
+    changed = {s.citation for s in statuses if s.is_flagged and not s.citation.quote}
+
+    def rank(status: CitationStatus) -> tuple[bool, bool, bool]:
+        # If no file has it, it most likely stood in the one that changed.
+        is_elsewhere = status.citation.without_quote not in changed
+        return status.is_flagged, status.state != "intact", is_elsewhere
+
     best: dict[str, CitationStatus] = {}
-    for status in sorted(statuses, key=lambda each: (each.is_flagged, each.state != "intact")):
-        if status.citation.quote:
-            best.setdefault(status.citation.quote, status)
+    for status in sorted((each for each in statuses if each.citation.quote), key=rank):
+        best.setdefault(status.citation.quote, status)
     return best
 
 
 def _decided_by_quotes(statuses: list[CitationStatus]) -> list[CitationStatus]:
     """Return one memory's statuses, where in a file with quotes only the loss of one flags."""
-    quotes = list(best_per_quote(statuses).values())
-    if not quotes:
+    if not any(status.citation.quote for status in statuses):
         return statuses
+    quotes = list(best_per_quote(statuses).values())
     decided = []
     for status in statuses:
         cited = status.citation

@@ -95,11 +95,10 @@ class _Planner:
         self._code = checker.cache(memory).code
         self._id = memory.id if memory else ""
         self._verify = verify
-        given = [quote] if isinstance(quote, str) else quote
-        for text in given:
+        for text in quote:
             values.text("A quote", " ".join(text.split()), _LONGEST_QUOTE)
-        self._given = quotes.distinct(given)
-        self._clears_quotes = any(not text.strip() for text in given)
+        self._given = quotes.distinct(quote)
+        self._clears_quotes = any(not text.strip() for text in quote)
         has_quotes = memory is not None and self._transaction.schema.version >= 3
         self._old_quotes = quotes.quotes_of(memory) if memory and has_quotes else []
         statuses = checker.separate_statuses(memory) if memory else []
