@@ -8,6 +8,8 @@ from .schema import CLOSED_STATUSES, CONTRACT_FIELDS, CONTRACT_LINKS
 
 #: The origins of the user's own memories: those for this project, and those for every project.
 PERSONAL, EVERYWHERE = "personal", "personal, everywhere"
+#: The origin of a need from a team's own Sphinx-Needs project, which memories can link to.
+EXTERNAL = "external needs"
 
 
 class Memory(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..model import limits, values
+from ..model import ids, limits, values
 from ..model.citation import has_references
 from ..model.errors import one_of
 from ..model.memory import Memory
@@ -13,8 +13,10 @@ from ..transaction.reading import Transaction
 
 
 def get(transaction: Transaction, memory_id: str) -> Memory:
-    """Return one memory, whatever its status."""
+    """Return one memory, whatever its status, or else the external need with that ID."""
     catalog = transaction.catalog
+    if need := _external_need(transaction, memory_id):
+        return need
     return catalog.load(catalog.require(memory_id))[0]
 
 
@@ -22,10 +24,51 @@ def related(transaction: Transaction, memory_id: str, hops: int) -> Listing[Hit]
     """Return a memory and then those linked to it in either direction, nearest first."""
     limits.within("The number of hops", hops, limits.HOPS)
     catalog = transaction.catalog
+    if need := _external_need(transaction, memory_id):
+        return Listing([Hit(need), *_around_need(catalog, need, hops)], transaction.warnings)
     rows = catalog.require(memory_id)
     starts = dict(zip(rows, catalog.load(rows), strict=True))
     reached = linked_hits(catalog, graph.walk(catalog, rows, hops), starts)
-    return Listing([*map(Hit, starts.values()), *reached], transaction.warnings)
+    hits = [*map(Hit, starts.values()), *reached]
+    # The links of the memories at the last hop are not followed.
+    inner = catalog.load([*rows, *(step.row for step in graph.walk(catalog, rows, hops - 1))])
+    hits += _linked_needs(transaction, inner, known=hits) if hops else []
+    return Listing(hits, transaction.warnings)
+
+
+def _external_need(transaction: Transaction, need_id: str) -> Memory | None:
+    """Return a team's own need with the memories that link to it, unless a memory has its ID."""
+    catalog = transaction.catalog
+    if catalog.rows_named(need_id) or not (need := transaction.external_needs.find(need_id)):
+        return None
+    backlinks: dict[str, tuple[str, ...]] = {}
+    for row, kind in catalog.links_naming(need.id):
+        backlinks[kind] = (*backlinks.get(kind, ()), catalog.load([row])[0].id)
+    return need._replace(backlinks=backlinks)
+
+
+def _around_need(catalog: Catalog, need: Memory, hops: int) -> list[Hit]:
+    kinds = dict(catalog.links_naming(need.id)) if hops else {}
+    starts = dict(zip(kinds, catalog.load(list(kinds)), strict=True))
+    nearest = [
+        Hit(memory, reasons=(f"{kinds[row]}_back of {need.id}",), via=need.id)
+        for row, memory in starts.items()
+    ]
+    return nearest + linked_hits(catalog, graph.walk(catalog, list(starts), hops - 1), starts)
+
+
+def _linked_needs(
+    transaction: Transaction, memories: Sequence[Memory], *, known: Sequence[Hit]
+) -> list[Hit]:
+    """Return the external needs that some memories link to."""
+    seen, found = {ids.key(hit.memory.id) for hit in known}, []
+    for memory in memories:
+        for kind, targets in memory.links.items():
+            for target in (target for target in targets if ids.key(target) not in seen):
+                seen.add(ids.key(target))
+                if need := transaction.external_needs.find(target):
+                    found.append(Hit(need, reasons=(f"{kind} of {memory.id}",), via=memory.id))
+    return found
 
 
 def listed(

@@ -36,7 +36,7 @@ def replace_source(edit: Edit, memory_id: str, *, before: str, after: str) -> Me
     if new.tags != old.tags and not values.tags(new.tags):
         raise InvalidInputError("A memory needs a tag. Give one such as: :tags: topic:api")
     for target in {t for targets in new.links.values() for t in targets}:
-        if (known := edit.listed(target).id) != target:
+        if (known := edit.link_target(target)) != target:
             raise InvalidInputError(f"Sphinx matches links by letter case. Write {known}.")
     if not set(layer_links(new)) <= set(layer_links(old)):
         raise InvalidInputError(SET_AS_FIELD)

@@ -27,7 +27,7 @@ from .location import CONF, contains
 _VOCABULARY = (
     *("needs_types", "needs_fields", "needs_links", "needs_warnings"),
     *("needs_extra_options", "needs_extra_links", "needs_statuses"),
-    *("exclude_patterns", "needs_id_regex"),
+    *("exclude_patterns", "needs_id_regex", "needs_external_needs"),
 )
 # Settings that change a build's verdict in ways that we do not follow.
 _BEYOND_US = (
@@ -39,7 +39,7 @@ _MUTATORS = ("append", "extend", "insert", "update", "setdefault", "pop", "remov
 
 def read_schema(root: str) -> Schema:
     """Return the schema of the workspace at ``root``."""
-    values, unread = assignments(decode(read_bytes(root, CONF) or b"").text)
+    values, unread = read_values(root)
     version = values.get("memory_format", 0)
     if not isinstance(version, int) or version > FORMAT_VERSION:
         raise StorageError(
@@ -47,13 +47,25 @@ def read_schema(root: str) -> Schema:
             f"to {FORMAT_VERSION}. Install a newer ai-memory-protocol to open it."
         )
     try:
-        values.update(_from_toml(root, values))
         return _schema(values)._replace(version=version, unread=tuple(unread))
     except (AttributeError, KeyError, TypeError, ValueError, re.error) as error:
-        raise StorageError(
-            f"The needs_ settings in {os.path.join(root, CONF)} are not in the form that "
-            f"Sphinx-Needs takes ({type(error).__name__}: {error}). Correct the last change."
-        ) from error
+        raise _malformed(root, error) from error
+
+
+def read_values(root: str) -> tuple[dict[str, Any], list[tuple[int, str]]]:
+    """Like :func:`assignments`, for a workspace's ``conf.py`` and the TOML file that it names."""
+    values, unread = assignments(decode(read_bytes(root, CONF) or b"").text)
+    try:
+        return values | _from_toml(root, values), unread
+    except (AttributeError, TypeError, ValueError) as error:
+        raise _malformed(root, error) from error
+
+
+def _malformed(root: str, error: Exception) -> StorageError:
+    return StorageError(
+        f"The needs_ settings in {os.path.join(root, CONF)} are not in the form that "
+        f"Sphinx-Needs takes ({type(error).__name__}: {error}). Correct the last change."
+    )
 
 
 def assignments(source: str) -> tuple[dict[str, Any], list[tuple[int, str]]]:

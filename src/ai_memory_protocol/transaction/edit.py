@@ -1,6 +1,7 @@
 """One write, from the first check to the last file. Every rule about writing is applied here."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from ..model import dates, ids, limits, secrets, values, when
 from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError, NotFoundError, StorageError, one_of, shown
 from ..model.memory import Memory
-from ..model.results import Problem
+from ..model.results import SPHINX_ONLY, Problem
 from ..search.catalog import Catalog, Filter
 from ..store.changeset import Changeset
 from ..store.directives import Directive
@@ -267,14 +268,24 @@ class Edit(Transaction):
             if targets := values.items(listed):
                 limits.at_most(f"The {name} list", len(targets), limits.LINKS, "links")
                 kind = one_of("link type", name, self.schema.links)
-                links[kind] = values.items(map(self._target, targets))
+                links[kind] = values.items(map(self.link_target, targets))
         return links
 
-    def _target(self, memory_id: str) -> str:
-        key = ids.key(memory_id)
+    def link_target(self, name: str) -> str:
+        """Return the ID of the memory or the external need that a link names, or refuse it."""
+        key = ids.key(name)
         if key in self._added:
             return self._added[key].id
-        return self._expected.get(key) or self.catalog.load(self.catalog.require(memory_id))[0].id
+        if key in self._expected:
+            return self._expected[key]
+        if not self.catalog.rows_named(name):
+            if need := self.external_needs.find(name):
+                return need.id
+            if not self.external_needs.is_complete and re.fullmatch(r"[\w.-]+", name):
+                message = f"{name} is no memory, and only Sphinx can tell if it is an external need"
+                self.warn(Problem(SPHINX_ONLY, message, remedy="memory rebuild --strict"))
+                return name
+        return self.catalog.load(self.catalog.require(name))[0].id
 
     def _changed_tags(self, old: Memory, change: Change) -> tuple[str, ...]:
         removed: set[str] = set()

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..model import dates
 from ..model.errors import shown
@@ -11,6 +11,9 @@ from ..model.memory import Memory
 from ..model.results import Problem
 from ..search.catalog import Catalog
 from ..store.location import Layer
+
+if TYPE_CHECKING:
+    from ..store.external_needs import ExternalNeeds
 
 
 class Transaction:
@@ -50,6 +53,13 @@ class Transaction:
         from ..git.checkout import project_top
 
         return project_top(self._project_root)
+
+    @cached_property
+    def external_needs(self) -> "ExternalNeeds":
+        """The needs of the team's own projects, which memories may link to."""
+        from ..store.external_needs import load
+
+        return load(self._project_root)
 
     def top_of(self, memory: Memory) -> str:
         """Return the folder that a memory's citations start from: its own repository's top."""

@@ -31,7 +31,7 @@ def check(transaction: Transaction, *, drift: bool, since: str = "") -> list[Pro
     problems = [
         *catalog.problems(),
         *gate_failures(memories, catalog),
-        *_broken_links(memories),
+        *_broken_links(transaction, memories),
         *_cycles(memories),
         *_file_problems(transaction, memories),
         *rival_problems(transaction),
@@ -44,7 +44,7 @@ def check(transaction: Transaction, *, drift: bool, since: str = "") -> list[Pro
     return sorted(problems, key=lambda problem: (problem.file, problem.line))
 
 
-def _broken_links(memories: Sequence[Memory]) -> Iterator[Problem]:
+def _broken_links(transaction: Transaction, memories: Sequence[Memory]) -> Iterator[Problem]:
     known = {memory.id: memory for memory in memories}
     spellings = {ids.key(memory_id): memory_id for memory_id in known}
     for memory in memories:
@@ -52,12 +52,17 @@ def _broken_links(memories: Sequence[Memory]) -> Iterator[Problem]:
             for target in (target for target in targets if target not in known):
                 # A link may name a part of a need, or carry a condition in brackets.
                 whole, _, part = target.partition("[")[0].partition(".")
-                if whole in known and ("[" in target or f"({part})" in known[whole].body):
+                need = transaction.external_needs.find(whole)
+                if need and need.id == target:
+                    continue
+                is_part = whole in known and ("[" in target or f"({part})" in known[whole].body)
+                may_be_external = not transaction.external_needs.is_complete
+                if is_part or may_be_external or (need and need.id == whole):
                     message = f"only Sphinx can judge the link to {target}"
                     yield Problem.at(memory, SPHINX_ONLY, message, "memory rebuild --strict")
                     continue
                 remedy = f"memory update {memory.id} --unlink {kind}={target}"
-                if meant := spellings.get(ids.key(whole)):
+                if meant := (need.id if need else spellings.get(ids.key(whole))):
                     remedy += f" --link {kind}={meant}"
                 message = f"{kind} names {target}, which is no ID"
                 yield Problem.at(memory, "broken_link", message, remedy)
