@@ -131,7 +131,7 @@ class Workspace:
             expand=expand,
             sort=sort,
             stale=stale,
-            files=_paths(files),
+            files=_as_list(files),
             changed=changed,
             valid_at=dates.parse(valid_at, "The valid-at date")[:10] if valid_at else "",
             semantic=semantic,
@@ -212,6 +212,7 @@ class Workspace:
         fields: Mapping[str, str] | None = None,
         links: Mapping[str, Items] | None = None,
         cite: Sequence[str] = (),
+        quote: Sequence[str] = (),
         review_days: int = REVIEW_DAYS,
         dry_run: bool = False,
         allow_secrets: bool = False,
@@ -250,7 +251,12 @@ class Workspace:
         )
         with chosen as target:
             return add(
-                target, draft, cite=_paths(cite), dry_run=dry_run, allow_secrets=allow_secrets
+                target,
+                draft,
+                cite=_as_list(cite),
+                quote=_as_list(quote),
+                dry_run=dry_run,
+                allow_secrets=allow_secrets,
             )
 
     def update(
@@ -266,6 +272,7 @@ class Workspace:
         add_links: Mapping[str, Items] | None = None,
         remove_links: Mapping[str, Items] | None = None,
         cite: Sequence[str] = (),
+        quote: Sequence[str] = (),
         uncite: Sequence[str] = (),
         verify: bool = False,
         allow_secrets: bool = False,
@@ -298,8 +305,9 @@ class Workspace:
                 target,
                 id,
                 change,
-                cite=_paths(cite),
-                uncite=_paths(uncite),
+                cite=_as_list(cite),
+                uncite=_as_list(uncite),
+                quote=_as_list(quote),
                 verify=verify,
                 allow_secrets=allow_secrets,
             )
@@ -361,7 +369,7 @@ class Workspace:
         return self._storage.read(lambda view: drifts(view, hits), layered=True)
 
     def notices(self, *, with_personal: bool = False) -> Listing[Inspection]:
-        """Return the memories whose cited code is intact while the code around it changed."""
+        """Return the memories that cite a symbol which is intact under another name."""
         from .operations.stale import gather, noticed
 
         return gather(self._storage, noticed, with_personal=with_personal)
@@ -372,11 +380,11 @@ class Workspace:
 
         return gather(self._storage, due, with_personal=with_personal)
 
-    def verify(self, ids: Items) -> builtins.list[Written]:
+    def verify(self, ids: Items, *, quote: Sequence[str] = ()) -> builtins.list[Written]:
         """Record that memories still hold for the code as it is now: all of them, or none."""
         from .operations.write import verify
 
-        return verify(self._storage, values.items(ids))
+        return verify(self._storage, values.items(ids), _as_list(quote))
 
     def renew(self, days: int, *, with_personal: bool = False) -> builtins.list[Written]:
         """Set the review date of every memory that is due to so many days from today."""
@@ -492,10 +500,12 @@ class Workspace:
 
         ``since``, a revision or a date, includes the code that has broken a rule since then.
         """
+        from .agents.briefing import core_notices
         from .operations.health.check import check
         from .operations.health.sharing import sharing_problems
 
         problems = self._storage.read(lambda view: check(view, drift=drift, since=since))
+        problems += self._storage.read(core_notices)
         return [*problems, *sharing_problems(self._storage)]
 
     def ignored_by_git(self, *paths: Location) -> builtins.list[Problem]:
@@ -564,7 +574,7 @@ class Workspace:
         return self._storage.write(work, dry_run=dry_run)
 
 
-def _paths(paths: Sequence[str]) -> Sequence[str]:
+def _as_list(paths: Sequence[str]) -> Sequence[str]:
     """A path may hold a comma, so one string is one path."""
     if isinstance(paths, str):
         return [paths] if paths else []

@@ -117,6 +117,14 @@ Uncites = Annotated[
     list[str] | None,
     Option(metavar="CODE", help="Remove a citation.", panel=_LINKS),
 ]
+Quotes = Annotated[
+    list[str] | None,
+    Option(
+        metavar="TEXT",
+        help="Cited code that makes it true; only its loss flags. '' removes earlier ones.",
+        panel=_LINKS,
+    ),
+]
 OnCommand = Annotated[
     str | None,
     Option(metavar="REGEX", help="Show the rule before a matching command runs.", panel=_TRIGGERS),

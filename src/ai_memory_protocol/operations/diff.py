@@ -6,16 +6,23 @@ from typing import NamedTuple
 
 from ..citations import comparison
 from ..citations.causes import held_at
+from ..citations.checker import Checker
 from ..citations.code import Code
-from ..citations.drift_checks import Judge
+from ..citations.drift_checks import rows_about
+from ..citations.patterns import matcher
+from ..citations.status import CitationStatus
 from ..git import checkout, revisions
 from ..model import ids
-from ..model.citation import Citation, citations_of
+from ..model.citation import Citation, citations_of, path_key
 from ..model.memory import Memory, own_values
 from ..model.results import Problem
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
+from ..triggers.code import workspace_files
+from ..triggers.tree import matches_since
 from .history import Changes, changes_between, memories_at
+
+_LONGEST_LINE = 200
 
 
 class Verification(NamedTuple):
@@ -40,6 +47,10 @@ class Diff(NamedTuple):
     superseded: Sequence[tuple[Memory, Memory]] = ()
     #: The memories that were verified. They are also among the changed ones.
     verified: Sequence[tuple[Memory, list[Verification]]] = ()
+    #: Rules whose ``on_code`` pattern the change newly matches, with each ``path:line: text``.
+    broken: Sequence[tuple[Memory, list[str]]] = ()
+    #: Other memories that cite what the change touches, such as by a glob, with those citations.
+    relevant: Sequence[tuple[Memory, list[str]]] = ()
 
 
 def diff(transaction: Transaction, base: str) -> Diff:
@@ -48,21 +59,32 @@ def diff(transaction: Transaction, base: str) -> Diff:
     commit = revisions.fork_point(root, revisions.resolve(root, base, "A diff")[0])
     now = transaction.catalog.select(Filter())
     old = {ids.key(memory.id): memory for memory in memories_at(root, commit, transaction.schema)}
-    judge = Judge(transaction, thorough=True)
+    checker = Checker(transaction, thorough=True)
     verified = [
-        (memory, _verifications(judge.verdicts().code, was, memory))
+        (memory, _verifications(checker.cache().code, was, memory))
         for memory in now
         if (was := old.get(ids.key(memory.id))) and _was_verified(was, memory)
     ]
+    # If the workspace is a repository of its own, the commit says nothing about the code.
+    has_code = checkout.find(transaction.top) == checkout.find(transaction.root)
+    touched = _touched(checker, commit) if has_code else []
+    listed = {memory.id for memory, _ in (*touched, *verified)}
+    relevant = _relevant(checker, commit) if has_code else []
     result = Diff(
         added=[],
         changed=[],
         deprecated=[],
         removed=[],
-        touched=_touched(judge, commit),
+        touched=touched,
         warnings=transaction.warnings,
         superseded=_supersessions(old, now),
         verified=verified,
+        broken=_broken(transaction, commit) if has_code else [],
+        relevant=[
+            (memory, labels)
+            for memory, labels in relevant
+            if ids.key(memory.id) in old and memory.id not in listed
+        ],
     )
     for memory in sorted(now, key=lambda memory: len(memory.file)):
         was = old.pop(ids.key(memory.id), None)
@@ -106,15 +128,40 @@ def _verifications(code: Code, was: Memory, memory: Memory) -> list[Verification
     ]
 
 
-def _touched(judge: Judge, commit: str) -> list[tuple[Memory, list[str]]]:
-    transaction = judge.transaction
-    if checkout.find(transaction.top) != checkout.find(transaction.root):
-        return []  # The commit belongs to the workspace's own repository, which has no code.
-    code, flagged, touched = judge.verdicts().code, judge.flagged_rows(), []
-    for memory, flags in zip(
-        transaction.catalog.load(list(flagged)), flagged.values(), strict=True
-    ):
+def _touched(checker: Checker, commit: str) -> list[tuple[Memory, list[str]]]:
+    code, flagged, touched = checker.cache().code, checker.flagged_rows(), []
+    memories = checker.transaction.catalog.load(list(flagged))
+    for memory, flags in zip(memories, flagged.values(), strict=True):
         # Code that had drifted before the base is not this change's doing.
-        if labels := [seen.citation.label for seen in flags if held_at(code, seen, commit)]:
+        if labels := [flag.citation.label for flag in flags if held_at(code, flag, commit)]:
             touched.append((memory, labels))
     return touched
+
+
+def _relevant(checker: Checker, commit: str) -> list[tuple[Memory, list[str]]]:
+    """Return the memories whose folder or glob takes in a changed file, or whose code changed."""
+    transaction = checker.transaction
+    is_stored = workspace_files(transaction)
+    changed = revisions.changed_paths(transaction.top, commit)
+    paths = [path_key(path) for path in changed if not is_stored(path)]
+    rows = rows_about(transaction, paths)
+    memories = transaction.catalog.select(Filter(rows=rows, current_on=transaction.today))
+
+    def is_changed(status: CitationStatus) -> bool:
+        if status.citation.is_pattern:
+            return any(map(matcher(status.citation.path).match, paths))
+        return (status.is_flagged or status.quotes_hold) and path_key(status.path) in paths
+
+    found = []
+    for memory, statuses in zip(memories, checker.statuses(memories), strict=True):
+        if labels := [status.citation.label for status in statuses if is_changed(status)]:
+            found.append((memory, labels))
+    return found
+
+
+def _broken(transaction: Transaction, commit: str) -> list[tuple[Memory, list[str]]]:
+    found: dict[str, tuple[Memory, list[str]]] = {}
+    for match in matches_since(transaction, commit):
+        _, places = found.setdefault(match.rule.memory.id, (match.rule.memory, []))
+        places.append(f"{match.path}:{match.line}: {match.text[:_LONGEST_LINE]}")
+    return list(found.values())

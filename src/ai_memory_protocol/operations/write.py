@@ -25,19 +25,27 @@ _CITES_NO_PROJECT = (
 
 
 def add(
-    target: Target, draft: Draft, *, cite: Sequence[str], dry_run: bool, allow_secrets: bool
+    target: Target,
+    draft: Draft,
+    *,
+    cite: Sequence[str],
+    quote: Sequence[str] = (),
+    dry_run: bool,
+    allow_secrets: bool,
 ) -> Written:
     """Add a memory, and report the gates that it fails and the memories that resemble it."""
-    if cite and target.origin == EVERYWHERE:
+    if (cite or quote) and target.origin == EVERYWHERE:
         raise InvalidInputError(_CITES_NO_PROJECT)
     links, outer_links = target.split_links(draft.links)
     cited: dict[str, str] = {}
-    if cite or (target.origin != EVERYWHERE and paths_in(f"{draft.title} {draft.body}")):
+    if cite or quote or (target.origin != EVERYWHERE and paths_in(f"{draft.title} {draft.body}")):
         from ..citations.pinning import plan
 
         # Reading code can be slow, so it is done before the write takes the lock.
         cited = target.storage.read(
-            lambda view: plan(view, None, title=draft.title, body=draft.body, cite=cite)
+            lambda view: plan(
+                view, None, title=draft.title, body=draft.body, cite=cite, quote=quote
+            )
         ).fields(None)
 
     def work(edit: Edit) -> Written:
@@ -50,7 +58,7 @@ def add(
         check_new_resolution(edit, memory)
         _require_pattern(edit, memory)
         failures = gate_failures([memory], edit.catalog) if dry_run else ()
-        notices = scope.missing_folders(edit, [memory])
+        notices = [*edit.notices, *scope.missing_folders(edit, [memory])]
         return Written(
             memory,
             warnings=(*(problem for problem in failures if problem.id), *notices),
@@ -79,16 +87,17 @@ def update(
     *,
     cite: Sequence[str] = (),
     uncite: Sequence[str] = (),
+    quote: Sequence[str] = (),
     verify: bool = False,
     allow_secrets: bool = False,
 ) -> Written:
     """Change a memory and its citations. ``verify`` records that it holds for today's code."""
     links, outer_links = target.split_links(change.add_links)
     planned = None
-    if target.origin == EVERYWHERE and cite:
+    if target.origin == EVERYWHERE and (cite or quote):
         raise InvalidInputError(_CITES_NO_PROJECT)
     is_reworded = target.origin != EVERYWHERE and (change.title, change.body) != (None, None)
-    if cite or uncite or verify or is_reworded:
+    if cite or uncite or quote or verify or is_reworded:
         from ..citations.pinning import plan
 
         planned = target.storage.read(
@@ -99,6 +108,7 @@ def update(
                 body=change.body,
                 cite=cite,
                 uncite=uncite,
+                quote=quote,
                 verify=verify,
             )
         )
@@ -118,6 +128,8 @@ def update(
         memory = edit.change(memory_id, with_resolution(edit, old, whole))
         if "enforce" in given:
             _require_pattern(edit, memory)
+        if planned:
+            edit.notices += planned.notices
         if "scope" in given:
             edit.notices += scope.missing_folders(edit, [memory])
         return [memory]
@@ -127,15 +139,17 @@ def update(
     return target.labelled([written])[0]
 
 
-def verify(project: Storage, memory_ids: Sequence[str]) -> list[Written]:
+def verify(project: Storage, memory_ids: Sequence[str], quote: Sequence[str] = ()) -> list[Written]:
     """Verify memories of the project's and the user's own layers: all of them, or none."""
     from ..citations import pinning
+    from ..citations.verify import require_one_for_quotes
     from ..citations.verify import verify as verify_in
 
     def try_out(view: Transaction) -> None:
         for memory_id in memory_ids:
             pinning.plan(view, lookup.get(view, memory_id), verify=True)
 
+    require_one_for_quotes(memory_ids, quote)
     groups = layers.by_layer(project, memory_ids)
     if len(groups) > 1:
         # Each layer is a write of its own, so any refusal has to come before the first.
@@ -143,7 +157,7 @@ def verify(project: Storage, memory_ids: Sequence[str]) -> list[Written]:
     written = []
     for group in groups:
         with layers.holding(project, group) as target:
-            written += target.labelled(verify_in(target.storage, group))
+            written += target.labelled(verify_in(target.storage, group, quote))
     return written
 
 

@@ -4,14 +4,18 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..model import citation
+from ..model import citation, patterns
 from ..model.memory import Memory, layer_links
 from ..operations.diff import Diff, Verification
 from ..operations.history import Changes, Event
+from .formats import ended
 from .text import indented, one_line
 
 _SHOWN = 100
 _BODY_SHOWN = 2_000
+_PLACES_SHOWN = 10
+#: The fields of a new memory that a reviewer should judge.
+_FOR_REVIEW = ("when", "quotes", "on_command", "on_code", "enforce", "resolved_reason")
 _SET_BY_VERIFY = ("cites", "named_paths", "verified_at", "review_after", "updated_at")
 
 
@@ -52,7 +56,8 @@ def diff_records(diff: Diff) -> dict[str, list[dict[str, Any]]]:
         extras.setdefault(memory.id, {})["verified"] = [*map(_verification_record, verifications)]
 
     def record(memory: Memory) -> dict[str, Any]:
-        return memory.to_record() | extras.get(memory.id, {})
+        standing = {"standing": ended(memory)} if ended(memory) else {}
+        return memory.to_record() | standing | extras.get(memory.id, {})
 
     return {
         "added": [*map(record, diff.added)],
@@ -60,6 +65,8 @@ def diff_records(diff: Diff) -> dict[str, list[dict[str, Any]]]:
         "deprecated": [*map(record, diff.deprecated)],
         "removed": [memory.to_record() for memory in diff.removed],
         "touched": [m.to_record() | {"citations": labels} for m, labels in diff.touched],
+        "broken": [m.to_record() | {"matches": places} for m, places in diff.broken],
+        "relevant": [m.to_record() | {"citations": labels} for m, labels in diff.relevant],
     }
 
 
@@ -93,6 +100,7 @@ def _sections(diff: Diff) -> dict[str, list[tuple[Memory, list[_Note]]]]:
         if rest := {name: pair for name, pair in changes.items() if name not in told_elsewhere}:
             changed.append((memory, [*map(_Note, _described(rest))]))
     return {
+        "Rules broken": [(memory, _violations(memory, places)) for memory, places in diff.broken],
         "Added": [(memory, _whole(memory)) for memory in diff.added],
         "Changed": changed,
         "Superseded": [
@@ -104,13 +112,29 @@ def _sections(diff: Diff) -> dict[str, list[tuple[Memory, list[_Note]]]]:
         "Removed": [(memory, []) for memory in diff.removed],
         "Verified": [(memory, _evidence(memory, checks)) for memory, checks in diff.verified],
         "Cited code changed": [(memory, [*map(_Note, labels)]) for memory, labels in diff.touched],
+        "Also about the changed code": [(m, [*map(_Note, labels)]) for m, labels in diff.relevant],
     }
 
 
 def _whole(memory: Memory) -> list[_Note]:
     cited = [_Note(f"cites {each.label}") for each in citation.citations_of(memory)]
     outer = [_Note(f"{kind} {target}") for kind, target in layer_links(memory)]
-    return [*_body(memory), *cited, *outer]
+    own = [_Note(f"{name}: {memory.field(name)}") for name in _FOR_REVIEW if memory.field(name)]
+    return [*_body(memory), *cited, *own, *outer]
+
+
+def _violations(memory: Memory, places: Sequence[str]) -> list[_Note]:
+    notes = [*_body(memory), *map(_Note, places[:_PLACES_SHOWN])]
+    if len(places) > _PLACES_SHOWN:
+        notes.append(_Note(f"and {len(places) - _PLACES_SHOWN:,} more; see memory check --since"))
+    if patterns.is_enforced(memory.field("enforce")):
+        notes.append(_Note("enforced: this fails memory check --since"))
+    return notes
+
+
+def _title(memory: Memory) -> str:
+    """Return the title, and beside it why the memory is no longer current."""
+    return f"{memory.title} ({standing})" if (standing := ended(memory)) else memory.title
 
 
 def _body(memory: Memory, lead: str = "says") -> list[_Note]:
@@ -121,7 +145,7 @@ def _body(memory: Memory, lead: str = "says") -> list[_Note]:
 
 
 def _succession(old: Memory, new: Memory) -> list[_Note]:
-    return [_Note(f"superseded by {new.id}: {new.title}"), *_body(old, "said")]
+    return [_Note(f"superseded by {new.id}: {_title(new)}"), *_body(old, "said")]
 
 
 def _successors(memory: Memory) -> list[_Note]:
@@ -137,14 +161,14 @@ def _evidence(memory: Memory, verifications: Sequence[Verification]) -> list[_No
 
 
 def _text_entry(memory: Memory, notes: Sequence[_Note]) -> list[str]:
-    lines = [f"  [{memory.id}] {memory.title}"]
+    lines = [f"  [{memory.id}] {_title(memory)}"]
     for note in notes:
         lines += [f"    {note.line}", *indented(note.block, "      ").splitlines()]
     return lines
 
 
 def _markdown_entry(memory: Memory, notes: Sequence[_Note]) -> list[str]:
-    lines = [f"- **{_escaped(memory.id)}** {_escaped(memory.title)}"]
+    lines = [f"- **{_escaped(memory.id)}** {_escaped(_title(memory))}"]
     for note in notes:
         lines.append(f"  - {_escaped(note.line)}")
         if note.block and note.language:

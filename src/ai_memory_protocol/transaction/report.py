@@ -44,6 +44,8 @@ def report(
     stored = catalog.with_ids(memory.id for memory in written)
     now = [stored.get(memory.id, memory) for memory in written]
     warnings: dict[str, list[Problem]] = {}
+    # A notice that names no memory is about the whole write, and is given with its first.
+    notices = [notice if notice.id else notice._replace(id=now[0].id) for notice in notices if now]
     for problem in (*notices, *gate_failures(now, catalog), *_hidden(now), *catalog.problems()):
         warnings.setdefault(problem.id, []).append(problem)
     return [

@@ -34,6 +34,7 @@ def add(
     example_of: opt.Targets = "",
     link: opt.Links = None,
     cite: opt.Cites = None,
+    quote: opt.Quotes = None,
     on_command: opt.OnCommand = None,
     on_code: opt.OnCode = None,
     enforce: opt.Enforce = False,
@@ -82,6 +83,7 @@ def add(
         fields=fields,
         links=links,
         cite=cite or (),
+        quote=quote or (),
         on_command=on_command or "",
         on_code=on_code or "",
         enforce=enforce,
@@ -124,6 +126,7 @@ def update(
     link: opt.Links = None,
     unlink: opt.Unlinks = None,
     cite: opt.Cites = None,
+    quote: opt.Quotes = None,
     uncite: opt.Uncites = None,
     on_command: opt.OnCommand = None,
     on_code: opt.OnCode = None,
@@ -165,7 +168,18 @@ def update(
     new_body = text_from(body, body_file)
     # An empty text is a change, since it clears the value. An empty list is none.
     texts = (title, new_body, when, status, on_command, on_code)
-    others = (fields, links, unlink, add_tags, remove_tags, cite, uncite, enforce, no_enforce)
+    others = (
+        fields,
+        links,
+        unlink,
+        add_tags,
+        remove_tags,
+        cite,
+        uncite,
+        quote,
+        enforce,
+        no_enforce,
+    )
     if all(text is None for text in texts) and not any(others):
         raise InvalidInputError("Nothing to change was given. See: memory update --help")
     workspace = session.workspace()
@@ -181,6 +195,7 @@ def update(
         add_links=links,
         remove_links=_links(unlink),
         cite=cite or (),
+        quote=quote or (),
         uncite=uncite or (),
         on_command=on_command,
         on_code=on_code,

@@ -13,7 +13,7 @@ def diff(
     base: Annotated[str, Argument(help="A branch, tag, commit or date.")],
     format: Annotated[str, Option("--format", "-f", help="text, markdown or json.")] = "text",
 ) -> None:
-    """List the memories added, changed and deprecated since BASE, and those whose code changed.
+    """List how the memories changed since BASE, the rules broken, and whose code changed.
 
     Examples:
     memory diff main

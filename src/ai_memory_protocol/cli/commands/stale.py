@@ -84,15 +84,15 @@ def review(
     show_warnings(due.warnings)
 
 
-def verify(ids: opt.Ids) -> None:
+def verify(ids: opt.Ids, quote: opt.Quotes = None) -> None:
     """Record that memories still hold: their citations are pinned anew, their review put off.
 
     Examples:
-    memory verify DEC_use_jwt
+    memory verify DEC_use_jwt --quote 'algorithm="RS256"'
     memory verify DEC_use_jwt FACT_api_runs_on_port_8080
     """
     workspace = session.workspace()
-    acknowledge("Verified", workspace.verify(ids), workspace)
+    acknowledge("Verified", workspace.verify(ids, quote=quote or ()), workspace)
 
 
 def resolve(
