@@ -9,6 +9,7 @@ import unicodedata
 import pytest
 
 from ai_memory_protocol import InvalidInputError, Workspace
+from ai_memory_protocol.model.citation import citations_of
 from support import add, commit, git, memory, recalled
 
 CODE = "def port():\n    return int(os.environ.get('PORT', 8080))\n"
@@ -145,3 +146,29 @@ def test_an_accent_is_found_under_the_c_locale(workspace, repo, write):
     write("café.py", CODE.replace("8080", "80"))
     git("commit", "-am", "Use port 80")
     assert run("stale").stdout.count(b"Use port 80") == 2
+
+
+def test_verify_in_a_sparse_checkout_forgets_no_named_path(workspace, repo, app, flags):
+    add(workspace, "Port", body="See app.py and src/api/v2/routes.py")
+    commit()
+    before = workspace.get("FACT_port").field("named_paths")
+    git("sparse-checkout", "set", ".memories")
+    assert workspace.verify("FACT_port")[0].memory.field("named_paths") == before != ""
+    with pytest.raises(InvalidInputError, match="not checked out"):
+        add(workspace, "More", cite=["src/api/app.py"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("SRC/Api/App.PY::port", "src/api/app.py::port"),
+        ("Src/API/app.py:1-2", "src/api/app.py:1-2"),
+        ("src/API", "src/api/"),
+        ("SRC/**/*.py", "src/**/*.py"),
+    ],
+)
+def test_a_path_in_another_letter_case_is_stored_as_the_disk_has_it(workspace, app, typed, stored):
+    port = add(workspace, "Port", cite=[typed])
+    assert [cited.label for cited in citations_of(workspace.get(port))] == [stored]
+    assert recalled(workspace, files=["Src/Api/APP.py"]) == [port]
+    assert workspace.update(port, uncite=[typed]).memory.field("cites") == ""

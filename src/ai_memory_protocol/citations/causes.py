@@ -10,6 +10,8 @@ from .repository import UNCOMMITTED, Cause, Version
 from .status import CitationStatus
 
 _MOST_MERGES = 5
+_VERSIONS_PARSED = 10
+_FETCHED_AT_ONCE = 20
 
 
 def cause_of(code: Code, status: CitationStatus) -> Cause | None:
@@ -72,7 +74,7 @@ def _cause_in(code: Code, status: CitationStatus, path: str) -> Cause | None:
         return bool(source and code.holds_in(source, status.citation))
 
     versions = code.repository.versions(path)
-    last_held = _last_holding(versions, _anchor(code, status.citation, path, versions), holds)
+    last_held = _last_holding(versions, _latest_exact(code, status.citation, path, versions), holds)
     if last_held is None:
         return None
     if last_held == 0:
@@ -89,11 +91,13 @@ def _cause_in(code: Code, status: CitationStatus, path: str) -> Cause | None:
     return culprit.cause
 
 
-def _anchor(code: Code, cited: Citation, path: str, versions: Sequence[Version]) -> int | None:
+def _latest_exact(
+    code: Code, cited: Citation, path: str, versions: Sequence[Version]
+) -> int | None:
     """Return the latest version with the exact text, which is quick to tell, or with the quote."""
     for at, version in enumerate(versions):
-        if at % 20 == 0:
-            code.repository.fetch(each.blob for each in versions[at : at + 20])
+        if at % _FETCHED_AT_ONCE == 0:
+            code.repository.fetch(each.blob for each in versions[at : at + _FETCHED_AT_ONCE])
         source = code.files.source(path, version.blob) if version.blob else None
         if source and (code.holds_in(source, cited) if cited.quote else source.locate(cited)):
             return at
@@ -101,13 +105,14 @@ def _anchor(code: Code, cited: Citation, path: str, versions: Sequence[Version])
 
 
 def _last_holding(
-    versions: Sequence[Version], anchor: int | None, holds: Callable[[Version], bool]
+    versions: Sequence[Version], exact: int | None, holds: Callable[[Version], bool]
 ) -> int | None:
     """Return the index of the latest version in which the citation holds."""
-    if anchor is not None:
-        # The text of a symbol is still there when lines were added at its end.
-        anchor = next((at for at in range(anchor, len(versions)) if holds(versions[at])), None)
+    if exact is not None:
+        # The text of a symbol is still there when lines were added at its end, so look further.
+        tried = range(exact, len(versions))
     else:
-        # The code may have been formatted anew between being cited and being committed.
-        anchor = next((at for at, version in enumerate(versions[:10]) if holds(version)), None)
-    return None if anchor is None else bisect_left(versions, True, hi=anchor, key=holds)
+        # The code may have been reformatted between being cited and being committed.
+        tried = range(min(_VERSIONS_PARSED, len(versions)))
+    held = next((at for at in tried if holds(versions[at])), None)
+    return None if held is None else bisect_left(versions, True, hi=held, key=holds)

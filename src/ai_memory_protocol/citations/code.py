@@ -9,12 +9,12 @@ from ..model.errors import InvalidInputError, shown
 from . import moves, patterns
 from .content import matching, quoting, symbols
 from .content.source import Source
+from .content.symbol_citing import cite_symbol
 from .files import Files
 from .project import Project, from_system
 from .status import CitationStatus
 
 _NEIGHBOURS = 2
-_LONGEST_SUGGESTED_QUOTE = 120
 
 
 class Code:
@@ -24,7 +24,7 @@ class Code:
         self.project = Project(project) if isinstance(project, str) else project
         self.files = Files(self.project)
         self.repository = self.files.repository
-        self._sharpened: dict[Citation, Citation] = {}
+        self._fingerprinted: dict[Citation, Citation] = {}
 
     def cite(self, text: str, base: str | None = None) -> Citation:
         """Pin a file, ``path:start-end``, ``path::symbol``, a folder or a glob to what is there."""
@@ -47,7 +47,7 @@ class Code:
                 "Give PATH, PATH:START-END, PATH::SYMBOL, a folder or a glob."
             )
         if separator:
-            return _cite_symbol(source, name.strip())
+            return cite_symbol(source, name.strip())
         if given != text and not 1 <= start <= end <= len(source.lines):
             raise InvalidInputError(
                 f"Cannot cite {shown(text)}: the file has lines 1 to {len(source.lines)}. "
@@ -88,11 +88,11 @@ class Code:
         if not commit.isalnum() or self.repository.blob(commit) is None:
             return self.find_all(gone)
         changes = self.repository.changes_since(commit)
-        leads = moves.leads(self.files, gone, changes.present)
+        candidates = moves.candidate_files(self.files, gone, changes.present)
         kept = {
             cited: status
             for cited, status in untouched.items()
-            if cited not in leads and not changes.removed.get(cited.path)
+            if cited not in candidates and not changes.removed.get(cited.path)
         }
         return kept | self.find_all((c for c in gone if c not in kept), among=changes.present)
 
@@ -100,15 +100,15 @@ class Code:
         """Give a citation of format 1 what a new one would have, from the version in git."""
         if cited.fingerprint or cited.enclosing or cited.follows_symbol:
             return cited
-        if cited in self._sharpened:
-            return self._sharpened[cited]
+        if cited in self._fingerprinted:
+            return self._fingerprinted[cited]
         if (old := self.files.as_cited(cited)) is None:
             return cited
         new = matching.pin_lines(old.source, old.place.start, old.place.end)
-        self._sharpened[cited] = cited._replace(
+        self._fingerprinted[cited] = cited._replace(
             fingerprint=new.fingerprint, enclosing=new.enclosing, symbol=new.symbol
         )
-        return self._sharpened[cited]
+        return self._fingerprinted[cited]
 
     def holds_in(self, source: Source, cited: Citation) -> bool:
         """Whether a citation, or its quote, would go unflagged in another version of its file."""
@@ -174,9 +174,11 @@ class Code:
                 ), False
             return CitationStatus(cited, "gone", cited), True
         now = matching.match(source, cited)
-        if now is None and source.outline and (sharper := self.with_fingerprints(cited)) != cited:
-            now = matching.match(source, sharper)
-        if now := now or self._find_with_neighbours(cited, source):
+        if now is None and source.outline and self.with_fingerprints(cited) != cited:
+            now = matching.match(source, self.with_fingerprints(cited))
+        if now is None:
+            now = self._find_with_neighbours(cited, source)
+        if now:
             return CitationStatus(cited, "intact", now), False
         return _changed(cited, source)
 
@@ -197,48 +199,6 @@ class Code:
                 if now and wider.start <= now.start and now.end <= wider.end:
                     return now._replace(symbol=cited.symbol)
         return None
-
-
-def _cite_symbol(source: Source, name: str) -> Citation:
-    """Pin a symbol. Where that fails, point to a line that has the name, to be cited or quoted."""
-    try:
-        return matching.pin_symbol(source, symbols.require(source, name))
-    except InvalidInputError as refusal:
-        line = _line_naming(source, name)
-        if not line or not str(refusal).endswith(f"{source.path}:START-END"):
-            raise
-        end = _end_of_block(source, line)
-        text = source.lines[line - 1].decode("utf-8", "replace").strip()
-        message = f"{str(refusal).removesuffix('START-END')}{line}-{end}"
-        if len(text) <= _LONGEST_SUGGESTED_QUOTE:
-            import shlex
-
-            message += f", or the file with a quote: --cite {shlex.quote(source.path)}"
-            message += f" --quote {shlex.quote(text)}"
-        raise InvalidInputError(message) from None
-
-
-def _line_naming(source: Source, name: str) -> int:
-    """Return the least indented line that has the last part of a name as code, or 0."""
-    own_name = re.split(r"::|[.#]", name.removesuffix("()"))[-1]
-    found = quoting.occurrences(source, own_name)
-    lines = [each.start for each in found if quoting.is_code(source, own_name, each)]
-    return min(lines, key=lambda line: _indent(source.lines[line - 1]), default=0)
-
-
-def _end_of_block(source: Source, start: int) -> int:
-    """Return the last line that is indented below a line, or the one that closes them."""
-    end, depth = start, _indent(source.lines[start - 1])
-    for number, line in enumerate(source.lines[start:], start + 1):
-        if line and _indent(line) <= depth and line.strip() != b"{":
-            return number if re.match(rb"\s*([)}\]]|end\b)", line) else end
-        if line:
-            end = number
-    return end
-
-
-def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _changed(cited: Citation, source: Source) -> tuple[CitationStatus, bool]:

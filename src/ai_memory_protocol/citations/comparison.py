@@ -7,7 +7,7 @@ from ..model.citation import Citation
 from .code import Code
 from .content import matching, quoting, symbols
 from .content.source import Source
-from .files import Cited
+from .files import CitedVersion
 from .moves import is_alike, likeness
 from .status import CitationStatus
 from .syntax.outline import Symbol
@@ -15,7 +15,7 @@ from .syntax.outline import Symbol
 _LINES_SHOWN = 40
 _LINE_LENGTH = 200
 _LINES_AROUND = 2
-_TELLING_LINE = 10
+_SHORTEST_DISTINCTIVE_LINE = 10
 _RELATED = 0.3
 UNKNOWN_VERSION = "The cited version is not in this clone's history."
 
@@ -102,10 +102,10 @@ def _cut(lines: list[str]) -> str:
     return "\n".join(shown)
 
 
-def _as_pinned(code: Code, cited: Citation) -> Cited | None:
+def _as_pinned(code: Code, cited: Citation) -> CitedVersion | None:
     current = code.files.source(cited.path)
     if current and current.blob == cited.blob:
-        return Cited(current, cited)
+        return CitedVersion(current, cited)
     return code.files.as_cited(cited)
 
 
@@ -114,7 +114,9 @@ def _renamed(code: Code, path: str) -> Citation | None:
     return Citation(later) if later != path else None
 
 
-def _successor(status: CitationStatus, old: Cited | None, current: Source) -> Citation | None:
+def _successor(
+    status: CitationStatus, old: CitedVersion | None, current: Source
+) -> Citation | None:
     now = status.now
     if not now.start or (now.follows_symbol and symbols.called(current, now.symbol)):
         return now if status.state == "changed" else None
@@ -162,7 +164,7 @@ def _most_alike(text: list[bytes], lines: list[bytes]) -> tuple[int, int] | None
     """Return the range to which some text was moved and then edited, if one place stands out."""
     offsets: dict[bytes, list[int]] = {}
     for offset, line in enumerate(map(bytes.strip, text)):
-        if len(line) >= _TELLING_LINE:
+        if len(line) >= _SHORTEST_DISTINCTIVE_LINE:
             offsets.setdefault(line, []).append(offset)
     # Each line that survived votes for where the text would begin.
     votes = Counter(
@@ -188,13 +190,15 @@ def _opcodes(old: list[bytes], new: list[bytes]) -> list[tuple[str, int, int, in
     return list(difflib.SequenceMatcher(None, before, after).get_opcodes())
 
 
-def _home(source: Source, name: str, place: Citation) -> Symbol | None:
+def _symbol_around(source: Source, name: str, place: Citation) -> Symbol | None:
     namesakes = symbols.called(source, name)
     return next((s for s in namesakes if s.start <= place.end and place.start <= s.end), None)
 
 
-def _surroundings(cited: Cited) -> list[bytes]:
+def _surroundings(cited: CitedVersion) -> list[bytes]:
     source, place = cited
-    if home := _home(source, place.symbol, place) or symbols.around(source, place.start, place.end):
+    if home := _symbol_around(source, place.symbol, place) or symbols.around(
+        source, place.start, place.end
+    ):
         return source.text(home.start, home.end)
     return source.text(max(1, place.start - 3), place.end + 3) if place.start else source.lines

@@ -12,7 +12,7 @@ _VERSIONS_TRIED = 50
 _MOST_KEPT = 64
 
 
-class Cited(NamedTuple):
+class CitedVersion(NamedTuple):
     """A file as it was cited, and the citation's place in it."""
 
     source: Source
@@ -25,7 +25,7 @@ class Cited(NamedTuple):
 
 
 class Files:
-    """Make one of these for each command."""
+    """Reads each version of a file once. Make one of these for each command."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -48,22 +48,18 @@ class Files:
             return path
         return next(filter(self.project.stamp, self.repository.renames(path)), path)
 
-    def exactly_as_cited(self, cited: Citation) -> Cited | None:
-        """Return the very version that was cited, if this clone has it."""
-        return self._holding(cited, cited.blob) if cited.blob.isalnum() else None
-
-    def as_cited(self, cited: Citation) -> Cited | None:
+    def as_cited(self, cited: Citation) -> CitedVersion | None:
         """Return the version that was cited, or else the latest one with the cited text."""
         if not cited.digest:
             return None
-        if exact := self.exactly_as_cited(cited):
+        if cited.blob.isalnum() and (exact := self._holding(cited, cited.blob)):
             return exact
         history = self.repository.versions(cited.path)[:_VERSIONS_TRIED]
         names = [f":0:{cited.path}", *(version.blob for version in history if version.blob)]
         self.repository.fetch(names)
         return next(filter(None, (self._holding(cited, name) for name in names)), None)
 
-    def _holding(self, cited: Citation, version: str) -> Cited | None:
+    def _holding(self, cited: Citation, version: str) -> CitedVersion | None:
         source = self.source(cited.path, version)
         place = source.locate(cited) if source else None
-        return Cited(source, place) if source and place else None
+        return CitedVersion(source, place) if source and place else None

@@ -14,12 +14,13 @@ from .syntax.languages import family
 from .syntax.outline import Symbol
 
 LARGEST_SEARCHED = 2 * 2**20
-# A common name is in thousands of files. Those that changed with the cited one, and so many on
-# either side of it in path order, are parsed.
+# A common name is in thousands of files. Only some are parsed: those that changed together with the
+# cited file, and this many on either side of it in path order.
 _NEIGHBOURS = 10
-_COMMITS_BESIDE = 10
+_COMMITS_EXAMINED = 10
 _FEW_WORDS = 16
 _ALIKE = 0.6
+#: A table for ``bytes.translate`` that turns all but the characters of words into spaces.
 _NOT_WORD = bytes(c if c > 127 or c == ord("_") or chr(c).isalnum() else 32 for c in range(256))
 
 
@@ -28,11 +29,11 @@ def search(
 ) -> dict[Citation, CitationStatus]:
     """Return what became of each citation whose code has turned up in one of these files."""
     found = {}
-    for cited, candidates in leads(files, lost, paths).items():
+    for cited, candidates in candidate_files(files, lost, paths).items():
         statuses: list[CitationStatus] = []
         for path in candidates:
             if source := files.source(path):
-                statuses += _arrivals(files, cited, source)
+                statuses += _possible_moves(files, cited, source)
             if statuses and statuses[-1].state == "intact":
                 break
         if statuses:
@@ -40,7 +41,7 @@ def search(
     return found
 
 
-def leads(
+def candidate_files(
     files: Files, lost: Sequence[Citation], paths: Iterable[str]
 ) -> dict[Citation, list[str]]:
     """Return the files that have a citation's text or its symbol's name. Nothing is parsed."""
@@ -107,14 +108,14 @@ def _likeliest(files: Files, cited: Citation, paths: list[str]) -> list[str]:
     if len(near) == len(paths):
         return [paths[index] for index in near]
     repository = files.repository
-    beside = set(repository.changes_since("HEAD").present)
-    for version in repository.versions(cited.path)[:_COMMITS_BESIDE]:
-        beside.update(repository.changes_in(version.cause.commit).present)
-    changed = [path for path in paths if path in beside][: 5 * _NEIGHBOURS]
+    changed_with_it = set(repository.changes_since("HEAD").present)
+    for version in repository.versions(cited.path)[:_COMMITS_EXAMINED]:
+        changed_with_it.update(repository.changes_in(version.cause.commit).present)
+    changed = [path for path in paths if path in changed_with_it][: 5 * _NEIGHBOURS]
     return changed + [paths[index] for index in near]
 
 
-def _arrivals(files: Files, cited: Citation, source: Source) -> Iterator[CitationStatus]:
+def _possible_moves(files: Files, cited: Citation, source: Source) -> Iterator[CitationStatus]:
     """Yield what in a file could be the cited code. A copy that was always there is not."""
     if not cited.follows_symbol:
         now = matching.match(source, cited) if source.path != cited.path else None
@@ -128,8 +129,10 @@ def _arrivals(files: Files, cited: Citation, source: Source) -> Iterator[Citatio
         if symbol.own_name != own_name:
             continue
         is_same = matching.is_same(source, symbol, cited)
-        is_telling = symbol.name == cited.symbol or source.is_distinctive(symbol.start, symbol.end)
-        could_be = (is_same and is_telling) or _resembles(files, cited, source, symbol)
+        is_recognisable = symbol.name == cited.symbol or source.is_distinctive(
+            symbol.start, symbol.end
+        )
+        could_be = (is_same and is_recognisable) or _resembles(files, cited, source, symbol)
         if could_be and not _was_always_there(files, cited, source, symbol):
             now = matching.placed(cited, source, symbol)
             yield CitationStatus(cited, "intact" if is_same else "changed", now)

@@ -38,25 +38,25 @@ class Names:
         """Return what became of a named path. One that never was there is intact."""
         name, repository = named.name, self._code.repository
         cited = Citation(name, is_named=True)
-        was = named.recorded or self._deleted_since(named)
+        path = named.recorded or self._deleted_since(named)
         # "auth.py" is still right after a move to another folder, but "src/auth.py" is not.
-        if was != name and (present := self.meant(name)):
+        if path != name and (present := self.meant(name)):
             return CitationStatus(cited, "intact", Citation(present[0]))
-        if not was:
+        if not path:
             return CitationStatus(cited, "intact", Citation(""))
-        if repository.is_left_out(was):
-            return CitationStatus(cited, "not_checked_out", Citation(was))
-        return CitationStatus(cited, "gone", Citation(was))
+        if repository.is_left_out(path):
+            return CitationStatus(cited, "not_checked_out", Citation(path))
+        return CitationStatus(cited, "gone", Citation(path))
 
     def _deleted_since(self, named: NamedPath) -> str:
         """Ask git, for a memory that has no record of what was there when it was written."""
         for path, cause in self._deletions.get(_last_part(named.name), ()):
-            was, day = _cut_after(path, named.name), cause.date or dates.today()
-            if not was or day <= named.verified or day < named.created:
+            old_path, day = _cut_after(path, named.name), cause.date or dates.today()
+            if not old_path or day <= named.verified or day < named.created:
                 continue
             before = f"{cause.commit}^" if cause.commit else "HEAD"
             if "" < named.created < day or self._was_written(named, before):
-                return was
+                return old_path
         return ""
 
     def _was_written(self, named: NamedPath, commit: str) -> bool:

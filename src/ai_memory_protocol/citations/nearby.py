@@ -40,8 +40,8 @@ def memories_at(
     project = Project(transaction.top)
     references = _references(transaction, project, path)
     if lines and len(references) > 1:
-        references = _as_they_stand(project, references)
-    references.sort(key=lambda reference: _remoteness(reference, lines))
+        references = _at_present_lines(project, references)
+    references.sort(key=lambda reference: _distance(reference, lines))
     rows = list(dict.fromkeys(reference.row for reference in references))
     loaded = transaction.catalog.load(rows[: limit + len(skip)] if limit else rows)
     # Another layer's paths start from its own project.
@@ -145,8 +145,8 @@ def _applies(pattern: Citation, path: str) -> bool:
     return matcher(pattern.path).match(path) is not None
 
 
-def _as_they_stand(project: Project, references: list[_Reference]) -> list[_Reference]:
-    """Move each citation to where its very text is now. Others stay where they were last seen."""
+def _at_present_lines(project: Project, references: list[_Reference]) -> list[_Reference]:
+    """Move each citation to where its exact text is now. Others stay where they were last seen."""
     paths = [reference.place.path for reference in references if reference.place.start]
     if not paths or (data := project.read(paths[0])) is None:
         return references
@@ -159,7 +159,7 @@ def _as_they_stand(project: Project, references: list[_Reference]) -> list[_Refe
     ]
 
 
-def _remoteness(reference: _Reference, lines: tuple[int, int] | None) -> tuple[int, int, int]:
+def _distance(reference: _Reference, lines: tuple[int, int] | None) -> tuple[int, int, int]:
     place = reference.place
     if not reference.item:
         return _NAMED, 0, 0

@@ -1,4 +1,4 @@
-"""What ``memory check`` says of memories that the code, or another memory, has overtaken."""
+"""What ``memory check`` says of changed code, and of two memories that replace the same one."""
 
 from collections.abc import Iterator
 
@@ -16,8 +16,8 @@ def drift_problems(transaction: Transaction) -> Iterator[Problem]:
     checker = Checker(transaction, thorough=True)
     references = transaction.catalog.references(current_on=transaction.today)
     memories = transaction.catalog.load(sorted({row for row, _, _ in references}))
-    unsound = [[s for s in own if s.state != "intact"] for own in checker.statuses(memories)]
-    for memory, drifts in zip(memories, drift.explain(checker, memories, unsound), strict=True):
+    not_intact = [[s for s in own if s.state != "intact"] for own in checker.statuses(memories)]
+    for memory, drifts in zip(memories, drift.explain(checker, memories, not_intact), strict=True):
         for found in drifts:
             if found.status.is_flagged:
                 yield Problem.at(memory, "drift", found.summary, drift.remedy(memory.id, found))
@@ -30,19 +30,21 @@ def rivals(transaction: Transaction) -> list[tuple[Memory, list[Memory]]]:
     catalog, found = transaction.catalog, []
     successors = catalog.successors
     for row in (row for row, direct in successors.items() if len(set(direct)) > 1):
-        branches = {frozenset(_heirs(transaction, direct)) for direct in successors[row]}
+        branches = {
+            frozenset(_current_successors(transaction, direct)) for direct in successors[row]
+        }
         # If all lead to the same memories, they were joined again, or they part further on.
         if len(branches - {frozenset()}) > 1:
-            old, *heirs = catalog.load([row, *sorted(frozenset().union(*branches))])
-            found.append((old, heirs))
+            old, *current = catalog.load([row, *sorted(frozenset().union(*branches))])
+            found.append((old, current))
     return found
 
 
 def rival_problems(transaction: Transaction) -> Iterator[Problem]:
     """Warn where two current memories replace the same one, as after two branches each did."""
-    for old, heirs in rivals(transaction):
-        first, second = heirs[0].id, heirs[1].id
-        names = " and ".join(heir.id for heir in heirs)
+    for old, current in rivals(transaction):
+        first, second = current[0].id, current[1].id
+        names = " and ".join(each.id for each in current)
         yield Problem.at(
             old,
             "successors_notice",
@@ -51,7 +53,7 @@ def rival_problems(transaction: Transaction) -> Iterator[Problem]:
         )
 
 
-def _heirs(transaction: Transaction, row: int) -> set[int]:
+def _current_successors(transaction: Transaction, row: int) -> set[int]:
     """Return the current memories among a row and all that supersede it."""
     reached, pending = {row}, [row]
     while pending:

@@ -1,5 +1,7 @@
 """Checking that a quote still stands: in its cited file, or where its code has moved."""
 
+from collections.abc import Mapping
+
 from ..model.citation import Citation
 from ..model.quotes import squeezed
 from . import causes, comparison
@@ -17,17 +19,27 @@ _DISTINCTIVE, _SHORTEST_FOLLOWED = 40, 12
 _VERSIONS_COUNTED = 10
 
 
-def find(code: Code, quoted: Citation, home: CitationStatus) -> CitationStatus:
-    """Return the status of a quote, given that of the citation that it belongs to."""
+def find_all(
+    code: Code, homes: Mapping[Citation, CitationStatus]
+) -> dict[Citation, CitationStatus]:
+    """Return the status of each quote, given that of the citation that it belongs to."""
+    found = {quoted: _find_at_home(code, quoted, home) for quoted, home in homes.items()}
+    gone = [status for status in found.values() if status.is_flagged]
+    for quoted, places in _in_other_files(code, gone).items():
+        # Text that has turned up in several files is too common to tell where the code went.
+        if len(places) == 1:
+            found[quoted] = CitationStatus(quoted, "intact", places[0])
+    return found
+
+
+def _find_at_home(code: Code, quoted: Citation, home: CitationStatus) -> CitationStatus:
     if home.state == "not_checked_out":
         return home._replace(citation=quoted)
     for path in dict.fromkeys((home.now.path, code.files.current_path(quoted.path))):
         source = code.source(path)
         if source and (found := _in_own_file(code, quoted, home, source)):
             return CitationStatus(quoted, "intact", Citation(path, found.start, found.end))
-    gone = CitationStatus(quoted, "gone", home.now)
-    moved = _in_another_file(code, gone)
-    return CitationStatus(quoted, "intact", moved) if moved else gone
+    return CitationStatus(quoted, "gone", home.now)
 
 
 def _in_own_file(
@@ -71,34 +83,47 @@ def _most_copies_since_cited(code: Code, quoted: Citation, path: str) -> int:
     return most
 
 
-def _in_another_file(code: Code, gone: CitationStatus) -> Citation | None:
-    """Return where a quote has moved. A copy that was there before it left is not a move."""
-    quoted = gone.citation
-    length = len(squeezed(quoted.quote))
-    if length < _SHORTEST_FOLLOWED:
-        return None
-    before = causes.last_commit_with(code, gone)
-    if not before and length < _DISTINCTIVE:
-        return None
-    paths = code.repository.changes_since(before).present if before else code.repository.files
-    arrivals = []
-    for path in sorted(set(paths) - {quoted.path, gone.now.path}):
-        data = code.project.read(path) if family(path) == family(quoted.path) else None
+def _in_other_files(code: Code, gone: list[CitationStatus]) -> dict[Citation, list[Citation]]:
+    """Return the places that each quote may have moved to, reading each file once."""
+    last_commits = {status: causes.last_commit_with(code, status) for status in gone}
+    searched: dict[str, list[CitationStatus]] = {}
+    for status, commit in last_commits.items():
+        own_paths = (status.citation.path, status.now.path)
+        for path in _files_to_search(code, status.citation, commit).difference(own_paths):
+            searched.setdefault(path, []).append(status)
+    places: dict[Citation, list[Citation]] = {}
+    for path, statuses in searched.items():
+        data = code.project.read(path)
         if data is None or len(data) > LARGEST_SEARCHED:
             continue
         source = Source(data, path)
-        found = _in(source, quoted)
-        if found and before:
-            found = _newly_arrived(code, gone, before, source, found)
-        if found:
-            arrivals.append(Citation(path, found[0].start, found[0].end))
-    return arrivals[0] if len(arrivals) == 1 else None
+        for status in statuses:
+            found = _in(source, status.citation)
+            if found and last_commits[status]:
+                found = _newly_arrived(code, status, last_commits[status], source, found)
+            if found:
+                place = Citation(path, found[0].start, found[0].end)
+                places.setdefault(status.citation, []).append(place)
+    return places
+
+
+def _files_to_search(code: Code, quoted: Citation, last_commit: str) -> set[str]:
+    """Return the files of a quote's language that have changed since a commit last had it."""
+    repository, length = code.repository, len(squeezed(quoted.quote))
+    if length < (_SHORTEST_FOLLOWED if last_commit else _DISTINCTIVE):
+        return set()
+    if last_commit or repository.has_whole_history:
+        paths = repository.changes_since(last_commit or "HEAD").present
+    else:
+        paths = repository.files
+    language = family(quoted.path)
+    return {path for path in paths if family(path) == language}
 
 
 def _newly_arrived(
     code: Code, gone: CitationStatus, before: str, source: Source, found: list[Occurrence]
 ) -> list[Occurrence]:
-    """Return the occurrences in a file that may have come from the cited one since a commit."""
+    """Return the occurrences that came to a file after a commit. An older copy is not a move."""
     quoted = gone.citation
     renamed = code.repository.changes_since(before).removed
     old_name = next((old for old, new in renamed.items() if new == source.path), source.path)

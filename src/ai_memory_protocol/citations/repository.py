@@ -15,7 +15,7 @@ _MOST_VERSIONS = 200
 _MOST_RENAMES = 20
 _MOST_FILES_WALKED = 50_000
 _NOT_WALKED = ("__pycache__", "node_modules", "venv", "_build")
-_SUBMODULE = "160000"
+_SUBMODULE_MODE = "160000"
 _LOG = ("log", "-z", "--no-renames", "--no-show-signature", "--no-color", "--encoding=UTF-8")
 _HEADER = "--format=%x01%H%x02%cs%x02%aN%x02%P%x02%s"
 
@@ -49,6 +49,12 @@ class Changes(NamedTuple):
     removed: dict[str, str]
 
 
+class _IndexEntry(NamedTuple):
+    #: Whether a sparse checkout leaves it out.
+    is_skipped: bool
+    is_submodule: bool
+
+
 class Repository:
     """Each question goes to git once, so make one of these for each command."""
 
@@ -63,6 +69,11 @@ class Repository:
     def head(self) -> str:
         """The commit that is checked out."""
         return self._ask("rev-parse", "-q", "--verify", "HEAD").strip()
+
+    @property
+    def has_whole_history(self) -> bool:
+        """False in a shallow clone, and outside git."""
+        return self._ask("rev-parse", "--is-shallow-repository").strip() == "false"
 
     @cached_property
     def files(self) -> list[str]:
@@ -80,7 +91,7 @@ class Repository:
     @cached_property
     def left_out(self) -> set[str]:
         """The files that a sparse checkout leaves out, and the submodules that are empty."""
-        sparse = {path for path, details in self._tracked.items() if details.startswith("S")}
+        sparse = {path for path, entry in self._tracked.items() if entry.is_skipped}
         empty = {module for module in self._submodules if not self._is_initialised(module)}
         return set(map(path_key, sparse | empty))
 
@@ -120,7 +131,8 @@ class Repository:
         versions = []
         for cause, parents, details in self._log(*options, commits, "--", path):
             if found := re.search(r":\d+ \d+ \w+ (\w+) ", details):
-                versions.append(Version(cause, parents, found[1] if found[1].strip("0") else ""))
+                is_deleted = set(found[1]) == {"0"}
+                versions.append(Version(cause, parents, blob="" if is_deleted else found[1]))
         return versions
 
     def deletions(self, *, since: str = "", within: str = ".") -> Iterator[tuple[str, Cause]]:
@@ -153,10 +165,13 @@ class Repository:
                 self._blobs.update(dict.fromkeys(wanted))
 
     @cached_property
-    def _tracked(self) -> dict[str, str]:
-        """The state and mode of each path in git's index."""
-        entries = self._ask("ls-files", "-z", "-t", "--stage").split("\0")[:-1]
-        return {path: details for details, _, path in (entry.partition("\t") for entry in entries)}
+    def _tracked(self) -> dict[str, _IndexEntry]:
+        tracked = {}
+        for line in self._ask("ls-files", "-z", "-t", "--stage").split("\0")[:-1]:
+            details, _, path = line.partition("\t")
+            tag, mode, _ = details.split(" ", 2)
+            tracked[path] = _IndexEntry(is_skipped=tag == "S", is_submodule=mode == _SUBMODULE_MODE)
+        return tracked
 
     @cached_property
     def _untracked(self) -> list[str]:
@@ -164,7 +179,7 @@ class Repository:
 
     @cached_property
     def _submodules(self) -> list[str]:
-        return [path for path, details in self._tracked.items() if details[2:8] == _SUBMODULE]
+        return [path for path, entry in self._tracked.items() if entry.is_submodule]
 
     def _is_initialised(self, module: str) -> bool:
         folder = os.path.join(self.top, for_system(module))

@@ -153,8 +153,8 @@ class StatusCache:
             homes = {item: pack_item(cited[item].without_quote) for item in quoted}
             missing = {homes[item]: paths[item] for item in quoted if homes[item] not in found}
             known = found | self.of_citations(missing)
-            for item in quoted:
-                found[item] = quotes.find(self.code, cited[item], known[homes[item]])
+            checked = quotes.find_all(self.code, {cited[i]: known[homes[i]] for i in quoted})
+            found |= {item: checked[cited[item]] for item in quoted}
         return found
 
     def _recheck_citations(

@@ -53,11 +53,10 @@ def noticed(transaction: Transaction) -> Listing[Inspection]:
     memories = catalog.select(Filter(rows=citing))
     notices = drift.notices(Checker(transaction), memories)
     found = [
-        Inspection(Hit(memory, max(_doubt(memory, each) for each in own)), notices=tuple(own))
+        Inspection(Hit(memory), notices=tuple(own))
         for memory, own in zip(memories, notices, strict=True)
         if own
     ]
-    found.sort(key=_urgency)
     return Listing(found, transaction.warnings)
 
 
@@ -90,7 +89,8 @@ def _doubt(memory: Memory, found: Drift) -> float:
     """Return how much a change speaks against a memory; always more than 0.
 
     It counts how many of the memory's words the change took from the code or brought into it, and
-    how much of the change is loss: added lines seldom make a statement false.
+    how much of the change is loss: added lines seldom make a statement false. This only orders
+    the flags, and ``benchmarks.replay`` compares that order with the plain one.
     """
     lines = found.diff.splitlines()
     removed = [line for line in lines if line.startswith("-")]

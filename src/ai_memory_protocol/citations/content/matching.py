@@ -67,7 +67,7 @@ def match(source: Source, cited: Citation) -> Citation | None:
         return None
     if not cited.start:
         return cited if fingerprint_of(source, None) == cited.fingerprint else None
-    return _match_run(source, source.outline, cited)
+    return _match_tokens(source, source.outline, cited)
 
 
 def is_same(source: Source, symbol: Symbol, cited: Citation) -> bool:
@@ -120,7 +120,7 @@ def _match_symbol(source: Source, cited: Citation) -> Citation | None:
     return source.locate(cited) if outline.has_errors and not is_readable else None
 
 
-def _match_run(source: Source, outline: Outline, cited: Citation) -> Citation | None:
+def _match_tokens(source: Source, outline: Outline, cited: Citation) -> Citation | None:
     run = Run.unpack(cited.fingerprint)
     if run is None:
         return None

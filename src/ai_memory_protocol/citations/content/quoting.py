@@ -35,8 +35,8 @@ class Occurrence(NamedTuple):
 
 def occurrences(source: Source, quote: str) -> list[Occurrence]:
     """Return where a quote stands, whatever the white space."""
-    text, wanted = _text(source), squeezed(quote)
-    if not wanted or wanted not in "".join(text.split()):
+    text, wanted = source.decoded, squeezed(quote)
+    if not wanted or wanted not in source.squeezed:
         return []
     found: list[Occurrence] = []
     line, counted_to = 1, 0
@@ -67,8 +67,8 @@ def is_code(source: Source, quote: str, occurrence: Occurrence) -> bool:
     first = bisect_left(tokens, occurrence.start, key=lambda token: token.end)
     last = bisect_right(tokens, occurrence.end, key=lambda token: token.start)
     code = b"".join(token.text for token in tokens[first:last]).decode("utf-8", "replace")
-    words = "".join(re.findall(r"\w+", squeezed(code)))
-    return "".join(re.findall(r"\w+", squeezed(quote))) in words
+    # Tokens are spelled plainly, without optional punctuation, so only the words are compared.
+    return re.sub(r"\W", "", squeezed(quote)) in re.sub(r"\W", "", squeezed(code))
 
 
 def nearest(source: Source, quote: str, *, not_in: Source | None = None) -> str:
@@ -76,7 +76,7 @@ def nearest(source: Source, quote: str, *, not_in: Source | None = None) -> str:
 
     ``not_in`` is an earlier version of the file, whose text cannot be what the quote turned into.
     """
-    text = _text(source)
+    text = source.decoded
     pieces = list(re.finditer(_PIECE, text))
     wanted = re.findall(_PIECE, unicodedata.normalize("NFC", quote))
     best, best_ratio = "", _ALIKE
@@ -88,10 +88,6 @@ def nearest(source: Source, quote: str, *, not_in: Source | None = None) -> str:
         if best_ratio <= ratio < 1 and not (not_in and occurrences(not_in, candidate)):
             best, best_ratio = candidate, ratio
     return best
-
-
-def _text(source: Source) -> str:
-    return unicodedata.normalize("NFC", b"\n".join(source.lines).decode("utf-8", "replace"))
 
 
 def _pattern(wanted: str) -> str:

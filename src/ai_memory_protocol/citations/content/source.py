@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 _ANCHOR_BITS = 0xFFFF
 _CONTEXT_LINES = 3
+#: The two halves of a citation's context.
+_ABOVE, _BELOW = slice(0, 4), slice(4, 8)
 #: Ends the context of text that stood in its file more than once.
 DUPLICATE = "t"
 # Text shorter than this turns up in unrelated files by chance.
@@ -24,7 +27,7 @@ _MOST_BYTES_COMPARED = 200 * 2**20
 
 
 class Source:
-    """A file's lines, without the differences that editors and platforms make unasked."""
+    """A file's lines, without the differences of line endings, byte-order mark and trailing space."""
 
     def __init__(self, data: bytes, path: str = "") -> None:
         self.data = data
@@ -42,6 +45,16 @@ class Source:
     def lines(self) -> list[bytes]:
         """The lines, without their endings or trailing space."""
         return [*map(bytes.rstrip, self.data.removeprefix(b"\xef\xbb\xbf").splitlines())]
+
+    @cached_property
+    def decoded(self) -> str:
+        """The lines as one text, with accents composed."""
+        return unicodedata.normalize("NFC", b"\n".join(self.lines).decode("utf-8", "replace"))
+
+    @cached_property
+    def squeezed(self) -> str:
+        """The text without any white space, in which a quote is quick to rule out."""
+        return "".join(self.decoded.split())
 
     @cached_property
     def anchors(self) -> dict[int, list[int]]:
@@ -91,16 +104,14 @@ class Source:
                 for line in candidates
                 if any(line < lines.stop and line + length >= lines.start for lines in within)
             ]
-        found = 0 if is_duplicate else next(self._with_text(cited, candidates), 0)
+        found = 0 if is_duplicate else self._first_with_text(cited, candidates)
         if is_duplicate or (found and not self.is_distinctive(found, found + length)):
             # The same text may be other code. A duplicate must have both of its neighbours, or not
             # have moved; for text that was alone in its file, either neighbour will do.
             needed = 2 if is_duplicate else 1
             alike = [c for c in candidates if self._same_neighbours(cited, c) >= needed]
             unmoved = [start] if start in candidates else []
-            found = next(self._with_text(cited, alike), 0) or next(
-                self._with_text(cited, unmoved), 0
-            )
+            found = self._first_with_text(cited, alike) or self._first_with_text(cited, unmoved)
         return cited._replace(start=found, end=found + length) if found else None
 
     def is_distinctive(self, start: int, end: int) -> bool:
@@ -113,14 +124,18 @@ class Source:
         return _digest(above)[:4] + _digest(self.lines[end : end + _CONTEXT_LINES])[:4]
 
     def _same_neighbours(self, cited: Citation, start: int) -> int:
+        """Count on how many sides, of above and below, text has the neighbours that it had."""
         now = self.context(start, start + cited.end - cited.start)
-        return sum(now[at : at + 4] == cited.context[at : at + 4] for at in (0, 4))
+        return sum(now[side] == cited.context[side] for side in (_ABOVE, _BELOW))
 
     def _candidates(self, cited: Citation) -> list[int]:
         """Return the lines on which the text could begin, the nearest to its old place first."""
         anchor, last = anchor_of(cited), len(self.lines) - (cited.end - cited.start)
         lines = [line for line in self.anchors.get(anchor, ()) if line <= last]
         return sorted(lines, key=lambda line: abs(line - cited.start))
+
+    def _first_with_text(self, cited: Citation, candidates: Iterable[int]) -> int:
+        return next(self._with_text(cited, candidates), 0)
 
     def _with_text(self, cited: Citation, candidates: Iterable[int]) -> Iterator[int]:
         joined, offsets = self._joined
