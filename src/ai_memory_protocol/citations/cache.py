@@ -1,6 +1,6 @@
 """What was worked out about citations, kept until the files that it rests on change.
 
-It is kept apart from the search index so that filling it holds up no reader and no writer. It may be
+It is kept apart from the search index so that filling it holds up no reader or writer. It may be
 missing, damaged or read-only: then the work is only done again.
 """
 

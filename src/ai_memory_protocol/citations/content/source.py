@@ -27,7 +27,7 @@ _MOST_BYTES_COMPARED = 200 * 2**20
 
 
 class Source:
-    """A file's lines, without the differences of line endings, byte-order mark and trailing space."""
+    """A file's lines, without line endings, trailing spaces or a byte-order mark."""
 
     def __init__(self, data: bytes, path: str = "") -> None:
         self.data = data
