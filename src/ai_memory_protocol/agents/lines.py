@@ -1,5 +1,7 @@
 """How a memory is shown to an agent that has not asked for it."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 
 from ..model.results import Hit
@@ -7,6 +9,7 @@ from ..render.formats import marks
 from ..render.text import one_line
 
 START, END = "<recorded-memories>", "</recorded-memories>"
+_CLOSING_TAG = r"<\s*[/\u2044\u2215]"
 
 
 def line(name: str, hit: Hit, *, scope: str = "", is_due: bool = False, longest: int = 0) -> str:
@@ -25,7 +28,13 @@ def line(name: str, hit: Hit, *, scope: str = "", is_due: bool = False, longest:
 
 def as_data(text: str) -> str:
     """Return a user's text on one line, unable to close the block that marks it as data."""
-    return one_line(text).replace("</", "<\\/")
+    text = one_line(text)
+    if not text.isascii():
+        # A full-width or small form of these signs reads as the sign itself.
+        folded = unicodedata.normalize("NFKC", text)
+        if re.search(_CLOSING_TAG, folded):
+            text = folded
+    return re.sub(_CLOSING_TAG, r"<\\/", text) if "<" in text else text
 
 
 def block(opening: str, lines: Iterable[str], closing: str = "") -> str:

@@ -321,6 +321,16 @@ class Catalog:
         """Return the source row, link type and target row of each link to these rows."""
         return self._links("t.row", rows)
 
+    def links_naming(self, target: str) -> list[tuple[int, str]]:
+        """Return the row and type of each link to an ID, whether or not a memory has that ID."""
+        sql = "SELECT row, kind FROM links WHERE target = ? ORDER BY row"
+        return self._db.execute(sql, (ids.key(target),)).fetchall()
+
+    def outside_links(self) -> list[tuple[int, str]]:
+        """Return the row and the target's key of each link to an ID that no memory has."""
+        sql = "SELECT row, target FROM links WHERE target NOT IN (SELECT key FROM memories)"
+        return self._db.execute(sql).fetchall()
+
     def _links(self, end: str, rows: Iterable[int]) -> list[tuple[int, str, int]]:
         return self._db.execute(
             "SELECT l.row, l.kind, t.row FROM links l JOIN memories t ON t.key = l.target "

@@ -1,11 +1,17 @@
-"""Memories that say nearly the same. They are named, and never merged."""
+"""Memories that say nearly the same, or treat the same subject. They are named, never merged."""
 
+from ..model import ids
 from ..model.memory import Memory
 from . import tokens
 from .catalog import Catalog, Filter
 from .english import STOP_WORDS
 
+_MOST_NAMED = 3
+#: The share of their words that two memories have in common if they say nearly the same.
 _ALIKE = 0.6
+#: A memory that scores less than this shares only a stray word with another.
+_LEAST_NEAR = 0.15
+_SUBJECT_CHARACTERS = 200
 _CANDIDATES = 30
 _PROBES = 4
 _COMPARED_CHARACTERS = 5_000
@@ -24,7 +30,23 @@ def similar(memory: Memory, catalog: Catalog, today: str) -> list[Memory]:
         )
         if likeness >= _ALIKE and other.id != memory.id and "supersedes" not in other.backlinks:
             found.append((likeness, other))
-    return [other for _, other in sorted(found, key=lambda pair: -pair[0])[:3]]
+    return [other for _, other in sorted(found, key=lambda pair: -pair[0])[:_MOST_NAMED]]
+
+
+def nearest(memory: Memory, catalog: Catalog, today: str) -> list[Memory]:
+    """Return up to three current memories on this one's subject, by words and by meaning.
+
+    A rule that is reversed may keep few of its words, so this finds more than :func:`similar`.
+    Those that the memory supersedes are left out.
+    """
+    from .retrieval import retrieve  # Imported late, since most writes rank nothing.
+
+    subject = f"{memory.title[:_SUBJECT_CHARACTERS]} "
+    subject += (memory.when or memory.body)[:_SUBJECT_CHARACTERS]
+    known = {ids.key(each) for each in (memory.id, *memory.links.get("supersedes", ()))}
+    found = retrieve("", catalog, subject, today=today, depth=_MOST_NAMED + len(known))
+    near = catalog.load([hit.row for hit in found.ranked if hit.score >= _LEAST_NEAR])
+    return [other for other in near if ids.key(other.id) not in known][:_MOST_NAMED]
 
 
 def _sharing_rare_words(memory: Memory, catalog: Catalog) -> list[int]:

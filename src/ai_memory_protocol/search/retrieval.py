@@ -6,15 +6,13 @@ from typing import NamedTuple
 from ..model.results import Problem
 from . import periods
 from .catalog import Catalog, Filter
-from .relevance import cited, evidence, keywords, question, ranking, times
+from .relevance import cited, evidence, keywords, named, question, ranking, times
 from .relevance.evidence import Scored
 from .relevance.keywords import Scope
 from .relevance.ranking import Ranked
 from .semantic import installed
 
 NEAREST_FEW = 5
-#: How many of a question's first words are tried as IDs.
-MOST_IDS = 20
 #: A hit with this share of a strong match's score counts as strong too.
 NEARLY_AS_GOOD = 0.7
 
@@ -60,15 +58,15 @@ def retrieve(
     asked = question.parse(words, catalog, today)
     warnings: list[Problem] = []
     scored = _by_words(root, catalog, asked, scope, warnings.append, semantic=semantic)
-    named = _lift_citations(scored, words, about, catalog, scope)
-    named |= _lift_ids(scored, words, catalog, allowed)
-    if named and not named.issuperset(scored.scores):
+    lifted = _lift_citations(scored, words, about, catalog, scope)
+    lifted |= _lift_ids(scored, words, catalog, allowed)
+    if lifted and not lifted.issuperset(scored.scores):
         # A memory that shares a piece of a path, such as "py", is no match for standing beside one.
-        rest = scope._replace(hidden=scope.hidden | named)
+        rest = scope._replace(hidden=scope.hidden | lifted)
         others = _by_words(root, catalog, asked, rest, warnings.append, semantic=semantic)
-        kept = named | _strongest(others)
+        kept = lifted | _strongest(others)
         scored = scored._replace(scores={r: s for r, s in scored.scores.items() if r in kept})
-    is_weak = not (scored.is_strong or named)
+    is_weak = not (scored.is_strong or lifted)
     if is_weak and scored.scores:
         scored = scored.widened()
     ranked, total = ranking.rank(scored.scores, catalog, depth, allowed, retired, successors)
@@ -185,24 +183,10 @@ def _lift_citations(
 
 
 def _lift_ids(scored: Scored, words: str, catalog: Catalog, allowed: set[int] | None) -> set[int]:
-    """Put first the memories whose ID is in the question, and return them."""
-    rows = [row for word in words.split()[:MOST_IDS] for row in catalog.rows_with_id(word)]
-    rows += _decision_records(words, catalog)
+    """Put first the memories that the question names by an ID, and return them."""
+    rows = named.rows(words, catalog)
     if allowed is not None:
         rows = [row for row in rows if row in allowed]
     if rows:
         scored.credit("ID", dict.fromkeys(rows, 2 * max(scored.scores.values(), default=0.5)))
     return set(rows)
-
-
-def _decision_records(words: str, catalog: Catalog) -> list[int]:
-    """Return the decisions that a question names by their number, as in "ADR-2"."""
-    if "adr" not in words.lower():
-        return []
-    from ..model import record_numbers
-
-    if not (numbers := record_numbers.in_text(words)):
-        return []
-    rows = catalog.rows(Filter(type="dec"))
-    decisions = zip(rows, catalog.load(rows), strict=True)
-    return [row for row, memory in decisions if record_numbers.of(memory) in numbers]

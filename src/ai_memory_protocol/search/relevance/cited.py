@@ -8,9 +8,9 @@ from ...model.citation import Citation, citations_of, is_glob
 from ..catalog import Catalog
 
 # What a citation is worth, as a share of the best score that any memory has for the words.
-FILE, FOLDER, _SAME_LINES = 1.05, 0.5, 1.0
-_MOST_PATHS = 20
-_LINES = r"(?::|#L?|,? lines? )(\d{1,9})(?:(?:-L?|\.\.| to )(\d{1,9}))?(?::\d+)?"
+FILE, FOLDER, SAME_LINES = 1.05, 0.5, 1.0
+MOST_PATHS = 20
+LINES = r"(?::|#L?|,? lines? )(\d{1,9})(?:(?:-L?|\.\.| to )(\d{1,9}))?(?::\d+)?"
 
 
 class Mention(NamedTuple):
@@ -27,12 +27,12 @@ def mentions(question: str) -> list[Mention]:
     if not re.search(r"[/\\]|\.\w|\w(?:file\b|:\d)", question):
         return []
     found = []
-    for written, start, end in re.findall(rf"([\w@+./\\-]*[\w/])(?:{_LINES})?", question):
+    for written, start, end in re.findall(rf"([\w@+./\\-]*[\w/])(?:{LINES})?", question):
         # A name with no slash or dot is a path only if it has lines or is like "Makefile".
         if start or re.search(r"[/\\.]|\wfile$", written):
             path = written.replace("\\", "/").removeprefix("./").rstrip("/")
             found.append(Mention(path, int(start or 0), int(end or start or 0)))
-    return found[:_MOST_PATHS]
+    return found[:MOST_PATHS]
 
 
 def citing(
@@ -53,7 +53,7 @@ def citing(
             if mention.start:
                 for row, memory in zip(rows, catalog.load(rows), strict=True):
                     if any(_overlaps(cited, path, mention) for cited in citations_of(memory)):
-                        worths[row] = worth + _SAME_LINES
+                        worths[row] = worth + SAME_LINES
     patterns = [path for path in cited_paths if path.endswith("/") or is_glob(path)]
     broad = {row for path in patterns for row in cited_paths[path]}
     for path, concerned in about.items():

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from .keywords import Match
 
-#: The least support of a strong match by keywords alone.
-STRONG = 1.55
-#: What the best score's :func:`lead` adds to that support.
-LEAD = 0.5
-_FIELD = 10
-# With a best keyword score below this, the memories share no more than a stray word.
-_NEAR = 0.1
-_SPECIFICITY_POWER = 0.4
+#: The least support of a strong match by keywords alone: its :func:`strength` and its lead.
+STRONG = 1.75
+#: What the best score's :func:`lead` counts in that support.
+LEAD = 1.5
+#: The lead is measured against the score in this place. The second may be another right answer.
+RIVAL = 3
+#: With a best keyword score below this, the memories share no more than a stray word.
+NEAR = 0.1
+#: How fast a score's :func:`strength` grows with the length of the question.
+SPECIFICITY_POWER = 0.4
 
 
 class Scored(NamedTuple):
@@ -42,16 +44,17 @@ def strength(match: Match, score: float) -> float:
 
     Half of a long question is better evidence than half of a short one.
     """
-    return float(score * match.specificity**_SPECIFICITY_POWER)
+    return float(score * match.specificity**SPECIFICITY_POWER)
 
 
 def lead(scores: dict[int, float]) -> float:
-    """Return how far the best score is above the tenth best.
+    """Return how far the best score is above the third best.
 
     A question on the project's general subject that nothing answers matches many memories equally.
+    Where fewer than three match at all, as is usual in a small workspace, the whole score leads.
     """
-    best = heapq.nlargest(_FIELD, scores.values())
-    return max(best, default=0) - (best[-1] if len(best) == _FIELD else 0)
+    best = heapq.nlargest(RIVAL, scores.values())
+    return max(best, default=0) - (best[-1] if len(best) == RIVAL else 0)
 
 
 def is_strong_by_keywords(match: Match) -> bool:
@@ -63,7 +66,7 @@ def is_strong_by_keywords(match: Match) -> bool:
 def by_keywords(match: Match) -> Scored:
     """Return the hits that keywords alone give."""
     return Scored(
-        match.hits() if match.best >= _NEAR else {},
+        match.hits() if match.best >= NEAR else {},
         match.shares,
         is_strong=is_strong_by_keywords(match),
         candidates=match.scores,

@@ -14,10 +14,10 @@ from .question import Question, Term
 
 #: A memory that scores less than this share of the best one is not a hit.
 FLOOR = 0.3
-# Narrowing a search to given rows pays only for a phrase with more matches than this.
-_COMMON = 300
-# The most that a term is expected to give, as a multiple of its worth. bm25's own limit is 2.2.
-_EXPECTED_GAIN = 1.6
+#: Narrowing a search to given rows pays only for a phrase with more matches than this.
+COMMON = 300
+#: The most that a term is expected to give, as a multiple of its worth. bm25's own limit is 2.2.
+EXPECTED_GAIN = 1.6
 
 
 class Scope(NamedTuple):
@@ -93,7 +93,7 @@ def match(question: Question, catalog: Catalog, scope: Scope) -> Match:
     worths = {label: max((p.worth for p in found), default=0) for label, found in phrases.items()}
     # A word that no memory has counts as the rarest: it is likely to be the question's subject.
     whole = sum(worths[term.label] or term.weight * rarest for term in required)
-    remaining = _EXPECTED_GAIN * sum(worths[term.label] for term in required) / whole
+    remaining = EXPECTED_GAIN * sum(worths[term.label] for term in required) / whole
     scores: dict[int, float] = {}
     shares: dict[str, dict[int, float]] = {}
     for term in sorted(question.terms, key=lambda term: (term.is_bonus, -worths[term.label])):
@@ -107,7 +107,7 @@ def match(question: Question, catalog: Catalog, scope: Scope) -> Match:
             del share[row]
         _add(share, scores)
         if not term.is_bonus:
-            remaining -= _EXPECTED_GAIN * worths[term.label] / whole
+            remaining -= EXPECTED_GAIN * worths[term.label] / whole
     for span in question.spans:
         rows = times.rows_in(span, catalog)
         worth = times.WEIGHT * rarity(len(rows), catalog.count) / whole
@@ -148,7 +148,7 @@ def _share(
         # FTS5's own rarity is replaced, since it is next to nothing for a word in half the rows.
         theirs = max(math.log((catalog.count - frequency + 0.5) / (frequency + 0.5)), 0) or 1e-6
         scale = -worth / (theirs * whole)
-        is_narrowed = among is not None and frequency > max(_COMMON, len(among))
+        is_narrowed = among is not None and frequency > max(COMMON, len(among))
         for row, bm25 in catalog.text.bm25(text, among if is_narrowed else None):
             if (among is None or row in among) and bm25 * scale > share.get(row, 0):
                 share[row] = bm25 * scale

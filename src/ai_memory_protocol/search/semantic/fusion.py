@@ -24,7 +24,7 @@ _BEST_BY_KEYWORDS = 50
 _FLOOR = 0.4
 _MOST_BY_MEANING = 10
 # What the best hit's keyword strength and its lead add to its similarity, as support for it.
-_STRENGTH, _LEAD = 0.2, 1.0
+_STRENGTH, _LEAD = 0.2, 2.5
 
 
 def with_meaning(

@@ -49,8 +49,8 @@ PRESETS = {
             ),
         ),
         download_megabytes=24,
-        encoder=Thresholds(near=0.24, strong=1.03),
-        word_table=Thresholds(near=0.18, strong=0.8),
+        encoder=Thresholds(near=0.24, strong=1.25),
+        word_table=Thresholds(near=0.18, strong=0.98),
     ),
     "multilingual": Preset(
         sources=(
@@ -61,7 +61,7 @@ PRESETS = {
             ),
         ),
         download_megabytes=480,
-        encoder=Thresholds(near=0.3, strong=1.1),
+        encoder=Thresholds(near=0.3, strong=1.32),
         knows_other_scripts=True,
     ),
 }
