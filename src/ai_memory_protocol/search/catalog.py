@@ -11,7 +11,7 @@ from ..model.errors import NotFoundError, shown
 from ..model.memory import Memory, own_values
 from ..model.results import Problem
 from ..model.schema import CLOSED_STATUSES, Schema
-from . import projections, tables
+from . import former_ids, projections, tables
 from .fulltext import FullText
 from .projections import Projection
 from .sql import AMONG, array
@@ -163,9 +163,14 @@ class Catalog:
         found = self.load([row for (row,) in self._db.execute(sql, (keys,))])
         return {memory.id: memory for memory in reversed(found)}
 
+    def rows_formerly(self, memory_id: str) -> list[int]:
+        """Return the rows of the memories that had this ID before they were renamed."""
+        return former_ids.rows_with(self._db, memory_id)
+
     def rows_named(self, name: str) -> list[int]:
-        """Like :meth:`rows_with_id`, for an ID or for the handle that stands in for one."""
-        rows, handle = self.rows_with_id(name), name.strip().lower()
+        """Like :meth:`rows_with_id`, for an ID, a former ID or the handle of an ID."""
+        rows = self.rows_with_id(name) or self.rows_formerly(name)
+        handle = name.strip().lower()
         if rows or len(handle) != ids.HANDLE_LENGTH:
             return rows
         named = {ids.key(each): each for each in self.ids() if ids.handle(each) == handle}
@@ -279,6 +284,8 @@ class Catalog:
                 is_copy = own_values(other) == own_values(first)
                 remedy = "memory tidy, which removes the copy" if is_copy else rename
                 message = f"the ID is also used at {first.place}"
+                if not is_copy:
+                    message += " (if one branch was merged twice, memory git resolve joins them)"
                 problems.append(
                     Problem("duplicate_id", message, other.file, other.line, other.id, remedy)
                 )

@@ -11,12 +11,12 @@ from ..model.citation import references
 from ..model.memory import Memory
 from ..model.schema import CLOSED_STATUSES, CONFIDENCES
 from ..version import __version__
-from . import fulltext, tokens
+from . import former_ids, fulltext, tokens
 from .sql import AMONG, array
 
 # An index with another signature is discarded. Raise the first number whenever these tables, those
 # of a projection or the reader change.
-SIGNATURE = f"5 {fulltext.VERSION} {__version__} {unicodedata.unidata_version}"
+SIGNATURE = f"6 {fulltext.VERSION} {__version__} {unicodedata.unidata_version}"
 MAY_RETIRE = f"status IN {CLOSED_STATUSES} OR expires IS NOT NULL"
 _TABLES = f"""
     CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -47,6 +47,7 @@ _TABLES = f"""
     CREATE INDEX claims_key ON claims (key);
     CREATE INDEX claims_file ON claims (file);
     CREATE TABLE cycles (row INTEGER PRIMARY KEY);
+    {former_ids.TABLES}
     {fulltext.TABLES}
 """
 #: Stands between a layer's name and a file's path. No path has it.
@@ -94,6 +95,7 @@ def numbered(slot: int, memories: Sequence[Memory]) -> list[tuple[int, Memory]]:
 def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
     """Add memories."""
     fulltext.insert(db, rows)
+    former_ids.insert(db, rows)
     _mark_pending(db, rows)
     many = db.executemany
     many(f"INSERT INTO memories VALUES (?{', ?' * 13})", [_columns(*pair) for pair in rows])
@@ -122,7 +124,7 @@ def delete(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
     fulltext.delete(db, rows)
     _mark_pending(db, rows)
     db.executemany("DELETE FROM tags WHERE tag = ? AND row = ?", _tags(rows))
-    for table in ("memories", "contents", "links", "cites"):
+    for table in ("memories", "contents", "links", "cites", "former", "forwarded"):
         db.execute(f"DELETE FROM {table} WHERE row {AMONG}", (array(row for row, _ in rows),))
 
 

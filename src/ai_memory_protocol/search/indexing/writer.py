@@ -15,7 +15,7 @@ from ...model.schema import Schema
 from ...store import reader, scan
 from ...store.location import CONF, Layer
 from ...textfile import read_bytes
-from .. import tables
+from .. import former_ids, tables
 from ..sql import AMONG, array
 from ..tables import SEPARATOR
 from .shadowing import Shadowing
@@ -139,6 +139,7 @@ class Writer:
 
     def summarise(self) -> None:
         """Record what depends on all the memories: their number, and cycles of successors."""
+        former_ids.forward_links(self._db)
         tables.find_cycles(self._db)
         total = self._db.execute("SELECT count(*) FROM memories").fetchone()[0]
         tables.set_meta(self._db, count=str(total))
