@@ -79,6 +79,23 @@ def test_a_chance_word_gives_a_weak_match_and_every_word_a_strong_one(filled):
         assert not filled.recall(query).hits[0].weak
 
 
+@pytest.mark.parametrize(
+    ("question", "is_weak"),
+    [("why do servers not keep sessions?", False), ("how are API errors reported?", True)],
+)
+def test_the_weak_mark_is_right_among_two_memories(workspace, question, is_weak):
+    add(workspace, "API runs on port 8080", body="The gateway listens on every address.")
+    add(workspace, "Sign in with JWT", "dec", body="No server keeps a session, so any can answer.")
+    assert [hit.weak for hit in workspace.recall(question).hits] == [is_weak]
+
+
+def test_a_when_line_is_searched_and_follows_an_update(workspace):
+    cents = add(workspace, "Amounts are whole cents", when="Adding a price column")
+    assert recalled(workspace, "new price") == [cents]
+    workspace.update(cents, when="Rounding a refund")
+    assert (recalled(workspace, "price"), recalled(workspace, "refund")) == ([], [cents])
+
+
 def test_weak_matches_are_all_given_bring_no_neighbours_and_are_marked_in_every_format(workspace):
     linked = add(workspace, "Unrelated")
     for number in range(40):

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ai_memory_protocol.model import dates
+from ai_memory_protocol.notes import conditions
 from ai_memory_protocol.search import periods, tokens
 from support import add, commit, git, memory, recalled
 
@@ -50,6 +52,23 @@ def days_of(question):
 )
 def test_a_period_covers_the_days_that_it_means(question, first, last):
     assert days_of(question) == (first, last)
+
+
+@pytest.mark.parametrize(
+    ("after_date", "first"),
+    [
+        *((phrase, days_of(phrase)[0]) for phrase in ("last month", "last week", "this year")),
+        ("1m", days_of("the past month")[0]),
+        ("2 weeks ago", "2026-03-04"),
+        ("last 3d", "2026-03-15"),
+        ("24h", "2026-03-17"),
+        ("last hour", TODAY),
+        ("Yesterday", "2026-03-17"),
+    ],
+)
+def test_a_search_of_notes_reads_a_period_as_recall_does(after_date, first, monkeypatch):
+    monkeypatch.setattr(dates, "today", lambda: TODAY)
+    assert conditions.since(after_date) == first
 
 
 @pytest.mark.parametrize(

@@ -3,16 +3,19 @@
 import operator
 import re
 from collections.abc import Callable, Mapping
-from datetime import date, timedelta
 from typing import Any
 
-from ..model import dates, limits
+from ..model import dates
 from ..model.errors import InvalidInputError, one_of, shown
+from ..search import periods
 
 Test = Callable[[Any], bool]
 _ORDERS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
-_DAYS = {"h": 1 / 24, "d": 1, "w": 7, "m": 30, "y": 365}
-_AGO = r"(?:last )?(\d{0,5}) ?(h(?:our)?|d(?:ay)?|w(?:eek)?|m(?:onth)?|y(?:ear)?)s?(?: ago)?"
+_UNITS = {"h": "hour", "d": "day", "w": "week", "m": "month", "y": "year"}
+_LENGTH = (
+    r"(?:last (?=[\dh]))?(\d{0,5}) ?(h(?:our)?|d(?:ay)?|w(?:eek)?|m(?:onth)?|y(?:ear)?)s?(?: ago)?"
+)
+_LARGEST_COUNT = 9_999
 
 
 def matcher(conditions: Mapping[str, Any]) -> Callable[[Mapping[str, Any]], bool]:
@@ -22,17 +25,17 @@ def matcher(conditions: Mapping[str, Any]) -> Callable[[Mapping[str, Any]], bool
 
 
 def since(text: str) -> str:
-    """Return the ISO date that ``2 weeks``, ``3d``, ``yesterday`` or a date stands for."""
-    words = text.strip().lower()
-    if words in ("today", "yesterday"):
-        return _days_ago(0 if words == "today" else 1)
-    if found := re.fullmatch(_AGO, words):
-        return _days_ago(int(int(found[1] or 1) * _DAYS[found[2][0]]))
-    return dates.parse(text, "after_date")[:10]
+    """Return the ISO date on which ``2 weeks``, ``3d``, ``last month`` or a date begins.
 
-
-def _days_ago(days: int) -> str:
-    return (date.fromisoformat(dates.today()) - timedelta(min(days, limits.DAYS))).isoformat()
+    A period means here what it means in a question to recall.
+    """
+    phrase = text.strip().lower()
+    if length := re.fullmatch(_LENGTH, phrase):
+        count, unit = int(length[1] or 1), _UNITS[length[2][0]]
+        if unit == "hour":
+            count, unit = count // 24, "day"
+        phrase = f"past {min(count, _LARGEST_COUNT)} {unit}s"
+    return periods.first_day(phrase, dates.today()) or dates.parse(text, "after_date")[:10]
 
 
 def _lookup(values: Any, key: str) -> Any:

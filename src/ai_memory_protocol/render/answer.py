@@ -1,11 +1,40 @@
-"""A recall as both faces show it: asked only as deep as its budget reaches."""
+"""The size of a recall's answer, for the command and the MCP tool alike."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model.results import Problem, Recall
 from . import budget as budgets
 from .formats import Style
+
+
+class Layout(NamedTuple):
+    """How an answer is shown. Ask recall for :attr:`depth` hits, and then call :meth:`fit`."""
+
+    style: Style
+    limit: int
+    #: In tokens; 0 for no bound.
+    budget: int
+
+    @property
+    def depth(self) -> int:
+        """How many hits are worth loading; 0 for all."""
+        return budgets.depth(self.limit, self.budget, self.style)
+
+    def fit(self, found: Recall) -> budgets.Fitted:
+        """Return as many of the hits as the budget holds."""
+        longest_body = self.budget // 2 * budgets.BYTES_PER_TOKEN
+        style = self.style._replace(labels=found.labels, longest_body=longest_body)
+        return budgets.fit(found, style, self.budget, self.limit)
+
+
+def layout_for(
+    query: str, style: Style, *, limit: int, budget: int | None, ceiling: int = 0
+) -> Layout:
+    """Return a request's layout. With no budget, ``ceiling`` bounds all but an open question."""
+    if budget is None:
+        budget = _default_budget(style, is_open_question=bool(query and not limit), ceiling=ceiling)
+    return Layout(style, limit, budget)
 
 
 def answer(

@@ -110,11 +110,18 @@ def asked_about(question: str, words: list[str], today: str) -> tuple[list[Span]
         for period in named:
             label = "-".join(f"{part:02}" for part in period if part)
             if is_open_ended:
-                spans.append(Span(f"since {label}", _tokens(_first_day(period, now), now)))
+                spans.append(Span(f"since {label}", _tokens(_start_of(period, now), now)))
             else:
                 # People misremember days, so the rest of the month counts for half.
                 spans.append(Span(label, {period._replace(day=0).token: 0.5, period.token: 1.0}))
     return spans, question
+
+
+def first_day(phrase: str, today: str) -> str | None:
+    """Return the ISO date on which a period such as "last month" begins, if the phrase is one."""
+    if not (found := re.fullmatch(_RELATIVE, phrase)):
+        return None
+    return _relative_days(found, date.fromisoformat(today))[0].isoformat()
 
 
 def _relative_days(found: re.Match[str], now: date) -> tuple[date, date]:
@@ -168,7 +175,7 @@ def _number(word: str) -> int:
     return _VAGUE_NUMBERS.get(word) or int(word)
 
 
-def _first_day(period: Period, now: date) -> date:
+def _start_of(period: Period, now: date) -> date:
     """Return the day on which a period began. With no year, that is the latest one that did."""
     year = period.year or now.year
     if not period.year and (period.month, period.day) > (now.month, now.day):

@@ -3,7 +3,7 @@
 from ...model.errors import one_of
 from ...model.records import to_json
 from ...render import formats
-from ...render.answer import answer
+from ...render.answer import layout_for
 from .. import options as opt
 from .. import session
 from ..session import say, show_warnings, wants_json, warn
@@ -36,15 +36,13 @@ def recall(
     memory recall --file src/auth --body
     """
     style = formats.Style(one_of("format", format, formats.FORMATS), body, explain)
-    workspace = session.workspace()
-    fitted, warnings = answer(
-        workspace.recall,
-        " ".join(words or ()),
-        style,
+    query = " ".join(words or ())
+    layout = layout_for(query, style, limit=limit, budget=budget)
+    found = session.workspace().recall(
+        query,
         tags=tag or (),
         type=type,
-        limit=limit,
-        budget=budget,
+        limit=layout.depth,
         expand=expand,
         sort=sort,
         stale=stale,
@@ -54,10 +52,11 @@ def recall(
         valid_at=valid_at,
         semantic=not keywords_only,
     )
+    fitted = layout.fit(found)
     say(fitted.text if style.format == "json" else str(fitted))
     if style.format == "json" and fitted.note:
         warn(fitted.note)
-    show_warnings(warnings)
+    show_warnings(found.warnings)
 
 
 def get(id: opt.Id, *, format: opt.TextOrJson = "text", as_of: opt.AsOf = "") -> None:

@@ -12,6 +12,8 @@ STRONG = 1.75
 LEAD = 1.5
 #: The lead is measured against the score in this place. The second may be another right answer.
 RIVAL = 3
+#: Short of every term, a strong match has at least this many. One word is too often chance.
+LEAST_TERMS = 2
 #: With a best keyword score below this, the memories share no more than a stray word.
 NEAR = 0.1
 #: How fast a score's :func:`strength` grows with the length of the question.
@@ -59,8 +61,10 @@ def lead(scores: dict[int, float]) -> float:
 
 def is_strong_by_keywords(match: Match) -> bool:
     """Whether words alone show that some memory is about the question."""
+    if match.has_full_match():
+        return True
     support = strength(match, match.best) + LEAD * lead(match.scores)
-    return support >= STRONG or match.has_full_match()
+    return support >= STRONG and match.terms_of_best() >= LEAST_TERMS
 
 
 def by_keywords(match: Match) -> Scored:

@@ -64,6 +64,11 @@ class Match(NamedTuple):
         least = FLOOR * self.best
         return {row: score for row, score in self.scores.items() if score >= least}
 
+    def terms_of_best(self) -> int:
+        """Return how many of the terms that were asked for the best memory has."""
+        best = max(self.scores, key=self.scores.__getitem__, default=0)
+        return sum(best in self.shares[label] for label in self.required)
+
     def has_full_match(self) -> bool:
         """Whether some memory has every term that was asked for."""
         if not self.required:
