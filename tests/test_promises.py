@@ -9,35 +9,35 @@ import surface
 from ai_memory_protocol import InvalidInputError, Workspace
 from ai_memory_protocol.cli.help import typer_app
 from ai_memory_protocol.mcp import arguments
-from ai_memory_protocol.mcp.bank import BankTools
-from ai_memory_protocol.mcp.core import CoreTools
-from ai_memory_protocol.mcp.notes import NoteTools
 from support import DATA, TOP, add, built_needs, mcp_client, memory, snapshot, sphinx_build
 
-RELEASED = json.loads((DATA / "surface-1.json").read_bytes())
+
+@pytest.fixture(params=sorted(DATA.glob("surface-*.json")), ids=lambda path: path.stem)
+def released(request):
+    return json.loads(request.param.read_bytes())
 
 
-def test_every_released_command_and_flag_is_kept():
+def test_every_released_command_and_flag_is_kept(released):
     now = surface.commands(typer_app())
-    for name, then in RELEASED["commands"].items():
+    for name, then in released["commands"].items():
         assert now[name]["flags"].items() >= then["flags"].items(), name
         assert now[name]["required"] <= then["required"], name
         assert now[name]["positions"] >= then["positions"], name
 
 
-def test_every_released_python_name_and_parameter_is_kept():
+def test_every_released_python_name_and_parameter_is_kept(released):
     now = surface.python_names()
-    for name, then in RELEASED["python"].items():
+    for name, then in released["python"].items():
         assert now[name][: len(then)] == then, name
         assert all(added[2] != "required" for added in now[name][len(then) :]), name
 
 
 @pytest.mark.anyio
-async def test_every_released_tool_and_argument_is_kept(root):
+async def test_every_released_tool_and_argument_is_kept(root, released):
     async with mcp_client(root, "--toolsets", "core,notes,bank") as client:
         listed = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
-    tools = CoreTools(None).tools() | NoteTools(None).tools() | BankTools(None).tools()
-    for name, then in RELEASED["tools"].items():
+    tools = surface.all_tools()
+    for name, then in released["tools"].items():
         rules = listed[name]["properties"]
         kinds = {key: [rule["type"], rule.get("default")] for key, rule in rules.items()}
         assert kinds.items() >= then["listed"].items(), name

@@ -71,3 +71,10 @@ def test_a_mistake_exits_with_2_and_names_the_way_out(words, message):
 )
 def test_help_is_shown_at_every_level(words):
     assert "Usage: memory" in memory(*words.split()).stdout
+
+
+@pytest.mark.parametrize("command", [(), ("check",), ("note",)])
+def test_the_help_shows_no_value_for_a_flag_that_takes_none(command):
+    text = memory(*command, "--help").stdout
+    assert "--help" in text
+    assert "<bool>" not in text

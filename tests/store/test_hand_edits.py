@@ -184,3 +184,21 @@ def test_markup_that_a_person_wrote_is_rendered_and_kept(workspace, root, facts)
     sphinx_build(root, "html")
     pages = [page.read_text("utf-8") for page in root.glob("_build/html/id/*.html")]
     assert any("<strong>every</strong>" in page for page in pages)
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "..\xa0fact::\xa0Port",
+        ".. fact::\xa0Port",
+        "\xa0.. fact:: Port",
+        "\ufeff.. fact:: Port",
+        "… fact:: Port",
+        ".. fact：： Port",
+        ".. fact:: Port\n   :status:\xa0deprecated",
+    ],
+)
+def test_a_line_that_only_looks_right_is_reported(workspace, root, head):
+    with (root / "memory/facts.rst").open("a", encoding="utf-8") as file:
+        file.write(f"\n{head}\n   :id: FACT_port\n   :tags: topic:api\n\n   Why.\n")
+    assert any("U+" in p.message and p.kind == "syntax" for p in workspace.check())

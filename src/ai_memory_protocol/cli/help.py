@@ -2,13 +2,33 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import typer
 from rich.markup import escape
+from typer.core import TyperCommand, TyperGroup
 
 from . import parser
 from .commands import MEMORY, Group
 from .parser import Option, Parameter
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_type_names(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_type_names(super().get_params(ctx))
+
+
+def _without_type_names(parameters: list[Any]) -> list[Any]:
+    """Keep Typer from printing ``<bool>`` beside a flag that takes no value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
 
 
 def typer_app(path: Sequence[str] = ()) -> typer.Typer:
@@ -24,6 +44,7 @@ def typer_app(path: Sequence[str] = ()) -> typer.Typer:
 
 def _app_for(group: Group, path: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=_Group,
         help=group.help,
         no_args_is_help=True,
         add_completion=group is MEMORY,
@@ -40,7 +61,11 @@ def _app_for(group: Group, path: Sequence[str]) -> typer.Typer:
         help, _, examples = (inspect.getdoc(function) or "").partition("\n\nExamples:\n")
         epilog = "\n\n".join(("Examples:", *(f"$ {line}" for line in examples.splitlines())))
         register = app.command(
-            name, help=escape(help), epilog=escape(epilog), rich_help_panel=entry.panel
+            name,
+            cls=_Command,
+            help=escape(help),
+            epilog=escape(epilog),
+            rich_help_panel=entry.panel,
         )
         register(_described(function, parser.parameters(function)))
     return app

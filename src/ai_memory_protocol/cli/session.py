@@ -39,7 +39,7 @@ def wants_personal() -> bool:
 
 def workspace() -> "Workspace":
     """Open the workspace. Paths to code are taken from the current directory first."""
-    from .. import Workspace  # A hook has no time to load it.
+    from .. import Workspace  # Imported late to keep hooks fast.
 
     return Workspace(_directory[0], working_directory=os.getcwd())
 

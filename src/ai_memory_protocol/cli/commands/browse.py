@@ -22,7 +22,7 @@ def _listing(hits: Sequence[Hit], format: str, heading: str, cells: Sequence[str
         say(formats.render(hits, Style(format)))
         return
     rows = (
-        (hit.memory.id, hit.memory.title, hit.memory.status, cell)
+        (hit.memory.id, hit.memory.title, formats.ended(hit.memory) or hit.memory.status, cell)
         for hit, cell in zip(hits, cells, strict=True)
     )
     table(("ID", "Title", "Status", heading), rows, formats.render(hits, Style("compact")))

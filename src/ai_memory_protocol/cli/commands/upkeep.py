@@ -18,7 +18,7 @@ def deprecate(
     by: Annotated[str, Option(metavar="ID", help="The memory that supersedes it.")] = "",
     rebuild: opt.Rebuild = False,
 ) -> None:
-    """Retire memories. They stay in the files, and recall hides them.
+    """Retire memories that another replaces. For one with no successor, use resolve.
 
     Examples:
     memory deprecate FACT_port_is_8080 --by FACT_port_is_9090
