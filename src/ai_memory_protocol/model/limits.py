@@ -13,8 +13,10 @@ CITATIONS = 100
 QUERY = 2_000
 HOPS = 20
 DAYS = 36_500
-#: The opening list's size in tokens: the briefing and the first prompt's titles together.
-BRIEFING = 2_000
+#: The briefing's size in tokens, unless the caller gives another.
+BRIEFING = 1_000
+#: The opening list's size: the briefing and the first prompt's titles together.
+OPENING = 2 * BRIEFING
 FILE_BYTES = 16 * 2**20
 IMPORT_BYTES = 256 * 2**20
 

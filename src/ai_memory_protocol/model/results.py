@@ -106,6 +106,8 @@ class Written(NamedTuple):
     overrules: tuple[Memory, ...] = ()
     #: What each pattern that this write saved matches in the project.
     trials: tuple[PatternTrial, ...] = ()
+    #: For a new memory, the other current ones nearest to its subject. It may reverse one of them.
+    nearest: tuple[Memory, ...] = ()
 
 
 class Listing(list[Item]):

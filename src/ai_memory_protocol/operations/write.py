@@ -10,7 +10,7 @@ from ..model.memory import EVERYWHERE, Memory
 from ..model.results import Written
 from ..model.schema import FIELDS
 from ..search.catalog import Catalog
-from ..search.duplicates import similar
+from ..search.duplicates import nearest, similar
 from ..transaction.edit import Edit
 from ..transaction.reading import Transaction
 from ..transaction.report import gate_failures, report
@@ -59,10 +59,14 @@ def add(
         _require_pattern(edit, memory)
         failures = gate_failures([memory], edit.catalog) if dry_run else ()
         notices = [*edit.notices, *scope.missing_folders(edit, [memory])]
+        alike = similar(memory, edit.catalog, edit.today)
+        named = {*(each.id for each in alike), *memory.links.get("supersedes", ())}
+        near = [each for each in nearest(memory, edit.catalog, edit.today) if each.id not in named]
         return Written(
             memory,
             warnings=(*(problem for problem in failures if problem.id), *notices),
-            similar=tuple(similar(memory, edit.catalog, edit.today)),
+            similar=tuple(alike),
+            nearest=tuple(near),
             rst="\n".join(edit.files.open(memory.file).render(memory)),
         )
 

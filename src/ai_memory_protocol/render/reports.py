@@ -39,6 +39,9 @@ def cautions(written: Written) -> list[str]:
                 f"similar: [{other.id}] {other.title}. If this replaces it: "
                 f"memory deprecate {other.id} --by {memory.id}"
             )
+    lines += [f"nearest: [{other.id}] {other.title}" for other in written.nearest]
+    if written.nearest:
+        lines.append(f"If this reverses one of them: memory deprecate ID --by {memory.id}")
     for trial in written.trials:
         lines += _trial_lines(trial)
     return list(map(one_line, lines))
