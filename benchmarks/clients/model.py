@@ -28,9 +28,9 @@ class Call(NamedTuple):
 class Model(ThreadingHTTPServer):
     """Answers each request of the agent with the next call, and after the last with text."""
 
-    def __init__(self, script: Sequence[Call]) -> None:
+    def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.script = script
+        self.script: Sequence[Call] = ()
         #: The agent's own requests. Side requests, such as for a title, offer no tools.
         self.requests: list[Json] = []
 
@@ -38,6 +38,10 @@ class Model(ThreadingHTTPServer):
     def url(self) -> str:
         """Where the server listens."""
         return f"http://127.0.0.1:{self.server_port}"
+
+    def follow(self, script: Sequence[Call]) -> None:
+        """Begin a new conversation."""
+        self.script, self.requests = script, []
 
     def next_call(self, request: Json) -> Call:
         """Record a request, and return the call that answers it."""
@@ -52,9 +56,9 @@ class Model(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving(script: Sequence[Call]) -> Iterator[Model]:
-    """Serve a script for the length of a ``with`` block."""
-    with Model(script) as model:
+def serving() -> Iterator[Model]:
+    """Serve for the length of a ``with`` block."""
+    with Model() as model:
         threading.Thread(target=model.serve_forever, daemon=True).start()
         try:
             yield model

@@ -1,0 +1,1 @@
+"""Real agent clients, run against a scripted model."""

@@ -1,0 +1,176 @@
+"""The clients that run in a terminal: how each is started, and what its tools are called."""
+
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from .driver import BETWEEN_TURNS, WITHIN_A_TURN, Converse, Driver, Place, Tools, write
+from .model import Call
+
+
+class Launch(NamedTuple):
+    """The arguments that come before the prompt, and the variables to add to the environment."""
+
+    arguments: list[str]
+    variables: dict[str, str]
+
+
+@contextmanager
+def _start(prepare: Callable[[Place], Launch], program: Path, place: Place) -> Iterator[Converse]:
+    launch = prepare(place)
+
+    def converse(prompt: str) -> None:
+        with place.output.open("ab") as output:
+            subprocess.run(
+                [program, *launch.arguments, prompt],
+                cwd=place.project,
+                env=place.environment | launch.variables,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                timeout=300,
+                check=False,
+            )
+
+    yield converse
+
+
+def _relative(file: Path) -> str:
+    return str(file).rpartition("/project/")[2]
+
+
+def _codex(place: Place) -> Launch:
+    write(
+        place.home / ".codex/config.toml",
+        f"""model = "scripted"
+model_provider = "scripted"
+[model_providers.scripted]
+name = "scripted"
+base_url = "{place.model_url}/v1"
+wire_api = "responses"
+[projects."{place.project}"]
+trust_level = "trusted"
+""",
+    )
+    # The flag stands in for approving our hooks with /hooks. Tools get no such approval.
+    arguments = ["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
+    return Launch(arguments, {})
+
+
+def _gemini(place: Place) -> Launch:
+    settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+    write(place.home / ".gemini/settings.json", settings)
+    write(place.home / ".gemini/trustedFolders.json", {str(place.project): "TRUST_FOLDER"})
+    arguments = ["--model", "gemini-2.5-pro", "--approval-mode", "auto_edit"]
+    arguments += ["--allowed-tools", "run_shell_command", "-p"]
+    variables = {"GEMINI_API_KEY": "none", "GOOGLE_GEMINI_BASE_URL": place.model_url}
+    return Launch(arguments, variables)
+
+
+def _claude(place: Place) -> Launch:
+    trusted = {str(place.project): {"hasTrustDialogAccepted": True}}
+    write(place.home / ".claude.json", {"projects": trusted})
+    variables = {"ANTHROPIC_API_KEY": "none", "ANTHROPIC_BASE_URL": place.model_url}
+    variables["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
+    # With a model server of one's own, tools are deferred only when this asks for it.
+    variables["ENABLE_TOOL_SEARCH"] = "true"
+    approvals = ["--allowedTools", "mcp__memory__memory_add,Bash"]
+    return Launch([*approvals, "--permission-mode", "acceptEdits", "-p"], variables)
+
+
+def _copilot(place: Place) -> Launch:
+    write(place.home / ".copilot/config.json", {"trustedFolders": [str(place.project)]})
+    variables = {"COPILOT_PROVIDER_BASE_URL": f"{place.model_url}/v1", "COPILOT_MODEL": "scripted"}
+    variables["COPILOT_OFFLINE"] = "true"
+    approvals = [f"--allow-tool={tool}" for tool in ("write", "shell", "memory(memory_add)")]
+    return Launch([*approvals, "-p"], variables)
+
+
+def _opencode(place: Place) -> Launch:
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{place.model_url}/v1"},
+        "models": {"scripted": {}},
+    }
+    settings = {"provider": {"local": provider}, "model": "local/scripted", "autoupdate": False}
+    write(place.home / ".config/opencode/opencode.json", settings)
+    # It tries to install a package before it loads any plugin, and would keep trying for a minute.
+    variables = {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
+    return Launch(["run"], variables)
+
+
+def _codex_run(command: str) -> Call:
+    return Call("exec_command", {"cmd": command})
+
+
+def _codex_patch(change: str) -> Call:
+    return _codex_run(f"apply_patch <<'EOF'\n*** Begin Patch\n{change}\n*** End Patch\nEOF")
+
+
+_CODEX_TOOLS = Tools(
+    read=lambda file: _codex_run(f"sed -n '1,40p' {_relative(file)}"),
+    edit=lambda file, old, new: _codex_patch(
+        f"*** Update File: {_relative(file)}\n@@\n-{old}\n+{new}"
+    ),
+    create=lambda file, line: _codex_patch(f"*** Add File: {_relative(file)}\n+{line}"),
+    run=_codex_run,
+)
+_GEMINI_TOOLS = Tools(
+    read=lambda file: Call("read_file", {"file_path": _relative(file)}),
+    edit=lambda file, old, new: Call(
+        "replace",
+        {"file_path": _relative(file), "old_string": old, "new_string": new, "instruction": "Do."},
+    ),
+    create=lambda file, line: Call("write_file", {"file_path": _relative(file), "content": line}),
+    run=lambda command: Call("run_shell_command", {"command": command}),
+)
+_CLAUDE_TOOLS = Tools(
+    read=lambda file: Call("Read", {"file_path": str(file)}),
+    edit=lambda file, old, new: Call(
+        "Edit", {"file_path": str(file), "old_string": old, "new_string": new}
+    ),
+    create=lambda file, line: Call("Write", {"file_path": str(file), "content": line}),
+    run=lambda command: Call("Bash", {"command": command}),
+)
+_COPILOT_TOOLS = Tools(
+    read=lambda file: Call("view", {"path": str(file)}),
+    edit=lambda file, old, new: Call("edit", {"path": str(file), "old_str": old, "new_str": new}),
+    create=lambda file, line: Call("create", {"path": str(file), "file_text": line}),
+    run=lambda command: Call("bash", {"command": command, "description": "Run it"}),
+)
+_OPENCODE_TOOLS = Tools(
+    read=lambda file: Call("read", {"filePath": str(file)}),
+    edit=lambda file, old, new: Call(
+        "edit", {"filePath": str(file), "oldString": old, "newString": new}
+    ),
+    create=lambda file, line: Call("write", {"filePath": str(file), "content": line}),
+    run=lambda command: Call("bash", {"command": command, "description": "Run it"}),
+)
+
+DRIVERS = {
+    "codex": Driver(
+        "node_modules/.bin/codex", partial(_start, _codex), _CODEX_TOOLS, compacts=WITHIN_A_TURN
+    ),
+    "gemini": Driver(
+        "node_modules/.bin/gemini", partial(_start, _gemini), _GEMINI_TOOLS, compacts=BETWEEN_TURNS
+    ),
+    "claude": Driver(
+        "node_modules/@anthropic-ai/claude-code-linux-*/claude",
+        partial(_start, _claude),
+        _CLAUDE_TOOLS,
+        approves_add=True,
+        enter_worktree=Call("EnterWorktree", {"name": "task"}),
+    ),
+    "copilot": Driver(
+        "node_modules/.bin/copilot", partial(_start, _copilot), _COPILOT_TOOLS, approves_add=True
+    ),
+    "opencode": Driver(
+        "node_modules/opencode-linux-*/bin/opencode",
+        partial(_start, _opencode),
+        _OPENCODE_TOOLS,
+        reminds=False,
+    ),
+}
