@@ -18,7 +18,6 @@ jobs:
     runs-on: ${{ matrix.os }}
     env:
       PYTHON: python
-      PYTHONUTF8: "1"
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6

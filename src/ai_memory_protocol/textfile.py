@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+import time
 from typing import NamedTuple
 
 from .model import limits
@@ -15,6 +16,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+# Windows refuses a rename while a reader, such as a virus scanner, has either file open.
+_RENAME_RETRIES = 50 if os.name == "nt" else 0
 
 
 class TextFile(NamedTuple):
@@ -99,6 +102,16 @@ def split_lines(text: str) -> list[str]:
     return lines
 
 
+def rename(source: str, target: str) -> None:
+    """Move a file over another in one step. Use this in place of ``os.replace``."""
+    for _ in range(_RENAME_RETRIES):
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(0.02)
+    return os.replace(source, target)
+
+
 def replace_file(path: str, data: bytes) -> None:
     """Write one file outside the workspace, whole or not at all."""
     path = os.path.realpath(path)
@@ -109,7 +122,7 @@ def replace_file(path: str, data: bytes) -> None:
             file.write(data)
         if os.path.exists(path):
             os.chmod(draft, os.stat(path).st_mode)
-        os.replace(draft, path)
+        rename(draft, path)
     except OSError as error:
         if os.path.exists(draft):
             os.remove(draft)

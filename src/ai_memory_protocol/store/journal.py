@@ -7,14 +7,13 @@ Each file is itself replaced by rename.
 
 import json
 import os
-import time
 import zlib
 from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..model import limits
-from ..textfile import read_bytes
+from ..textfile import read_bytes, rename
 from . import late_appends
 from .location import inside
 from .lock import PLAN, STATE, is_pending, unwritable
@@ -126,7 +125,7 @@ def _stage(root: str, changes: Mapping[str, Replacement], head: str) -> None:
             os.chmod(_staged(root, number, "next"), os.stat(os.path.join(root, name)).st_mode)
     digests = {name: _digest(change.after) for name, change in changes.items()}
     _write(_staged(root, 0, "plan"), json.dumps([_identity(root), digests, head]).encode())
-    os.replace(_staged(root, 0, "plan"), os.path.join(root, PLAN))
+    rename(_staged(root, 0, "plan"), os.path.join(root, PLAN))
     _flush_folders(root, [PLAN])
 
 
@@ -155,9 +154,12 @@ def _apply(root: str, number: int, name: str) -> None:
     # the file that was displaced, in case the save fell between the look and the rename.
     if before != read_bytes(root, name):
         raise ChangedMeanwhileError(name)
-    _rename(*((path, displaced) if is_dropped else (_staged(root, number, "next"), path)))
+    if is_dropped:
+        rename(path, displaced)
+    else:
+        rename(_staged(root, number, "next"), path)
     if read_bytes("", displaced) not in (before, None):
-        _rename(displaced, path)
+        rename(displaced, path)
         raise ChangedMeanwhileError(name)
 
 
@@ -172,19 +174,9 @@ def _undo(root: str, digests: Mapping[str, str], spared: Container[str] = ()) ->
             continue
         if os.path.exists(old := _staged(root, number, "old")):
             os.makedirs(os.path.dirname(inside(root, name)), exist_ok=True)
-            os.replace(old, inside(root, name))
+            rename(old, inside(root, name))
         elif digest:
             os.remove(inside(root, name))
-
-
-def _rename(source: str, target: str) -> None:
-    # Windows refuses to replace a file for as long as a reader has it open.
-    for _ in range(50 if os.name == "nt" else 0):
-        with suppress(PermissionError):
-            os.replace(source, target)
-            return
-        time.sleep(0.02)
-    os.replace(source, target)
 
 
 def _write(path: str, data: bytes) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..textfile import read_bytes
+from ..textfile import read_bytes, rename
 from .lock import STATE
 
 _PREFIX = "replaced-"
@@ -29,11 +29,11 @@ def watch(root: str, displaced: str, name: str, size: int) -> None:
     """Keep a replaced file, under a name that tells what it was."""
     with suppress(OSError):  # No hard links here, or the name is too long.
         label = f"{time.time_ns()}-{size}-{os.stat(displaced).st_ino}-{name.encode().hex()}"
-        os.replace(displaced, os.path.join(root, STATE, _PREFIX + label))
+        rename(displaced, os.path.join(root, STATE, _PREFIX + label))
 
 
-def appends(root: str) -> Iterator[Append]:
-    """Yield what has been appended to replaced files, and forget those that are old."""
+def appends(root: str, *, watched_seconds: float = _WATCHED_SECONDS) -> Iterator[Append]:
+    """Yield what has been appended to replaced files, and delete the others once they are old."""
     folder = os.path.join(root, STATE)
     for label in sorted(name for name in os.listdir(folder) if name.startswith(_PREFIX)):
         path = os.path.join(folder, label)
@@ -44,5 +44,11 @@ def appends(root: str) -> Iterator[Append]:
             if status.st_ino == int(inode) and status.st_size > int(size):
                 data = (read_bytes("", path) or b"")[int(size) :]
                 yield Append(bytes.fromhex(name).decode(), data, path)
-            elif time.time_ns() - int(since) > _WATCHED_SECONDS * 10**9:
+            elif time.time_ns() - int(since) >= watched_seconds * 10**9:
                 os.remove(path)
+
+
+def forget(root: str) -> None:
+    """Delete the replaced files now, so that removed text is gone. One with a late append stays."""
+    with suppress(FileNotFoundError):  # Nothing was ever written here.
+        list(appends(root, watched_seconds=0))

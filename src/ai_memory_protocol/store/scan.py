@@ -14,11 +14,25 @@ OUTSIDE = "outside"
 BAD_NAME = "bad name"
 # Below memory/, we read whatever Sphinx does. Elsewhere these belong to tools, and can be huge.
 _TOOL_FOLDERS = frozenset(("_build", "__pycache__", "node_modules", "venv"))
+# Elsewhere st_ctime is the time of the last change, which a tool that copies cannot set back.
+_CTIME_IS_CREATION = os.name == "nt"
 
 
 def stamp(status: os.stat_result) -> str:
-    """Summarise a file's state. The change time cannot be set back by a tool that copies."""
+    """Summarise a file's state: its two times and its size."""
     return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+
+
+def changed_ns(file_stamp: str) -> int:
+    """Return when the file with this :func:`stamp` last changed, in nanoseconds."""
+    mtime, ctime, _ = map(int, file_stamp.split())
+    # On Windows, a copy is created now and keeps the older modification time of its source.
+    return max(mtime, ctime) if _CTIME_IS_CREATION else ctime
+
+
+def size(file_stamp: str) -> int:
+    """Return the size of the file with this stamp, or 0 if it is one that is not read."""
+    return 0 if file_stamp in (OUTSIDE, BAD_NAME) else int(file_stamp.rpartition(" ")[2])
 
 
 def is_settled(file_stamp: str, now_ns: int) -> bool:
@@ -28,7 +42,7 @@ def is_settled(file_stamp: str, now_ns: int) -> bool:
     """
     if file_stamp in (OUTSIDE, BAD_NAME):
         return True
-    changed = int(file_stamp.split()[1])
+    changed = changed_ns(file_stamp)
     tick = 2_000_000_000 if changed % 1_000_000_000 == 0 else 20_000_000
     return abs(now_ns - changed) > tick
 

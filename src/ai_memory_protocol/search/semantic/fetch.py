@@ -16,7 +16,7 @@ from huggingface_hub import (
 )
 
 from ...model.errors import StorageError
-from ...textfile import replace_file
+from ...textfile import rename, replace_file
 from . import installed, word_table
 from .encoder import Encoder
 from .installed import CHECKSUMS, DAMAGE_MARK, ENCODER, TOKENIZER, WORDS, Model, UnusableModelError
@@ -109,7 +109,7 @@ def _install(name: str, source: Source, files: dict[str, Path]) -> Model:
             _prepare(draft, source, files)
             os.makedirs(model.folder, exist_ok=True)
             for file in (*model.files, CHECKSUMS):
-                os.replace(draft.path(file), model.path(file))
+                rename(draft.path(file), model.path(file))
     Path(model.path(DAMAGE_MARK)).unlink(missing_ok=True)
     return model
 
