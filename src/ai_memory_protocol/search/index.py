@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TypeVar
@@ -22,6 +23,17 @@ Result = TypeVar("Result")
 #: The stamps of each layer's files.
 _Stamps = list[dict[str, str]]
 _WAIT_FOR_READERS_MS = 100
+#: How long a caller in a hurry works on the index before a background process takes over.
+_HURRIED_SECONDS = 3.0
+#: A workspace up to this size is indexed at once even in a hurry, however slow the machine.
+_SMALL_BYTES = 2**20
+
+
+class StillBuildingError(StorageError):
+    """A caller in a hurry found much to index. A background process is finishing that."""
+
+    def __init__(self, root: str) -> None:
+        super().__init__(f"The index of {root} is being built. Try again in a moment.")
 
 
 class Index:
@@ -36,7 +48,11 @@ class Index:
         path: str = "",
         patience: float = PATIENCE_SECONDS,
     ) -> None:
-        """With ``layers``, nearest first, it covers them all and is kept at ``path``."""
+        """With ``layers``, nearest first, it covers them all and is kept at ``path``.
+
+        ``patience`` is how many seconds to wait for a lock. A caller with less than the usual, such
+        as a hook, is in a hurry: a long update raises :class:`StillBuildingError` there.
+        """
         self.root = root
         self.layers = tuple(layers) or (Layer("", root),)
         self._stored = stored
@@ -55,6 +71,9 @@ class Index:
                     return ask(catalog)
             except OutOfDateError as error:
                 needed.append(error.projection)
+            except StillBuildingError:
+                self._finish_in_background()
+                raise
             except sqlite3.ProgrammingError:
                 raise
             except sqlite3.DatabaseError as error:
@@ -91,15 +110,36 @@ class Index:
         """Delete the index; the next read makes it again."""
         self.close()
         if self._stored and self._prepare_folder():
-            for suffix in ("-journal", ""):
-                with suppress(OSError):
-                    os.remove(self._path + suffix)
+            with suppress(OSError):
+                os.remove(f"{self._path}-journal")
+            try:
+                os.remove(self._path)
+            except PermissionError:  # Windows deletes no file that another process has open.
+                self._empty_in_place()
+            except OSError:
+                return
 
     def close(self) -> None:
         """Close the index file."""
         if self._db:
             self._db.close()
         self._db = None
+
+    def _empty_in_place(self) -> None:
+        def stop_if_busy(status: int, _remaining: int, _total: int) -> None:
+            if status == sqlite3.SQLITE_BUSY:  # Otherwise a backup would try for ever.
+                raise BusyError(self.root, self._patience)
+
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(":memory:")) as empty:
+            empty.backup(self._connect(), progress=stop_if_busy)
+        self.close()
+
+    def _finish_in_background(self) -> None:
+        from . import detached
+
+        with suppress(OSError):  # Then the next read goes on from the last finished step.
+            layers = json.dumps(self.layers)
+            detached.start(f"{__package__}.index_worker", self.root, self._path, layers)
 
     def _keep_in_memory(self) -> None:
         self.close()
@@ -182,19 +222,39 @@ class Index:
         return copy
 
     def _update(self, db: sqlite3.Connection, needed: Sequence[Projection]) -> None:
-        from .indexing.sync import sync
-
         stamps = self._scan()
         if not (meta := _meta(db)):
             tables.create(db)
         try:
             if meta.get("state") != _state(stamps):
-                is_settled = sync(db, self.layers, stamps, meta)
-                tables.set_meta(db, state=_state(stamps) if is_settled else "")
+                self._sync(db, stamps)
         except json.JSONDecodeError as error:
             raise sqlite3.DatabaseError("the index is damaged") from error
         for projection in needed:
             projections.update(db, projection)
+
+    def _sync(self, db: sqlite3.Connection, stamps: _Stamps) -> None:
+        """Index what changed. In a hurry, commit in steps, so that being stopped loses only one."""
+        from .indexing.sync import first_step, sync
+
+        is_hurried = (
+            self._patience < PATIENCE_SECONDS
+            and self._stored
+            and sum(scan.size(stamp) for files in stamps for stamp in files.values()) > _SMALL_BYTES
+        )
+        deadline = time.monotonic() + _HURRIED_SECONDS
+
+        def check_deadline() -> None:
+            if is_hurried and time.monotonic() > deadline:
+                raise StillBuildingError(self.root)
+
+        while is_hurried and (step := first_step(db, self.layers, stamps)) != stamps:
+            sync(db, self.layers, step, _meta(db), check_deadline)
+            tables.set_meta(db, state="")
+            db.commit()
+            db.execute("BEGIN EXCLUSIVE")
+        is_settled = sync(db, self.layers, stamps, _meta(db), check_deadline)
+        tables.set_meta(db, state=_state(stamps) if is_settled else "")
 
     def _scan(self) -> _Stamps:
         try:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ...model.errors import StorageError
 from ...model.schema import Schema
@@ -12,12 +12,36 @@ from ...store.location import Layer
 from .. import tables
 from .writer import READ, STEERS_BUILD, Writer
 
+#: About a tenth of a second of indexing.
+STEP_BYTES = 128 * 2**10
+
+
+def first_step(
+    db: sqlite3.Connection, layers: Sequence[Layer], stamps: Sequence[Mapping[str, str]]
+) -> list[dict[str, str]]:
+    """Return the stamps without the new files that are too much for one step.
+
+    A :func:`sync` with these leaves the correct index of a smaller workspace, to be built on.
+    """
+    writer = Writer(db, layers, [])
+    step, new_bytes = [], 0
+    for layer, files in zip(layers, stamps, strict=True):
+        known = writer.files_of(layer)
+        taken = dict(files)
+        for name in sorted(name for name in files.keys() - known.keys() if name.endswith(".rst")):
+            if new_bytes > STEP_BYTES:
+                del taken[name]
+            new_bytes += scan.size(files[name])
+        step.append(taken)
+    return step
+
 
 def sync(
     db: sqlite3.Connection,
     layers: Sequence[Layer],
     stamps: Sequence[Mapping[str, str]],
     meta: Mapping[str, str],
+    before_file: Callable[[], None],
 ) -> bool:
     """Read again each file whose stamp is not the recorded one. The caller holds a transaction.
 
@@ -38,6 +62,7 @@ def sync(
         forced = {*files, *known} if schema != old else writer.files_shadowed_anew(layer)
         is_steered = False
         for name in sorted({*changed, *forced}):
+            before_file()
             before = None if name in forced else known.get(name)
             if writer.reread(layer, schema, name, files.get(name), before):
                 is_steered |= name in known and known[name].built == STEERS_BUILD
