@@ -24,19 +24,27 @@ SYNONYMS = [
 def mirror(tmp_path_factory):
     """A folder for ``--from``, in the layout that the last release asked for."""
     np = pytest.importorskip("numpy")
+    random_weights = pytest.importorskip("toy_bert").random_weights
     save_file = pytest.importorskip("safetensors.numpy").save_file
     chance, width = np.random.default_rng(1), 384
     vectors = dict.fromkeys(("[UNK]", "[CLS]", "[SEP]"), np.zeros(width))
     for group in (*SYNONYMS, "##pool", "##s"):
         centre = chance.normal(size=width)
         vectors |= {word: centre + 0.2 * chance.normal(size=width) for word in group.split()}
-    weights = {
-        "embeddings.word_embeddings.weight": np.stack(list(vectors.values())),
-        "embeddings.position_embeddings.weight": np.zeros((512, width)),
-        "embeddings.token_type_embeddings.weight": np.zeros((2, width)),
-        "embeddings.LayerNorm.weight": np.ones(width),
-        "embeddings.LayerNorm.bias": 0.001 * chance.normal(size=width),
+    config = {
+        "num_hidden_layers": 1,
+        "num_attention_heads": 4,
+        "hidden_size": width,
+        "intermediate_size": 16,
+        "layer_norm_eps": 0.1,  # So large that the special tokens stay near zero.
+        "vocab_size": len(vectors),
+        "max_position_embeddings": 256,
     }
+    # The layer is faint, so the words' own vectors decide what is near.
+    weights = random_weights(config, spread=0.001)
+    weights["embeddings.word_embeddings.weight"] = np.stack(list(vectors.values()))
+    for name in ("position", "token_type"):
+        weights[f"embeddings.{name}_embeddings.weight"] *= 0
     tokenizer = {
         "version": "1.0",
         "added_tokens": [],
@@ -51,7 +59,6 @@ def mirror(tmp_path_factory):
             "vocab": {word: number for number, word in enumerate(vectors)},
         },
     }
-    config = {"num_hidden_layers": 0, "hidden_size": width, "layer_norm_eps": 1e-12}
     top = tmp_path_factory.mktemp("mirror")
     for preset in PRESETS.values():
         (folder := top / preset.sources[-1].repository).mkdir(parents=True)
@@ -67,7 +74,7 @@ def model(mirror):
     (folder,) = Path(fetch_model(mirror=str(mirror))).glob("english-*")
     yield folder
     resident.unload()
-    wait_for(lambda: not list(folder.glob("embedding-*")) or (folder / "damaged").exists())
+    wait_for(lambda: not (folder / "embedding-worker").exists() or (folder / "damaged").exists())
 
 
 def wait_for(condition):
