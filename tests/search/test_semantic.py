@@ -4,7 +4,9 @@ import json
 import os
 import random
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,9 @@ from hypothesis import strategies as st
 
 from ai_memory_protocol import StorageError, Workspace, fetch_model
 from ai_memory_protocol.operations.semantic import load_model, model_status
-from ai_memory_protocol.search.semantic import background, installed, resident, vectors
+from ai_memory_protocol.search import detached
+from ai_memory_protocol.search.semantic import background, installed, resident, vectors, worker
+from ai_memory_protocol.search.semantic.store import Store
 from support import add, commit, memory, recalled, run
 
 QUESTION = "login credentials"
@@ -180,11 +184,80 @@ def test_an_included_workspace_is_found_by_meaning(filled, root, tmp_path, model
 
 
 def test_a_dead_workers_claim_lapses(filled, model, wait_for):
-    index = os.path.join(filled.root, "_build", "index.sqlite3")
-    assert background.claim(installed.active(), index)
-    assert not background.claim(installed.active(), index)
-    os.utime(background.claim_file(installed.active(), index), (0, 0))
+    assert background.claim(installed.active())
+    assert not background.claim(installed.active())
+    os.utime(background.claim_file(installed.active()), (0, 0))
     wait_for(lambda: recalled(filled, QUESTION) == ["HASHED"])
+
+
+def test_several_checkouts_share_one_worker_and_each_text_is_embedded_once(
+    filled, root, tmp_path, model, monkeypatch
+):
+    from ai_memory_protocol.search.semantic.encoder import Encoder
+
+    workers, titles, encode = [], [], Encoder.memory
+
+    def note_and_encode(encoder, each):
+        titles.append(each.title)
+        return encode(encoder, each)
+
+    monkeypatch.setattr(detached, "start", lambda *arguments: workers.append(arguments))
+    monkeypatch.setattr(Encoder, "memory", note_and_encode)
+    checkouts = [shutil.copytree(root, tmp_path / f"checkout{number}") for number in range(5)]
+    for number, checkout in enumerate(checkouts):
+        with Workspace(checkout) as opened:
+            add(opened, f"Car {number}", id="OWN")
+    shutil.rmtree(checkouts.pop(0))
+    worker.run(installed.active())
+    assert len(workers) == 1
+    shared = ["Invoices go out monthly", "Passwords are hashed"]
+    assert sorted(titles) == ["Car 1", "Car 2", "Car 3", "Car 4", *shared]
+    assert not list(model.glob("embedding-*"))
+    with Workspace(checkouts[-1]) as opened:
+        assert recalled(opened, "vehicle") == ["OWN"]
+
+
+def test_the_store_that_all_projects_share_holds_no_word_of_a_memory(workspace, model, no_worker):
+    with closing(sqlite3.connect(model / "vectors.sqlite3")) as earlier, earlier:
+        earlier.execute("CREATE TABLE words (word TEXT PRIMARY KEY, length REAL, vector BLOB)")
+        earlier.execute("INSERT INTO words VALUES ('quokka', 1.5, ?)", [bytes(384)])
+    workspace.add("pref", "Mine", tags="topic:x", body="xyzzyplugh", personal=True)
+    workspace.embed()
+    with Store(installed.active()) as store:
+        assert len(store.words(["quokka", "xyzzyplugh", "unseen"])) == 2
+    stored = (model / "vectors.sqlite3").read_bytes()
+    assert b"xyzzyplugh" not in stored
+    assert b"quokka" not in stored
+
+
+@pytest.fixture
+def app_data(embedded, model, tmp_path, monkeypatch):
+    """Windows' folder as an earlier version left it, with a model beside personal memories."""
+    shared = shutil.copytree(model.parent, tmp_path / "Local/ai-memory-protocol")
+    (shared / "everywhere").mkdir()
+    monkeypatch.delenv("MEMORY_MODELS")
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv("LOCALAPPDATA", str(shared.parent))
+    return shared.parent
+
+
+def test_a_model_moves_out_of_the_personal_memories_folder(embedded, app_data):
+    assert recalled(embedded, QUESTION) == ["HASHED"]
+    assert installed.models_folder() == str(app_data / "ai-memory-protocol-models")
+    assert os.listdir(app_data / "ai-memory-protocol") == ["everywhere"]
+
+
+def test_a_model_that_cannot_be_moved_keeps_working(embedded, app_data, monkeypatch):
+    rename = os.rename
+
+    def refuse_the_choice(source, target):
+        if source.endswith(installed.CHOICE):
+            raise PermissionError(13, "The file is being used by another process")
+        rename(source, target)
+
+    monkeypatch.setattr(os, "rename", refuse_the_choice)
+    assert recalled(embedded, QUESTION) == ["HASHED"]
+    assert installed.models_folder() == str(app_data / "ai-memory-protocol")
 
 
 def test_a_model_of_the_last_release_gives_keywords_and_one_line(filled, mirror):

@@ -29,8 +29,8 @@ class Reader(Protocol):
 
 def embed(
     model: Model, root: str, read: Reader, progress: Progress, *, in_background: bool = False
-) -> int:
-    """Embed what is missing now, and return the checksum of the content that this covered."""
+) -> None:
+    """Embed the memories that have no vector now."""
     path, checksum, digests = read(
         lambda catalog: (catalog.path, catalog.text.checksum(), catalog.text_digests())
     )
@@ -53,7 +53,6 @@ def embed(
         if len(sketch.rows) == len(digests):
             store.save_sketch(path or root, checksum, sketch)
     progress(len(digests), len(digests))
-    return checksum
 
 
 def _load(read: Reader, rows: list[int]) -> list[Memory]:

@@ -22,8 +22,8 @@ from .installed import ENCODER, TOKENIZER, Model
 Floats = NDArray[np.float32]
 _MOST_TOKENS = 256
 _BATCH = 128
-# A question tends to be as short and as general as a title.
-_TITLE_WEIGHT = 0.6
+# A question tends to be as short and as general as a title or a ``when`` line.
+_LINE_WEIGHT = 0.6
 _ERRORS_ONLY = 3
 
 
@@ -56,8 +56,8 @@ class Encoder:
 
     def memory(self, memory: Memory) -> list[float]:
         """Return a memory's vector."""
-        whole, title = self.text(tokens.text_of(memory)), self.text(memory.title)
-        return vectors.weighted_sum([(1.0, whole), (_TITLE_WEIGHT, title)])
+        lines = [(_LINE_WEIGHT, self.text(line)) for line in (memory.title, memory.when) if line]
+        return vectors.weighted_sum([(1.0, self.text(tokens.text_of(memory))), *lines])
 
     def words(self, words: Sequence[str], mean: vectors.Vector) -> Iterator[word_table.Entry]:
         """Yield the word table's entries for words outside the vocabulary."""

@@ -1,11 +1,13 @@
 """The vectors made on this machine, by the digest of their text.
 
 Every workspace shares them, so a new clone or worktree has nothing to embed. They are only a cache:
-what cannot be read counts as missing, and a corrupt file is deleted.
+what cannot be read counts as missing, and a corrupt file is deleted. Since the file outlives the
+memories and serves all projects, it holds no text: words too are stored by their digest.
 """
 
 import os
 import sqlite3
+import zlib
 from array import array as numbers
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -21,7 +23,7 @@ FILE = "vectors.sqlite3"
 _TABLES = """
     CREATE TABLE IF NOT EXISTS vectors (digest INTEGER PRIMARY KEY, vector BLOB);
     CREATE TABLE IF NOT EXISTS signs (digest INTEGER PRIMARY KEY, signs BLOB);
-    CREATE TABLE IF NOT EXISTS words (word TEXT PRIMARY KEY, length REAL, vector BLOB);
+    CREATE TABLE IF NOT EXISTS word_vectors (digest INTEGER PRIMARY KEY, length REAL, vector BLOB);
     CREATE TABLE IF NOT EXISTS sketches (
         owner BLOB PRIMARY KEY, checksum INT, rows BLOB, digests BLOB, signs BLOB
     );
@@ -65,8 +67,10 @@ class Store:
 
     def words(self, words: Iterable[str]) -> list[tuple[str, float, bytes]]:
         """Return the length and packed vector of those words that have been embedded."""
-        sql = f"SELECT * FROM words WHERE word {AMONG} AND {IS_SOUND_WORD}"
-        return self._read(sql, array(words))
+        by_digest = {_word_digest(word): word for word in words}
+        sql = f"SELECT * FROM word_vectors WHERE digest {AMONG} AND {IS_SOUND_WORD}"
+        found = self._read(sql, array(by_digest))
+        return [(by_digest[digest], length, vector) for digest, length, vector in found]
 
     def sketch(self, digests: dict[int, int]) -> Sketch:
         """Return the sketch of those rows that are embedded, given each row's digest."""
@@ -91,12 +95,11 @@ class Store:
     def save_sketch(self, owner: str, checksum: int, sketch: Sketch) -> None:
         """Save the sketch of the index or workspace at a path. Forget those of paths now gone."""
         owners = self._read("SELECT owner FROM sketches")
+        gone = [(path,) for (path,) in owners if not os.path.exists(path)]
         rows, digests = numbers("q", sketch.rows).tobytes(), numbers("q", sketch.digests).tobytes()
         self._write(
             {
-                "DELETE FROM sketches WHERE owner = ?": [
-                    r for r in owners if not os.path.exists(*r)
-                ],
+                "DELETE FROM sketches WHERE owner = ?": gone,
                 "REPLACE INTO sketches VALUES (?, ?, ?, ?, ?)": [
                     (os.fsencode(owner), checksum, rows, digests, sketch.signs)
                 ],
@@ -106,11 +109,12 @@ class Store:
     def add(self, packed: dict[int, bytes], words: list[tuple[str, float, bytes]]) -> None:
         """Store the vectors of texts, by digest, and of words."""
         signs = [(digest, vectors.signs(vector)) for digest, vector in packed.items()]
+        word_rows = [(_word_digest(word), length, vector) for word, length, vector in words]
         self._write(
             {
                 "REPLACE INTO vectors VALUES (?, ?)": list(packed.items()),
                 "REPLACE INTO signs VALUES (?, ?)": signs,
-                "REPLACE INTO words VALUES (?, ?, ?)": words,
+                "REPLACE INTO word_vectors VALUES (?, ?, ?)": word_rows,
             }
         )
 
@@ -133,6 +137,7 @@ class Store:
             self._db = sqlite3.connect(self._path, timeout=_WRITER_WAITS_SECONDS)
             self._db.executescript(f"PRAGMA synchronous = OFF; {_TABLES}")
             with self._db:
+                _replace_plain_words(self._db)
                 for sql, rows in statements.items():
                     self._db.executemany(sql, rows)
         except sqlite3.DatabaseError as error:
@@ -151,3 +156,17 @@ class Store:
         if self._db:
             self._db.close()
         self._db = None
+
+
+def _word_digest(word: str) -> int:
+    data = word.encode()
+    return zlib.crc32(data) << 31 ^ zlib.adler32(data)
+
+
+def _replace_plain_words(db: sqlite3.Connection) -> None:
+    """Convert the table in which an earlier version kept the words themselves, and erase it."""
+    if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'words'").fetchone():
+        db.create_function("digest_of", 1, _word_digest)
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("REPLACE INTO word_vectors SELECT digest_of(word), length, vector FROM words")
+        db.execute("DROP TABLE words")
