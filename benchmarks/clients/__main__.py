@@ -41,7 +41,7 @@ def main() -> None:
             sys.exit(f"{options.installed} has no {name}. Run benchmarks/clients/install there.")
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             folder = (options.keep or Path(scratch)).resolve() / name
-            with started(folder, driver, program, [name, *options.also_set_up]) as trial:
+            with started(folder, driver, program, [driver.setup, *options.also_set_up]) as trial:
                 failures += _play(name, trial, options)
     sys.exit(1 if failures else 0)
 

@@ -39,6 +39,8 @@ class Tools(NamedTuple):
 class Driver(NamedTuple):
     """One client."""
 
+    #: Its name in ``memory setup``.
+    setup: str
     #: The program, as a pattern from the folder of installed clients.
     program: str
     #: Writes the user's own settings, which trust the project, and starts the program if it stays.
@@ -46,7 +48,8 @@ class Driver(NamedTuple):
     tools: Tools
     #: Whether ``memory_add`` runs only because the driver approves it, as a user would once.
     approves_add: bool = False
-    reminds: bool = True
+    #: How often it shows the model the reason of one blocked stop; 0 if a hook cannot block one.
+    reminder_copies: int = 1
     #: Whether it sends the next request without waiting for the hook that follows a tool.
     notice_may_be_late: bool = False
     #: When the scripted model can make it compact its context, if at all.

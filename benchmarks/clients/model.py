@@ -75,7 +75,7 @@ def tool_names(request: Json) -> list[str]:
         elif "functionDeclarations" in tool:
             names += [inner["name"] for inner in tool["functionDeclarations"]]
         elif not tool.get("defer_loading"):
-            names.append(tool.get("function", tool).get("name", ""))
+            names.append(tool.get(tool.get("type"), tool).get("name", ""))
     return names
 
 

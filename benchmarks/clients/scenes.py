@@ -40,8 +40,9 @@ def task(trial: Trial) -> Checks:
         "the notice follows the edit": _follows_edit(trial, _NOTICE, requests, edit=1),
         f"memory_add runs {added}": _has_added(trial.project),
     }
-    if trial.driver.reminds:
-        checks["one reminder follows the stop"] = _counts(_REMINDER, requests) == [0, 0, 0, 0, 1]
+    if copies := trial.driver.reminder_copies:
+        check = "one reminder follows the stop" + (", shown twice" if copies == 2 else "")
+        checks[check] = _counts(_REMINDER, requests) == [0, 0, 0, 0, copies]
     return checks
 
 

@@ -81,9 +81,9 @@ def _claude(place: Place) -> Launch:
     return Launch([*approvals, "--permission-mode", "acceptEdits", "-p"], variables)
 
 
-def _copilot(place: Place) -> Launch:
+def _copilot(place: Place, model: str = "scripted") -> Launch:
     write(place.home / ".copilot/config.json", {"trustedFolders": [str(place.project)]})
-    variables = {"COPILOT_PROVIDER_BASE_URL": f"{place.model_url}/v1", "COPILOT_MODEL": "scripted"}
+    variables = {"COPILOT_PROVIDER_BASE_URL": f"{place.model_url}/v1", "COPILOT_MODEL": model}
     variables["COPILOT_OFFLINE"] = "true"
     approvals = [f"--allow-tool={tool}" for tool in ("write", "shell", "memory(memory_add)")]
     return Launch([*approvals, "-p"], variables)
@@ -106,16 +106,23 @@ def _codex_run(command: str) -> Call:
     return Call("exec_command", {"cmd": command})
 
 
-def _codex_patch(change: str) -> Call:
-    return _codex_run(f"apply_patch <<'EOF'\n*** Begin Patch\n{change}\n*** End Patch\nEOF")
+def _codex_patch(patch: str) -> Call:
+    return _codex_run(f"apply_patch <<'EOF'\n{patch}EOF")
+
+
+def _update_patch(file: Path, old: str, new: str) -> str:
+    change = f"*** Update File: {_relative(file)}\n@@\n-{old}\n+{new}"
+    return f"*** Begin Patch\n{change}\n*** End Patch\n"
+
+
+def _add_patch(file: Path, line: str) -> str:
+    return f"*** Begin Patch\n*** Add File: {_relative(file)}\n+{line}\n*** End Patch\n"
 
 
 _CODEX_TOOLS = Tools(
     read=lambda file: _codex_run(f"sed -n '1,40p' {_relative(file)}"),
-    edit=lambda file, old, new: _codex_patch(
-        f"*** Update File: {_relative(file)}\n@@\n-{old}\n+{new}"
-    ),
-    create=lambda file, line: _codex_patch(f"*** Add File: {_relative(file)}\n+{line}"),
+    edit=lambda file, old, new: _codex_patch(_update_patch(file, old, new)),
+    create=lambda file, line: _codex_patch(_add_patch(file, line)),
     run=_codex_run,
 )
 _GEMINI_TOOLS = Tools(
@@ -141,6 +148,10 @@ _COPILOT_TOOLS = Tools(
     create=lambda file, line: Call("create", {"path": str(file), "file_text": line}),
     run=lambda command: Call("bash", {"command": command, "description": "Run it"}),
 )
+_COPILOT_GPT_TOOLS = _COPILOT_TOOLS._replace(
+    edit=lambda file, old, new: Call("apply_patch", {"input": _update_patch(file, old, new)}),
+    create=lambda file, line: Call("apply_patch", {"input": _add_patch(file, line)}),
+)
 _OPENCODE_TOOLS = Tools(
     read=lambda file: Call("read", {"filePath": str(file)}),
     edit=lambda file, old, new: Call(
@@ -152,12 +163,21 @@ _OPENCODE_TOOLS = Tools(
 
 DRIVERS = {
     "codex": Driver(
-        "node_modules/.bin/codex", partial(_start, _codex), _CODEX_TOOLS, compacts=WITHIN_A_TURN
+        "codex",
+        "node_modules/.bin/codex",
+        partial(_start, _codex),
+        _CODEX_TOOLS,
+        compacts=WITHIN_A_TURN,
     ),
     "gemini": Driver(
-        "node_modules/.bin/gemini", partial(_start, _gemini), _GEMINI_TOOLS, compacts=BETWEEN_TURNS
+        "gemini",
+        "node_modules/.bin/gemini",
+        partial(_start, _gemini),
+        _GEMINI_TOOLS,
+        compacts=BETWEEN_TURNS,
     ),
     "claude": Driver(
+        "claude",
         "node_modules/@anthropic-ai/claude-code-linux-*/claude",
         partial(_start, _claude),
         _CLAUDE_TOOLS,
@@ -165,12 +185,25 @@ DRIVERS = {
         enter_worktree=Call("EnterWorktree", {"name": "task"}),
     ),
     "copilot": Driver(
-        "node_modules/.bin/copilot", partial(_start, _copilot), _COPILOT_TOOLS, approves_add=True
+        "copilot",
+        "node_modules/.bin/copilot",
+        partial(_start, _copilot),
+        _COPILOT_TOOLS,
+        approves_add=True,
+    ),
+    # Under the name of a GPT model, Copilot CLI edits with patches.
+    "copilot-gpt": Driver(
+        "copilot",
+        "node_modules/.bin/copilot",
+        partial(_start, partial(_copilot, model="gpt-5.4")),
+        _COPILOT_GPT_TOOLS,
+        approves_add=True,
     ),
     "opencode": Driver(
+        "opencode",
         "node_modules/opencode-linux-*/bin/opencode",
         partial(_start, _opencode),
         _OPENCODE_TOOLS,
-        reminds=False,
+        reminder_copies=0,
     ),
 }

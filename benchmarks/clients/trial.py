@@ -80,7 +80,9 @@ def started(folder: Path, driver: Driver, program: Path, setups: Sequence[str]) 
     path = f"{_make_programs(folder)}:/usr/bin:/bin"
     write(home / ".profile", f"PATH='{path}'\n")  # Codex and VS Code ask a login shell for it.
     with serving() as model:
-        place = Place(home, project, model.url, {"HOME": str(home), "PATH": path}, folder / "output")
+        place = Place(
+            home, project, model.url, {"HOME": str(home), "PATH": path}, folder / "output"
+        )
         with driver.start(program, place) as converse:
             yield Trial(driver, place, model, converse)
 
@@ -95,7 +97,8 @@ def _make_project(project: Path, setups: Sequence[str]) -> None:
         add("dec", CORE_TITLE, tags="tier:core", body="The logs leave our network.")
         add("dec", "Round invoices to whole cents", tags=tags, body=FOR_PROMPT)
         add("fact", "Try three times", tags=tags, body=FOR_FILE, cite=[f"{CITED_FILE}:1"])
-        #TRIGGERS
+        add("pref", "Ask before a deploy", tags=tags, body=FOR_COMMAND, on_command=r"deploy\.sh")
+        add("pref", "Use aware times", tags=tags, body=FOR_CODE, on_code=r"utcnow\(")
     for name in setups:
         command = [MEMORY, "setup", name, "--no-model"]
         subprocess.run(command, cwd=project, capture_output=True, check=True)

@@ -1,10 +1,11 @@
 """VS Code with Copilot Chat, served by code-server and driven through Chromium."""
 
+import re
 import shutil
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -62,9 +63,44 @@ def _serve(program: Path, place: Place) -> Iterator[None]:
         server.wait()
 
 
-def _open_project(page, project): ...
-def _choose_model(page): ...
-def _converse(page, prompt): ...
+def _open_project(page: Page, project: Path) -> None:
+    """Open the folder and trust it, which is all that our hooks and server need."""
+    page.goto(f"http://{_ADDRESS}/?folder={project}")
+    page.locator(".part.banner").get_by_text("Manage", exact=True).click()
+    page.get_by_role("button", name="Trust", exact=True).click()
+    page.get_by_text("You trust this folder").wait_for()
+    page.wait_for_timeout(5_000)  # The browser stores the trust a moment later.
+    page.reload()
+
+
+def _choose_model(page: Page) -> None:
+    """Open the list of models, since the chat extension starts only then."""
+    page.locator(".model-picker-name").get_by_text("Auto").click()
+    page.get_by_text("Manage Models").first.click()
+    page.locator(".model-picker-name").get_by_text(_MODEL).wait_for()
+    page.keyboard.press("Escape")
+
+
+def _converse(page: Page, prompt: str) -> None:
+    response = page.locator(".interactive-response").first
+    allow = page.get_by_role("button", name=re.compile("^Allow")).first
+    keep = page.get_by_role("button", name="Keep All Edits").first
+    page.locator(_INPUT).click()
+    page.keyboard.insert_text(prompt)
+    page.keyboard.press("Enter")
+    response.wait_for()
+    deadline = time.monotonic() + _PATIENCE_MS / 1000
+    while allow.count() or page.locator(".chat-response-loading").count():
+        if time.monotonic() > deadline:
+            raise Error("The conversation did not end.")
+        if allow.count():
+            with suppress(Error):  # The button of the last call was on its way out.
+                allow.click(timeout=5_000)
+        page.wait_for_timeout(300)
+    if keep.count():
+        keep.click()
+    page.get_by_role("button", name="New Chat (Ctrl+N)").click()
+    response.wait_for(state="detached")
 
 
 _TOOLS = Tools(
@@ -79,5 +115,11 @@ _TOOLS = Tools(
     ),
 )
 DRIVER = Driver(
-    "code-server/out/node/entry.js", _start, _TOOLS, approves_add=True, notice_may_be_late=True
+    "vscode",
+    "code-server/out/node/entry.js",
+    _start,
+    _TOOLS,
+    approves_add=True,
+    reminder_copies=2,
+    notice_may_be_late=True,
 )
