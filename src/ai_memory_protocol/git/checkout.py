@@ -118,6 +118,13 @@ def project_top(root: str) -> str:
     return checkout.top if checkout else os.path.dirname(root)
 
 
+def has_commit(folder: str) -> bool:
+    """Whether a folder is in a repository with a history."""
+    from . import command
+
+    return bool(find(folder) and command.attempt(folder, "rev-parse", "-q", "--verify", "HEAD"))
+
+
 def require_history(folder: str, what: str) -> None:
     """Refuse to go on outside git, or before the first commit."""
     from . import command

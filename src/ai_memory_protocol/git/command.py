@@ -47,6 +47,8 @@ def run(folder: str, *arguments: str, given: bytes = b"") -> bytes:
         ) from error
     if done.returncode:
         cause = done.stderr.decode("utf-8", "replace").strip()
+        if "unrecognized argument" in cause or "unknown option" in cause:
+            cause += f". This needs git {'.'.join(map(str, OLDEST_VERSION))} or later"
         raise GitError(f"git {arguments[0]} failed: {cause}", done.returncode, done.stdout)
     return done.stdout
 
@@ -119,6 +121,8 @@ def _attempt_portably(folder: str, *arguments: str) -> str:
 
 def blobs(folder: str, names: list[str], *, offline: bool = False) -> list[bytes | None]:
     """Return the content of each named object, or ``None`` for one that this clone lacks."""
+    if not names:
+        return []
     given = "".join(f"{name}\n" for name in names).encode()
     output = run(folder, *(OFFLINE if offline else ()), "cat-file", "--batch", given=given)
     contents: list[bytes | None] = []

@@ -5,12 +5,12 @@ import os
 import tempfile
 from typing import NamedTuple, TypeVar
 
-from ..model import ids, values
+from ..model import ids, quotes, values
 from ..model.memory import Memory
 from ..model.schema import STAMP, Schema
-from ..store import reader, verbatim
+from ..store import verbatim
 from ..store.document import Document
-from . import command
+from . import command, renames
 
 Value = TypeVar("Value")
 # Both sides set these as a matter of course, and the later date is right for both.
@@ -34,20 +34,31 @@ class _ConflictError(Exception):
 class _Side:
     """A version of the file: its memories, and the text around them with a slot for each."""
 
-    def __init__(self, data: bytes, schema: Schema) -> None:
+    def __init__(self, data: bytes, schema: Schema, base: "_Side | None" = None) -> None:
+        """A memory that the ``base`` has gets the same key as there, even if it was renamed."""
         self.document = document = Document("", data, schema)
         lines = [line.rstrip("\r\n") for line in document.lines]
+        entries = [entry for entry in document.entries if lines[entry.start].startswith("..")]
+        self.memories = [document.memory(entry) for entry in entries]
+        #: The key of each memory, by its line.
+        self.keys: dict[int, str] = {}
+        if base:
+            for old, new in renames.match(base.memories, self.memories, schema):
+                if old and new:
+                    self.keys[new.line] = base.keys[old.line]
         self.blocks: dict[str, list[str]] = {}
         self.frame: list[str] = []
         at = 0
-        for entry in document.entries:
-            if entry.start >= at and lines[entry.start].startswith(".."):
-                key = ids.key(reader.id_of(entry, schema))
-                while key in self.blocks:
+        for entry, memory in zip(entries, self.memories, strict=True):
+            if memory.line not in self.keys:
+                key = ids.key(memory.id)
+                while key in self.blocks or (base and key in base.blocks):
                     key += "+"
-                self.blocks[key] = lines[entry.start : entry.end]
-                self.frame += [*lines[at : entry.start], _SLOT + key]
-                at = entry.end
+                self.keys[memory.line] = key
+            key = self.keys[memory.line]
+            self.blocks[key] = lines[entry.start : entry.end]
+            self.frame += [*lines[at : entry.start], _SLOT + key]
+            at = entry.end
         self.frame += lines[at:]
 
     def frame_with(self, keys: set[str]) -> list[str]:
@@ -65,9 +76,11 @@ def merge(
     base_data: bytes, our_data: bytes, their_data: bytes, schema: Schema, prefer: Preference = ""
 ) -> Merged:
     """Merge two versions of a file. Our encoding and line endings are kept."""
-    base, ours, theirs = sides = [_Side(data, schema) for data in (base_data, our_data, their_data)]
+    base = _Side(base_data, schema)
+    ours, theirs = _Side(our_data, schema, base), _Side(their_data, schema, base)
+    sides = (base, ours, theirs)
     if any(side.document.obstacle for side in sides):
-        return _merge_bytes(base_data, our_data, their_data)
+        return merge_text(base_data, our_data, their_data)
     # Memories that one side added or removed stay out of the text merge, where they would collide.
     common = set(base.blocks) & set(ours.blocks) & set(theirs.blocks)
     frame, has_conflict = _merge_lines(
@@ -152,6 +165,10 @@ def _merge_memory(
         for name in options[1] | options[2]
         if name != STAMP
     }
+    if "former_ids" in merged and not schema.is_team_field("former_ids"):
+        # Where both sides renamed it, links may have been made to the ID that loses.
+        names = values.items((*values.items(merged["former_ids"]), ours.id, theirs.id))
+        merged["former_ids"] = tuple(name for name in names if name != merged.get("id"))
     changed = {name: value for name, value in merged.items() if value != options[1].get(name, "")}
     title = _pick(was.title, ours.title, theirs.title, prefer)
     result = documents[1]
@@ -182,6 +199,8 @@ def _merge_body(documents: list[Document], bodies: list[str], prefer: Preference
 
 def is_set(name: str, schema: Schema) -> bool:
     """Whether a field's value is a list whose items merge one by one."""
+    if name in ("former_ids", "quotes"):
+        return not schema.is_team_field(name)
     return name in ("tags", "cites", "named_paths", "layer_links") or name in schema.links
 
 
@@ -204,9 +223,11 @@ def _merge_option(
 ) -> str | tuple[str, ...]:
     old, mine, yours = versions
     if is_set(name, schema) and yours != old:
-        before, ours, theirs = (values.items(" ".join(side.split())) for side in (old, mine, yours))
+        split = quotes.unpack if name == "quotes" else values.items
+        before, ours, theirs = (split(" ".join(side.split())) for side in (old, mine, yours))
         removed = set(before) - (set(ours) & set(theirs))
-        return tuple(item for item in dict.fromkeys(ours + theirs) if item not in removed)
+        kept = tuple(item for item in dict.fromkeys((*ours, *theirs)) if item not in removed)
+        return quotes.pack(kept) if name == "quotes" else kept
     if name in _LATEST_WINS and old not in (mine, yours):
         return max(mine, yours)
     return _pick(old, mine, yours, prefer)
@@ -220,13 +241,14 @@ def _merge_lines(
     except _ConflictError:
         # As JSON strings, lines may hold anything: git takes a null byte for binary data.
         sides = ("".join(f"{json.dumps(line)}\n" for line in side) for side in (old, mine, yours))
-        data, has_conflict = _merge_bytes(*(side.encode() for side in sides), prefer=prefer)
+        base, ours, theirs = (side.encode() for side in sides)
+        data, has_conflict = merge_text(base, ours, theirs, *([f"--{prefer}"] if prefer else []))
         merged = data.decode().splitlines()
         return [json.loads(line) if line[0] == '"' else line for line in merged], has_conflict
 
 
-def _merge_bytes(old: bytes, mine: bytes, yours: bytes, *, prefer: Preference = "") -> Merged:
-    flags = [f"--{prefer}"] if prefer else []
+def merge_text(old: bytes, mine: bytes, yours: bytes, *flags: str) -> Merged:
+    """Merge by lines, as stock git does. The flags are those of ``git merge-file``."""
     with tempfile.TemporaryDirectory() as folder:
         for name, data in (("ours", mine), ("base", old), ("theirs", yours)):
             with open(os.path.join(folder, name), "wb") as file:

@@ -1,7 +1,7 @@
 """The workspace and the project at other points in history."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..model import dates
@@ -65,6 +65,13 @@ def fork_point(root: str, commit: str) -> str:
 
 def files_at(root: str, commit: str) -> dict[str, bytes]:
     """Return the workspace's RST files and settings as they were, by path from the workspace."""
+    listed = blobs_at(root, commit)
+    contents = command.blobs(root, list(listed.values()))
+    return {name: content or b"" for name, content in zip(listed, contents, strict=True)}
+
+
+def blobs_at(root: str, commit: str) -> dict[str, str]:
+    """Like :func:`files_at`, with the name of each file's blob for its content."""
     listed = {}
     for entry in command.text(root, "ls-tree", "-r", "-z", commit).split("\0")[:-1]:
         details, _, name = entry.partition("\t")
@@ -73,12 +80,11 @@ def files_at(root: str, commit: str) -> dict[str, bytes]:
         )
         if is_plain and (name.endswith((".rst", ".toml")) or name == "conf.py"):
             listed[name] = details.split()[2]
-    contents = command.blobs(root, list(listed.values()))
-    return {name: content or b"" for name, content in zip(listed, contents, strict=True)}
+    return listed
 
 
-def commits(root: str) -> Iterator[Commit]:
-    """Yield the commits that changed the workspace, oldest first.
+def commits(root: str, tips: Sequence[str] = ("HEAD",), path: str = ".") -> Iterator[Commit]:
+    """Yield the commits up to the tips that changed the workspace, or a path in it, oldest first.
 
     A merge lists its changes against its first parent.
     """
@@ -86,7 +92,7 @@ def commits(root: str) -> Iterator[Commit]:
         root,
         *("log", "--reverse", "--date-order", "--full-history", "--diff-merges=first-parent"),
         *("--raw", "--no-abbrev", "--no-renames", "--relative", "-z", "--no-show-signature"),
-        *("--root", "--format=%x01%H%x02%aN%x02%aI%x02%P%x02%s", "HEAD", "--", "."),
+        *("--root", "--format=%x01%H%x02%aN%x02%aI%x02%P%x02%s", *tips, "--", path),
     )
     for record in log.split("\x01")[1:]:
         header, _, raw = record.partition("\0")

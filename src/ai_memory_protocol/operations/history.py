@@ -1,25 +1,22 @@
 """A memory's changes, commit by commit."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
-from ..git import checkout, command, revisions
+from ..git import checkout, revisions
+from ..git.lineage import Lineage, Step
 from ..model import ids
-from ..model.errors import MemoryProtocolError, NotFoundError
+from ..model.errors import NotFoundError
 from ..model.memory import Memory, own_values
 from ..model.results import Listing, Problem
 from ..model.schema import Schema
-from ..search.catalog import Filter
 from ..store import reader, scan
-from ..textfile import decode
 from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
 from .layers import dir_option
 
 #: The value before and after, by field.
 Changes = dict[str, tuple[str, str]]
-#: What each memory says, by the key of its ID.
-_Values = dict[str, dict[str, str]]
 
 
 class Event(NamedTuple):
@@ -58,99 +55,111 @@ def _elsewhere(view: Transaction, memory_id: str) -> Listing[Event] | None:
 
 
 def history(transaction: Transaction, memory_id: str) -> list[Event]:
-    """Return who changed which field when, oldest first. A move between files is no change."""
+    """Return who changed which field when, oldest first, through renames and moves."""
     root, catalog = transaction.root, transaction.catalog
     checkout.require_history(root, "History")
-    now = catalog.load(catalog.rows_with_id(memory_id))
-    key = ids.key(now[0].id if now else memory_id)
-    events = _events(transaction, now[:1], only=key).get(key, [])
-    if not events:
-        memory = catalog.load(catalog.require(memory_id))[0]
-        return history(transaction, memory.id) if ids.key(memory.id) != key else []
+    now = next(iter(catalog.load(catalog.rows_named(memory_id))), None)
+    key = ids.key(now.id if now else memory_id.strip())
+    lineage = Lineage(root, transaction.schema, only=[key])
+    if now:
+        versions = [m for m in lineage.current() if (m.id, m.file) == (now.id, now.file)]
+    else:
+        added = (step.after for step in reversed(lineage.steps) if step.after)
+        versions = [memory for memory in added if ids.key(memory.id) == key]
+    if not versions:
+        catalog.require(memory_id)
+        return []  # A directive generates it.
     if note := revisions.shallow_note(root).strip():
         transaction.warn(Problem("history_notice", note.rstrip(".")))
-    return events
+    return _events(lineage).get(lineage.family(versions[0]), [])
 
 
 def histories(transaction: Transaction) -> dict[str, list[Event]]:
     """Return the history of every memory by ID, in one pass; none where git cannot tell."""
-    try:
-        checkout.require_history(transaction.root, "History")
-    except MemoryProtocolError:
+    if not checkout.has_commit(transaction.root):
         return {}
-    memories = transaction.catalog.select(Filter())
-    events = _events(transaction, memories)
-    return {memory.id: events.get(ids.key(memory.id), []) for memory in memories}
+    lineage = Lineage(transaction.root, transaction.schema)
+    events = _events(lineage)
+    found: dict[str, list[Event]] = {memory_id: [] for memory_id in transaction.catalog.ids()}
+    # Of two that share an ID, the one with the shorter path is the one that `get` shows.
+    for memory in reversed(sorted(lineage.current(), key=lambda memory: len(memory.file))):
+        found[memory.id] = events.get(lineage.family(memory), [])
+    return found
 
 
-def _events(transaction: Transaction, now: list[Memory], only: str = "") -> dict[str, list[Event]]:
-    """Return the events by the key of the ID: of all memories, or of ``only`` that key."""
-    root, schema = transaction.root, transaction.schema
-    commits = list(revisions.commits(root))
-    changed = (change for commit in commits for change in commit.files)
-    sources = (change for change in changed if scan.is_source(change.name, schema.excluded))
-    blobs = {blob for change in sources for blob in (change.before, change.after) if blob}
-    versions = _versions(root, sorted(blobs), only, schema)
+def renamed_to(transaction: Transaction, names: Collection[str]) -> dict[str, str]:
+    """Return today's ID for the key of each name that a memory had before it was renamed.
 
-    def values_in(listed: Iterable[str]) -> _Values:
-        return {key: values for blob in listed for key, values in versions.get(blob, {}).items()}
+    Format 3 records former IDs. In an older workspace, git's history has to tell.
+    """
+    catalog, root = transaction.catalog, transaction.root
+    found = {
+        ids.key(name): memory.id
+        for name in names
+        for memory in catalog.load(catalog.rows_formerly(name)[:1])
+    }
+    unknown = set(map(ids.key, names)) - found.keys()
+    if not unknown or transaction.schema.version >= 3 or not checkout.has_commit(root):
+        return found
+    # In the middle of a merge, the rename may be on the side that is coming in.
+    lineage = Lineage(root, transaction.schema, only=unknown, tips=("HEAD", "--branches"))
+    current = {lineage.family(memory): memory.id for memory in lineage.current()}
+    for _, before, _ in lineage.steps:
+        if before and ids.key(before.id) in unknown and lineage.family(before) in current:
+            found[ids.key(before.id)] = current[lineage.family(before)]
+    return found
 
-    events: dict[str, list[Event]] = {}
-    seen: set[tuple[str, str, str]] = set()
-    for commit in commits:
-        before = values_in(change.before for change in reversed(commit.files))
-        after = values_in(change.after for change in reversed(commit.files))
-        for key, action, changes in _differences(before, after):
-            # A merge is credited only with values that no commit before it had set.
-            own = {
-                name: pair
-                for name, pair in changes.items()
-                if len(commit.parents) < 2 or (key, name, pair[1]) not in seen
-            }
-            seen.update((key, name, pair[1]) for name, pair in own.items())
-            if own:
-                event = Event(action, own, commit.id, commit.author, commit.date, commit.subject)
-                events.setdefault(key, []).append(event)
-    committed = _by_key(memories_at(root, "HEAD", schema, only), only)
-    for key, action, changes in _differences(committed, _by_key(now, only)):
-        events.setdefault(key, []).append(Event(action, changes))
+
+def _events(lineage: Lineage) -> dict[Hashable, list[Event]]:
+    """Return the events of each family of versions."""
+    steps: dict[Hashable, list[Step]] = {}
+    for step in lineage.steps:
+        if memory := step.after or step.before:
+            steps.setdefault(lineage.family(memory), []).append(step)
+    alive = set(map(lineage.family, lineage.current()))
+    return {family: _told(own, is_alive=family in alive) for family, own in steps.items()}
+
+
+def _told(steps: list[Step], *, is_alive: bool) -> list[Event]:
+    """Turn one memory's steps into events. A copy of it that comes or goes is no event."""
+    events, latest = [], None
+    seen: set[tuple[str, str]] = set()
+    for number, (commit, before, after) in enumerate(steps):
+        if not after and is_alive and all(step.before for step in steps[number + 1 :]):
+            continue
+        is_merge = len(commit.parents) > 1
+        old = before or (None if is_merge else latest)
+        changes = _changes(old, after)
+        # A merge is credited only with values that no commit before it had set.
+        own = {name: pair for name, pair in changes.items() if (name, pair[1]) not in seen}
+        seen.update((name, pair[1]) for name, pair in changes.items())
+        latest = after
+        if told := own if is_merge else changes:
+            author, date, subject = commit.author, commit.date, commit.subject
+            events.append(Event(_action(old, after), told, commit.id, author, date, subject))
     return events
 
 
-def _by_key(memories: Sequence[Memory], only: str) -> _Values:
-    keyed = {ids.key(memory.id): memory for memory in reversed(memories)}
-    return {key: own_values(memory) for key, memory in keyed.items() if only in ("", key)}
+def _changes(before: Memory | None, after: Memory | None) -> Changes:
+    old, new = (own_values(memory) if memory else {} for memory in (before, after))
+    changes = changes_between(old, new)
+    if before and after and before.id != after.id:
+        changes.pop("former_ids", None)
+        return {"id": (before.id, after.id), **changes}
+    return changes
 
 
-def _differences(before: _Values, after: _Values) -> Iterator[tuple[str, str, Changes]]:
-    for key in before | after:
-        old, new = before.get(key, {}), after.get(key, {})
-        if old != new and (changes := changes_between(old, new)):
-            yield key, _action(old, new), changes
-
-
-def memories_at(root: str, commit: str, schema: Schema, mention: str = "") -> list[Memory]:
-    """Return the memories of a commit; with ``mention``, only from files that have that text."""
+def memories_at(root: str, commit: str, schema: Schema) -> list[Memory]:
+    """Return the memories of a commit."""
     return [
         memory
         for name, data in revisions.files_at(root, commit).items()
-        if scan.is_source(name, schema.excluded) and mention in ids.key(decode(data).text)
+        if scan.is_source(name, schema.excluded)
         for memory in reader.read(name, data, schema).memories
     ]
 
 
-def _versions(root: str, blobs: list[str], only: str, schema: Schema) -> dict[str, _Values]:
-    """Return the memories in each blob."""
-    versions = {}
-    for start in range(0, len(blobs), 500):
-        batch = blobs[start : start + 500]
-        for blob, data in zip(batch, command.blobs(root, batch), strict=True):
-            if data and only in ids.key(decode(data).text):
-                versions[blob] = _by_key(reader.read("", data, schema).memories, only)
-    return versions
-
-
-def _action(before: dict[str, str], after: dict[str, str]) -> str:
+def _action(before: Memory | None, after: Memory | None) -> str:
     if not before:
         return "added"
     return "changed" if after else "removed"

@@ -93,23 +93,27 @@ def _as_git_has_them(
     return restored
 
 
-def write_workflow(root: str) -> str:
-    """Write the GitHub workflow that gates a workspace, unless one is there. Return its path."""
+def installed_source() -> str:
+    """Return the git URL that pip can install this package from again; empty if it has none."""
     from importlib.metadata import distribution
 
+    origin = json.loads(distribution("ai-memory-protocol").read_text("direct_url.json") or "{}")
+    if "vcs_info" in origin and re.fullmatch(r"https://[\w./-]+", origin["url"]):
+        return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
+    return ""
+
+
+def write_workflow(root: str) -> str:
+    """Write the GitHub workflow that gates a workspace, unless one is there. Return its path."""
     checkout.require_repository(root, "A GitHub workflow")
     top = checkout.project_top(root)
     target = Path(location.inside(top, ".github/workflows/memory.yml"))
-    origin = json.loads(distribution("ai-memory-protocol").read_text("direct_url.json") or "{}")
-    source = ""
-    if "vcs_info" in origin and re.fullmatch(r"https://[\w./-]+", origin["url"]):
-        source = f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
     text = (TEMPLATES / "workflow.yml").read_text(encoding="utf-8")
     # A JSON string is YAML too. An escape is no shield from Actions, which reads the parsed value.
     folder = Path(root).relative_to(top).as_posix()
     if "${{" in folder:
         raise InvalidInputError("GitHub would evaluate '${{' in the folder's name. Rename it.")
-    text = text.replace("@SOURCE@", source).replace('"@FOLDER@"', json.dumps(folder))
+    text = text.replace("@SOURCE@", installed_source()).replace('"@FOLDER@"', json.dumps(folder))
     try:
         if not (target.exists() or tracking.left_out(str(target))):
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -6,10 +6,10 @@ Git merges lines. An edit by hand carries no stamp, so git can put it on another
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...git import checkout, command, merge
+from ...git import checkout, command, merge, renames
 from ...model import ids, values
 from ...model.errors import shown
-from ...model.memory import own_values
+from ...model.memory import Memory, own_values
 from ...model.results import Problem
 from ...model.schema import STAMP, Schema
 from ...store import reader, scan
@@ -23,10 +23,17 @@ _DEPTH = 500
 class _Version(NamedTuple):
     """A memory as one commit has it."""
 
-    id: str
-    values: dict[str, str]
+    memory: Memory
     #: Its stamp, if that fits its text: then a command or our own merge was the last to write it.
     stamp: str
+
+    @property
+    def id(self) -> str:
+        return self.memory.id
+
+    @property
+    def values(self) -> dict[str, str]:
+        return own_values(self.memory)
 
 
 def wrong_merges(transaction: Transaction) -> Iterator[Problem]:
@@ -69,10 +76,21 @@ def _versions(root: str, points: list[str], schema: Schema) -> list[dict[str, li
         blob: list(_entries(data or b"", schema))
         for blob, data in zip(blobs, command.blobs(root, blobs), strict=True)
     }
+    states = [
+        [version for name in differing if name in tree for version in parsed[tree[name]]]
+        for tree in trees
+    ]
+    # A renamed memory goes under the ID that it had first: in the base, or on the side that has it.
+    first_keys: dict[str, str] = {}
+    memories = [[version.memory for version in state] for state in states]
+    for earlier, later in ((0, 1), (0, 2), (1, 3), (2, 3)):
+        for old, new in renames.renamed(memories[earlier], memories[later], schema).items():
+            first_keys.setdefault(new, first_keys.get(old, old))
     found: list[dict[str, list[_Version]]] = [{} for _ in trees]
-    for tree, memories in zip(trees, found, strict=True):
-        for version in (v for name in differing if name in tree for v in parsed[tree[name]]):
-            memories.setdefault(ids.key(version.id), []).append(version)
+    for state, by_key in zip(states, found, strict=True):
+        for version in state:
+            key = ids.key(version.id)
+            by_key.setdefault(first_keys.get(key, key), []).append(version)
     return found
 
 
@@ -82,7 +100,7 @@ def _entries(data: bytes, schema: Schema) -> Iterator[_Version]:
         if not reader.is_deleted(entry):
             memory, stamp = document.memory(entry), entry.options.get(STAMP)
             is_valid = stamp and stamp.value == document.digest(entry)
-            yield _Version(memory.id, own_values(memory), stamp.value if stamp and is_valid else "")
+            yield _Version(memory, stamp.value if stamp and is_valid else "")
 
 
 def _compare(
@@ -94,7 +112,7 @@ def _compare(
         if any(len(each) > 1 for each in listed):
             continue  # Duplicate IDs are reported as such.
         base, ours, theirs, result = (each[0] if each else None for each in listed)
-        now = catalog.load(catalog.rows_with_id(key))
+        now = catalog.load(catalog.rows_with_id(result.id if result else key))
         if result is None:
             survivor = ours or theirs
             if survivor and not now and ((ours and theirs) or not base):

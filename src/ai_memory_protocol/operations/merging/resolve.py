@@ -3,16 +3,18 @@
 import re
 from typing import NamedTuple
 
-from ...git import checkout, command, merge
+from ...git import checkout, command, merge, renames, squashes
 from ...model.errors import InvalidInputError
+from ...model.memory import Memory
 from ...search.catalog import Filter
 from ...store import reader, scan
 from ...store.document import Document
 from ...textfile import decode
 from ...transaction.edit import Edit
 from ...transaction.storage import Storage
+from ..rename import follow_renames
+from . import doubles, hand_edits
 
-_MARKER = re.compile(r"(<{7}|\|{7}|={7}|>{7})( |$)")
 #: A file's base, our and their version; ``None`` where that side does not have it.
 _Stages = list[bytes | None]
 
@@ -36,12 +38,44 @@ def resolve_conflicts(storage: Storage, prefer: str) -> list[Resolution]:
     if on_one_side:
         waiting = {result.file for result in results if result.obstacle}
         results += _resolve_files(storage, on_one_side, prefer, unmerged=waiting)
-    problems = storage.read(lambda view: view.catalog.problems())
-    marked = {problem.file for problem in problems if problem.kind == reader.CONFLICT}
+    if not any(result.obstacle for result in results):
+        done = {result.file for result in results}
+        results += [each for each in _reconcile(storage, prefer) if each.obstacle or each.file not in done]
     return results + [
         Resolution(name, "git no longer has its three versions; remove the markers by hand")
-        for name in sorted(marked - unmerged.keys())
+        for name in sorted(_marked_files(storage) - unmerged.keys())
     ]
+
+
+def _reconcile(storage: Storage, prefer: str) -> list[Resolution]:
+    """Fix what git merged without a conflict: a memory that came twice, and links to old IDs."""
+
+    def join(edit: Edit) -> tuple[list[doubles.Double], set[str]]:
+        memories = [m for m in edit.catalog.select(Filter()) if m.file not in marked]
+        undecided = doubles.join(edit, doubles.find(edit, memories), prefer)
+        return undecided, set(edit.files.replacements())
+
+    def relink(edit: Edit) -> set[str]:
+        follow_renames(edit, edit.catalog.select(Filter()))
+        return set(edit.files.replacements())
+
+    marked = _marked_files(storage)
+    undecided, changed = storage.write(join)
+    changed |= storage.write(relink)
+    if changed:
+        _stage(storage.root, changed)
+    waiting = {double.returned.file for double in undecided}
+    return [_verdict(name, has_conflict=name in waiting) for name in sorted(changed | waiting)]
+
+
+def _marked_files(storage: Storage) -> set[str]:
+    problems = storage.read(lambda view: view.catalog.problems())
+    return {problem.file for problem in problems if problem.kind == reader.CONFLICT}
+
+
+def _stage(root: str, names: set[str]) -> None:
+    # Unlike git add, this takes a file that is outside a sparse checkout or is gone.
+    command.run(root, "update-index", "--add", "--remove", "--", *sorted(names))
 
 
 def _resolve_files(
@@ -58,7 +92,7 @@ def _resolve_files(
 
     results, resolved = storage.write(work)
     if resolved:
-        command.run(storage.root, "add", "--all", "--", *sorted(resolved))
+        _stage(storage.root, resolved)
     return results
 
 
@@ -79,10 +113,17 @@ def _resolve(edit: Edit, name: str, stages: _Stages, prefer: str) -> Resolution:
         return _resolve_deleted(edit, name, stages, prefer)
     if now is None or not reader.conflict_line(decode(now).text):
         return Resolution(name, "it has no markers any more; if it is right, git add it")
-    versions = (base or b"", ours, theirs)
-    merged = merge.merge(*versions, edit.schema, prefer)
-    if _is_edited(now, [*versions, merge.merge(*versions, edit.schema).data]):
+    base, schema = base or b"", edit.schema
+    shared = squashes.better_base(edit.root, name, base, theirs, schema)
+    merged = merge.merge(shared, ours, theirs, schema)
+    # The second is what the driver, or an earlier run of this command, has left.
+    if not (
+        hand_edits.is_untouched(edit.root, name, now, (base, ours, theirs))
+        or hand_edits.has_same_sides(now, merged.data)
+    ):
         return _edited_by_hand(name)
+    if prefer and merged.has_conflict:
+        merged = merge.merge(shared, ours, theirs, schema, prefer)
     text = decode(merged.data)
     # Git's versions may have other line endings than the working tree.
     edit.files.put(name, text.encode(text.text.replace(text.newline, decode(now).newline)))
@@ -98,15 +139,20 @@ def _resolve_deleted(edit: Edit, name: str, stages: _Stages, prefer: str) -> Res
     kept = ours if theirs is None else theirs
     if kept is None or base is None:
         return Resolution(name, "git could not tell what became of it; git add or git rm it")
-    if _is_edited(edit.files.read(name) or b"", [kept]):
+    now = edit.files.read(name)
+    if now is None:
+        return Resolution(name, "it was deleted since the conflict; if that is right, git rm it")
+    if not hand_edits.has_same_sides(now, kept):
         return _edited_by_hand(name)
     before, survivor = Document(name, base, edit.schema), Document(name, kept, edit.schema)
+    originals = _memories(before)
+    outside = [memory for memory in edit.catalog.select(Filter()) if memory.file != name]
+    stayed = _later_versions(originals, _memories(survivor), edit)
+    left = _later_versions(originals, outside, edit)
     moves = []
-    for entry in before.entries:
-        memory_id = reader.id_of(entry, edit.schema)
-        here = survivor.find(memory_id)
-        homes = edit.catalog.select(Filter(rows=edit.catalog.rows_with_id(memory_id)))
-        elsewhere = next((memory for memory in homes if memory.file != name), None)
+    for entry, original in zip(before.entries, originals, strict=True):
+        staying, elsewhere = stayed.get(original.line), left.get(original.line)
+        here = survivor.find(staying.id, staying.line) if staying else None
         if elsewhere and edit.files.open(elsewhere.file).obstacle:
             return Resolution(name, f"its memories are in {elsewhere.file}; resolve that first")
         home = edit.locate(elsewhere) if elsewhere else None
@@ -118,15 +164,27 @@ def _resolve_deleted(edit: Edit, name: str, stages: _Stages, prefer: str) -> Res
         block = merge.merge_entry(before.source(entry), *sides, edit.schema, prefer)
         if block is None:
             return _verdict(name, has_conflict=True)
-        moves.append((memory_id, home[0] if home else None, block))
-    for memory_id, document, block in moves:
-        if document and (there := document.find(memory_id)):
+        moves.append((staying, elsewhere, block))
+    for staying, elsewhere, block in moves:
+        if elsewhere:
+            document, there = edit.locate(elsewhere)
             document.replace(there.start, there.end, block)
-        if (document or not block) and (here := survivor.find(memory_id)):
+        is_leaving = staying and (elsewhere or not block)
+        if staying and is_leaving and (here := survivor.find(staying.id, staying.line)):
             survivor.remove(here)
     has_more = survivor.entries or _prose(survivor) != _prose(before)
     edit.files.put(name, survivor.to_bytes() if has_more else None)
     return Resolution(name)
+
+
+def _memories(document: Document) -> list[Memory]:
+    return [document.memory(entry) for entry in document.entries]
+
+
+def _later_versions(originals: list[Memory], later: list[Memory], edit: Edit) -> dict[int, Memory]:
+    """Return what became of each of a file's memories, by its line there."""
+    pairs = renames.match(originals, later, edit.schema)
+    return {old.line: new for old, new in pairs if old and new}
 
 
 def _prose(document: Document) -> list[str]:
@@ -136,15 +194,12 @@ def _prose(document: Document) -> list[str]:
     return [line for line in lines if line]
 
 
-def _is_edited(now: bytes, versions: list[bytes]) -> bool:
-    """Whether a file has a line that neither git nor we put there."""
-    known = {line for data in versions for line in decode(data).text.splitlines()}
-    lines = decode(now).text.splitlines()
-    return any(line.strip() and line not in known and not _MARKER.match(line) for line in lines)
-
-
 def _edited_by_hand(name: str) -> Resolution:
-    return Resolution(name, "it was edited since the conflict, so it is left for you to finish")
+    return Resolution(
+        name,
+        "it was edited since the conflict, so it is left for you to finish "
+        "(git checkout --merge on it discards those edits)",
+    )
 
 
 def _verdict(name: str, has_conflict: bool) -> Resolution:

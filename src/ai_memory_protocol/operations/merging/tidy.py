@@ -3,12 +3,17 @@
 from typing import NamedTuple
 
 from ...git import checkout, tracking
+from ...model import ids
 from ...model.errors import InvalidInputError, StorageError
 from ...model.schema import MemoryType
+from ...search.catalog import Filter
 from ...store import placement
 from ...store.document import Document
 from ...textfile import decode, split_lines
 from ...transaction.edit import Edit
+from ...transaction.storage import Storage
+from ..rename import follow_renames
+from . import doubles
 
 
 class Fold(NamedTuple):
@@ -16,6 +21,14 @@ class Fold(NamedTuple):
 
     shard: str
     memories: int
+
+
+def tidy_up(storage: Storage, *, dry_run: bool) -> list[Fold]:
+    """Fold the files of merged branches, and then point links at renamed memories."""
+    folds = storage.write(tidy, dry_run=dry_run)
+    if not dry_run:
+        storage.write(lambda edit: follow_renames(edit, edit.catalog.select(Filter())))
+    return folds
 
 
 def tidy(edit: Edit) -> list[Fold]:
@@ -51,8 +64,18 @@ def tidy(edit: Edit) -> list[Fold]:
 
 
 def _drop_copies(edit: Edit) -> None:
-    """Remove the copies that a branch merged twice has left, and refuse other duplicate IDs."""
+    """Leave one entry of each memory whose branch was merged twice. Refuse other duplicate IDs."""
+    found = doubles.find(edit, edit.catalog.select(Filter()))
+    if undecided := doubles.join(edit, found, prefer=""):
+        folded, returned, _ = undecided[0]
+        raise InvalidInputError(
+            f"{folded.id} was merged twice, and {folded.place} and {returned.place} changed the "
+            f"same value. First run: {doubles.CHOOSE}"
+        )
+    joined = {ids.key(double.returned.id) for double in found}
     for problem in reversed(edit.catalog.problems()):
+        if ids.key(problem.id) in joined:
+            continue
         if problem.kind == "duplicate_id" and not edit.catalog.is_copy(problem):
             # Which duplicate a link means is known only while each is in its branch's file.
             raise InvalidInputError(f"{problem}. Then tidy again.")

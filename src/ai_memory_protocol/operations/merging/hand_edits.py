@@ -1,0 +1,43 @@
+"""Telling a conflicted file as a merge left it from one that a person has begun to resolve."""
+
+import re
+from collections.abc import Iterator
+
+from ...git import command, merge
+from ...textfile import decode, split_lines
+
+_MARKER = re.compile(r"(<{7}|>{7}|\|{7})( |$)|={7}$")
+
+
+def is_untouched(root: str, name: str, now: bytes, stages: tuple[bytes, bytes, bytes]) -> bool:
+    """Whether both sides of every conflict, and all between them, are as git wrote them."""
+    return any(has_same_sides(now, written) for written in _as_git_writes(root, name, stages))
+
+
+def has_same_sides(first: bytes, second: bytes) -> bool:
+    """Whether two files agree but for their markers' labels and style, and for white space."""
+    return _sides(first) == _sides(second)
+
+
+def _as_git_writes(root: str, name: str, stages: tuple[bytes, bytes, bytes]) -> Iterator[bytes]:
+    # Newer versions of git keep what they wrote. Otherwise it is merged again, in each style.
+    (recorded,) = command.blobs(root, [f"AUTO_MERGE:./{name}"])
+    if recorded:
+        yield recorded
+    for style in ("--no-diff3", "--diff3"):
+        yield merge.merge_text(*stages, style).data
+
+
+def _sides(data: bytes) -> tuple[list[str], list[str]]:
+    """Return the lines with every conflict settled our way, and their way."""
+    ours, theirs, part = [], [], ""
+    for line in (line.rstrip() for line in split_lines(decode(data).text)):
+        # Outside a conflict, seven equals signs are the underline of a heading.
+        if _MARKER.match(line) and (part or line[0] == "<"):
+            part = "" if line[0] == ">" else line[0]
+            continue
+        if line and part in ("", "<"):
+            ours.append(line)
+        if line and part in ("", "="):
+            theirs.append(line)
+    return ours, theirs
