@@ -82,7 +82,7 @@ def histories(transaction: Transaction) -> dict[str, list[Event]]:
     events = _events(lineage)
     found: dict[str, list[Event]] = {memory_id: [] for memory_id in transaction.catalog.ids()}
     # Of two that share an ID, the one with the shorter path is the one that `get` shows.
-    for memory in reversed(sorted(lineage.current(), key=lambda memory: len(memory.file))):
+    for memory in sorted(lineage.current(), key=lambda m: (len(m.file), m.line), reverse=True):
         found[memory.id] = events.get(lineage.family(memory), [])
     return found
 
