@@ -1,25 +1,35 @@
 """Seeded sequences of writes, kills and git operations, against a model of what was acknowledged.
 
-The model is a set of facts for each branch: that a memory exists, or that it has a tag. A branch
-must show every fact acknowledged on it, and none that was written only elsewhere.
+The model is a set of facts for each branch: that a memory has a tag, answers to an ID, or links to
+another. A memory is known there by its title. A branch must show every fact acknowledged on it,
+none that was written only elsewhere, each memory once, and nothing personal.
 """
 
 import argparse
+import os
 import random
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from ai_memory_protocol import MemoryProtocolError, Workspace
+from ai_memory_protocol import Memory, MemoryProtocolError, Workspace
 
+from . import by_hand
 from .repository import commit, git
 
 Facts = set[tuple[str, str]]
 _DOOMED = Path(__file__).with_name("doomed.py")
 _TAG = "topic:trial"
+#: Stands in the ID and the text of every personal memory.
+_PRIVATE = "quokka"
+_STEPS = (
+    "add update rename link tidy commit checkout reset stash kill kill "
+    "integrate integrate squash_twice narrow_checkout personal"
+).split()
 
 
 class ViolationError(Exception):
@@ -42,10 +52,27 @@ class Trial:
         for _ in range(2):
             self.add()
         self.commit()
+        if self.chance.random() < 0.25:
+            self.log.append("sparse")
+            git(folder, "sparse-checkout", "set", "--cone", ".memories")
 
     def seen(self) -> Facts:
         """Read the workspace, as the next command would."""
-        return {(m.id, tag) for m in self.workspace.list(all=True) for tag in m.tags}
+        memories = self.workspace.list(all=True)
+        titles = Counter(memory.title for memory in memories)
+        if doubled := [title for title, count in titles.items() if count > 1]:
+            raise ViolationError(f"doubled {doubled}")
+        names = {
+            name: memory.title
+            for memory in memories
+            for name in (memory.id, *memory.field("former_ids").replace(",", " ").split())
+        }
+        facts = {(title, f"ID {name}") for name, title in names.items()}
+        for memory in memories:
+            facts |= {(memory.title, tag) for tag in memory.tags}
+            targets = memory.links.get("relates", ())
+            facts |= {(memory.title, f"link {names.get(target, target)}") for target in targets}
+        return facts
 
     def verify(self, optional: Facts | None = None) -> None:
         """Compare with the model. Whichever optional facts are there become part of it."""
@@ -64,13 +91,15 @@ class Trial:
             return False
         return True
 
-    def new_fact(self, *, is_memory: bool) -> tuple[str, str]:
-        """Return a fact that nothing has yet."""
+    def number(self) -> int:
+        """Return a number that no memory, tag or ID has yet."""
         self.count += 1
-        if is_memory:
-            return f"FACT_m{self.count}", _TAG
-        known = sorted({memory_id for memory_id, _ in self.committed[self.branch] | self.dirty})
-        return self.chance.choice(known[:2] + known), f"topic:t{self.count}"
+        return self.count
+
+    def some_memory(self) -> Memory:
+        """Return a memory. The first two are the likeliest, so that edits often meet."""
+        memories = sorted(self.workspace.list(all=True), key=lambda memory: memory.title)
+        return self.chance.choice(memories[:2] + memories)
 
     def other_branch(self) -> str:
         """Return another branch, which is made if there is none."""
@@ -79,18 +108,71 @@ class Trial:
             self.committed[name] = set(self.committed[self.branch])
         return self.chance.choice(sorted(self.committed.keys() - {self.branch}))
 
-    def add(self) -> None:
-        fact = self.new_fact(is_memory=True)
-        self.workspace.add("fact", "Title", id=fact[0], tags=_TAG, body="Text.")
-        self.dirty.add(fact)
+    def add(self) -> str:
+        title = f"m{self.number()}"
+        self.workspace.add("fact", title, tags=_TAG, body="Text.")
+        self.dirty |= {(title, _TAG), (title, f"ID FACT_{title}")}
+        return f"FACT_{title}"
 
-    def update(self) -> None:
-        fact = self.new_fact(is_memory=False)
-        with suppress(
-            MemoryProtocolError
-        ):  # A refusal, as of a duplicate ID, acknowledges nothing.
-            self.workspace.update(fact[0], add_tags=fact[1])
-            self.dirty.add(fact)
+    def update(self, name: str = "") -> None:
+        memory = self.workspace.get(name) if name else self.some_memory()
+        tag = f"topic:t{self.number()}"
+        self.workspace.update(memory.id, add_tags=tag)
+        self.dirty.add((memory.title, tag))
+
+    def rename(self, name: str = "") -> None:
+        memory = self.workspace.get(name) if name else self.some_memory()
+        new_id = f"FACT_r{self.number()}"
+        self.workspace.rename(memory.id, new_id)
+        self.dirty.add((memory.title, f"ID {new_id}"))
+
+    def link(self) -> None:
+        source, target = self.some_memory(), self.some_memory()
+        if source.id != target.id:
+            self.workspace.update(source.id, add_links={"relates": target.id})
+            self.dirty.add((source.title, f"link {target.title}"))
+
+    def personal(self) -> None:
+        """Keep a personal memory, and try each way to link to it from a shared one."""
+        title, shared = f"{_PRIVATE} {self.number()}", self.some_memory().id
+        links = {"relates": shared}
+        mine = self.workspace.add("pref", title, tags=_TAG, links=links, personal=True).memory.id
+        record = {"type": "fact", "title": "Leak", "tags": _TAG, "layer_links": f"relates:{mine}"}
+        self.expect_refusals(
+            lambda: self.workspace.update(shared, add_links={"relates": mine}),
+            lambda: self.workspace.import_records([record]),
+        )
+
+    def narrow_checkout(self) -> None:
+        """Leave the workspace, or one of its files, out of the checkout, and try to write."""
+        self.commit()
+        folder, name = self.folder / ".memories", self.some_memory().file
+        patterns = (["--cone", "src"], ["--no-cone", "/*", f"!/.memories/{name}"])
+        git(self.folder, "sparse-checkout", "set", *self.chance.choice(patterns))
+        self.expect_refusals(
+            lambda: Workspace.init(folder),
+            lambda: Workspace(folder).add("fact", "Blind", tags=_TAG),
+            lambda: Workspace(folder).upgrade(),
+        )
+        git(self.folder, "sparse-checkout", "set", "--cone", ".memories")
+
+    def expect_refusals(self, *writes: Callable[[], object]) -> None:
+        for number, write in enumerate(writes, 1):
+            with suppress(MemoryProtocolError):
+                write()
+                raise ViolationError(f"write {number} was not refused")
+
+    def require_nothing_personal(self, *, on_site: bool) -> None:
+        """Search all that was ever committed, and perhaps the site."""
+        self.commit()
+        texts = [git(self.folder, "log", "--all", "--patch", "-m")]
+        if on_site:
+            self.log.append("site")
+            self.workspace.rebuild(html=True)
+            pages = (self.folder / ".memories/_build/html").rglob("*")
+            texts += [page.read_text("utf-8", "replace") for page in pages if page.is_file()]
+        if any(_PRIVATE in text for text in texts):
+            raise ViolationError("personal text is shared")
 
     def tidy(self) -> None:
         with suppress(MemoryProtocolError):
@@ -103,8 +185,13 @@ class Trial:
 
     def checkout(self) -> None:
         self.commit()
-        self.branch = self.other_branch()
-        git(self.folder, "switch", self.branch)
+        self.switch(self.other_branch())
+
+    def switch(self, branch: str) -> None:
+        if self.dirty:
+            self.commit()
+        self.branch = branch
+        git(self.folder, "switch", branch)
 
     def reset(self) -> None:
         git(self.folder, "reset", "--hard")
@@ -122,11 +209,14 @@ class Trial:
         """Kill a write between its renames, and let git move before anything reads."""
         self.commit()
         kind = self.chance.choice(("add", "update", "tidy", "tidy"))
-        fact = self.new_fact(is_memory=kind == "add")
-        command = {
-            "add": ["add", "fact", "Title", "--id", fact[0], "--tags", _TAG, "--body", "Text."],
-            "update": ["update", fact[0], "--add-tags", fact[1]],
-            "tidy": ["tidy"],
+        title, memory, tag = f"m{self.number()}", self.some_memory(), f"topic:t{self.number()}"
+        command, optional = {
+            "add": (
+                ["add", "fact", title, "--tags", _TAG, "--body", "Text."],
+                {(title, _TAG), (title, f"ID FACT_{title}")},
+            ),
+            "update": (["update", memory.id, "--add-tags", tag], {(memory.title, tag)}),
+            "tidy": (["tidy"], set()),
         }[kind]
         step = str(self.chance.choice((2, 3, 3, 4)))
         done = subprocess.run(
@@ -135,7 +225,6 @@ class Trial:
             capture_output=True,
             check=False,
         )
-        optional = {fact} if kind != "tidy" else set()
         if done.returncode >= 0 or not (self.folder / ".memories/.state/plan.json").exists():
             # Not cut short: git carries a finished write along like any other change.
             self.verify(optional)
@@ -151,14 +240,51 @@ class Trial:
             self.attempt("stash", "drop")
         elif move == "commit":
             commit(self.folder)
+        # Git may have put back a file that a killed tidy had folded, which leaves an exact copy.
+        self.tidy_if_copies()
         self.verify(optional)
         self.commit()
+
+    def tidy_if_copies(self) -> None:
+        if any("removes the copy" in each.remedy for each in self.workspace.list().warnings):
+            self.log.append("copies")
+            self.tidy()
+
+    def squash_twice(self) -> None:
+        """Squash a branch into main, go on working on both, and squash it again."""
+        self.commit()
+        self.switch("main")
+        self.switch(work := self.other_branch())
+        name = self.add()
+        for _ in range(2):
+            self.switch("main")
+            self.attempt("merge", "--squash", work)
+            if left := self.resolve():
+                raise ViolationError(f"a squash was left with: {left}")
+            self.committed["main"] |= self.committed[work]
+            self.verify()
+            self.commit()
+            self.chance.choice((self.update, self.rename))(name)
+            self.commit()
+            if self.chance.random() < 0.5:
+                self.tidy()
+                self.commit()
+            self.switch(work)
+            self.chance.choice((self.update, self.update, self.rename))(name)
+
+    def resolve(self) -> list[str]:
+        """Resolve as the manual says. Only two renames need a choice, and neither ID is lost."""
+        if not any(each.obstacle for each in self.workspace.resolve_conflicts()):
+            return []
+        self.log.append("choice")
+        results = self.workspace.resolve_conflicts(theirs=True)
+        return [each.obstacle for each in results if each.obstacle]
 
     def integrate(self) -> None:
         """Merge, rebase or cherry-pick. At each stop, add a memory and then continue or abort."""
         for _ in range(2):  # Both sides change something first, so that conflicts are common.
             self.checkout()
-            for step in self.chance.sample((self.update, self.add), 2):
+            for step in self.chance.sample((self.update, self.update, self.add, self.rename), 2):
                 step()
                 self.commit()
         other = self.other_branch()
@@ -170,9 +296,14 @@ class Trial:
                 self.attempt(operation, "--abort")  # An empty pick, or a merge commit.
                 return
             self.add()
-            left = [each for each in self.workspace.resolve_conflicts() if each.obstacle]
+            if self.chance.random() < 0.3 and (path := by_hand.settle_first_conflict(self.folder)):
+                self.log.append("by_hand")
+                if not by_hand.is_left_alone(self.workspace, self.folder, path):
+                    raise ViolationError("a choice made by hand was overwritten")
+                git(self.folder, "checkout", "--merge", path)
+            left = self.resolve()
             if left or self.chance.random() < 0.4:
-                self.log.append("abort" + (f": {left[0].obstacle}" if left else ""))
+                self.log.append("abort" + (f": {left[0]}" if left else ""))
                 git(self.folder, operation, "--abort")
                 return
             self.log.append("continue")
@@ -182,23 +313,25 @@ class Trial:
                 if git(self.folder, "status", "--porcelain", "--untracked-files=no"):
                     raise ViolationError(f"git {operation} --continue failed")
                 is_done = self.attempt(operation, "--skip")
+        if left := self.resolve():
+            raise ViolationError(f"a finished {operation} was left with: {left}")
         if operation == "cherry-pick":
             self.verify(optional=self.committed[other])
-            self.commit()
         else:
             self.committed[self.branch] |= self.committed[other]
+        self.commit()
 
 
-def run_trial(folder: Path, seed: int, steps: int = 8) -> tuple[str, list[str]]:
+def run_trial(folder: Path, seed: int, *, with_site: bool = False) -> tuple[str, list[str]]:
     """Run one sequence in an empty folder. Return what went wrong, if anything, and the log."""
     trial = Trial(folder, seed)
-    names = "add update tidy commit checkout reset stash kill kill integrate integrate".split()
     with trial.workspace:
         try:
-            for name in trial.chance.choices(names, k=steps):
+            for name in trial.chance.choices(_STEPS, k=8):
                 trial.log.append(name)
                 getattr(trial, name)()
                 trial.verify()
+            trial.require_nothing_personal(on_site=with_site and "personal" in trial.log)
         except (ViolationError, MemoryProtocolError, subprocess.CalledProcessError) as error:
             return f"{error} {getattr(error, 'stderr', '')}", trial.log
     return "", trial.log
@@ -213,11 +346,13 @@ def main() -> None:
     events: Counter[str] = Counter(violations=0)
     for seed in range(options.first_seed, options.first_seed + options.trials):
         with tempfile.TemporaryDirectory() as folder:
-            violation, log = run_trial(Path(folder), seed)
+            os.environ["MEMORY_HOME"] = os.path.join(folder, "home")
+            (project := Path(folder, "project")).mkdir()
+            violation, log = run_trial(project, seed, with_site=seed % 25 == 24)
         events.update(entry.split()[0].rstrip(":") for entry in log)
         if violation:
             events["violations"] += 1
-            print(f"seed {seed}: {violation} after {log}")
+            print(f"seed {seed}: {violation} after {log}", flush=True)
     print(dict(events))
     sys.exit(events["violations"] > 0)
 

@@ -15,15 +15,16 @@ from pathlib import Path
 
 from ai_memory_protocol import InvalidInputError, Workspace
 
+from . import by_hand
 from .repository import commit, git
 
-#: Each memory's values, by ID. A tag or a link is a value of its own.
+#: Each memory's values, by the ID that it had first. A tag or a link is a value of its own.
 State = dict[str, dict[str, str]]
 STRATEGIES = ("ort", "recursive")
 _BODIES = ("Same body.", "Same body.", "One.\n\nTwo.\n\nThree.", "def f(*args):\n\treturn 1")
 _EDITS = (
     *("owner", "source", "confidence", "scope", "clear", "title", "body"),
-    *("tag", "link", "verify", "deprecate", "prune", "rename"),
+    *("tag", "link", "verify", "deprecate", "prune", "rename", "rename"),
 )
 
 
@@ -31,12 +32,21 @@ def state(workspace: Workspace) -> State:
     """Return what the workspace says, less the date that every edit sets."""
     found: State = {}
     for memory in workspace.list(all=True):
-        values = {"title": memory.title, "body": memory.body, "status": memory.status}
-        values |= {name: value for name, value in memory.fields.items() if name != "updated_at"}
+        values = {"id": memory.id, "title": memory.title, "body": memory.body}
+        values |= {"status": memory.status, **memory.fields}
+        for bookkeeping in ("updated_at", "former_ids"):
+            values.pop(bookkeeping, None)
         values |= {f"tag {tag}": "yes" for tag in memory.tags}
-        values |= {f"{kind} {to}": "yes" for kind, ids in memory.links.items() for to in ids}
-        found[memory.id if memory.id not in found else f"{memory.id} again"] = values
+        for kind, targets in memory.links.items():
+            values |= {f"{kind} {_first_id(target)}": "yes" for target in targets}
+        name = _first_id(memory.id)
+        found[name if name not in found else f"{name} again"] = values
     return found
+
+
+def _first_id(memory_id: str) -> str:
+    """A rename in these trials appends to the ID, after a hyphen."""
+    return memory_id.partition("-")[0]
 
 
 def _add(workspace: Workspace, chance: random.Random, count: int) -> None:
@@ -66,7 +76,7 @@ def _edit(workspace: Workspace, memory_id: str, kind: str, word: str, other: str
         if kind == "prune":
             workspace.prune(memory_id)
     elif kind == "rename":
-        workspace.rename(memory_id, f"{memory_id}_{word}")
+        workspace.rename(memory_id, f"{memory_id}-{word}")
     else:
         workspace.update(memory_id, **changes.get(kind, {"fields": {kind: word}}))
 
@@ -74,10 +84,11 @@ def _edit(workspace: Workspace, memory_id: str, kind: str, word: str, other: str
 def _work(workspace: Workspace, chance: random.Random, wanted: list[tuple[str, ...]]) -> None:
     """Make the edits, with additions before and after them."""
     _add(workspace, chance, chance.choice((0, 0, 1, 3)))
-    for edit in wanted:
-        if edit[0] in workspace.ids() and edit[-1] in workspace.ids():
+    for name, kind, word, other in wanted:
+        present = {_first_id(memory_id): memory_id for memory_id in workspace.ids()}
+        if name in present and other in present:
             with suppress(InvalidInputError):  # Such as a link to itself.
-                _edit(workspace, *edit)
+                _edit(workspace, present[name], kind, word, present[other])
     _add(workspace, chance, chance.choice((0, 1, 1)))
 
 
@@ -96,10 +107,6 @@ def differences(base: State, ours: State, theirs: State, result: State) -> list[
     return faults
 
 
-def _changed(base: State, side: State) -> set[str]:
-    return {memory_id for memory_id, values in base.items() if side.get(memory_id) != values}
-
-
 def _has_true_conflict(base: State, ours: State, theirs: State) -> bool:
     for memory_id, was in base.items():
         mine, yours = ours.get(memory_id), theirs.get(memory_id)
@@ -111,65 +118,109 @@ def _has_true_conflict(base: State, ours: State, theirs: State) -> bool:
     return False
 
 
-def run_trial(folder: Path, seed: int) -> tuple[str, list[str]]:
-    """Merge once in an empty folder. Return the outcome, and what was wrong."""
+def _squash_first(workspace: Workspace, folder: Path, chance: random.Random) -> None:
+    """Squash a branch that adds memories into main, and perhaps tidy. The branch lives on."""
+    git(folder, "switch", "-c", "work")
+    _add(workspace, chance, chance.choice((1, 2, 3)))
+    commit(folder)
+    git(folder, "switch", "main")
+    git(folder, "merge", "--squash", "work")
+    commit(folder)
+    if chance.random() < 0.5:
+        workspace.tidy()
+        commit(folder)
+
+
+def _plans(
+    chance: random.Random, ids: list[str], *, may_prune: bool
+) -> list[list[tuple[str, ...]]]:
+    """Return the edits of our side and of theirs."""
+    # The last memories are where additions can be mistaken for them.
+    edited = chance.choice((ids, ids[-2:]))
+    kinds = [kind for kind in _EDITS if may_prune or kind != "prune"]
+    ours, theirs = (
+        [
+            (chance.choice(edited), chance.choice(kinds), word, chance.choice(ids))
+            for _ in range(chance.randint(1, 3))
+        ]
+        for word in "ab"
+    )
+    return [ours, ours if chance.random() < 0.1 else theirs]
+
+
+def _obstacles(workspace: Workspace, *, theirs: bool = False) -> list[str]:
+    return [each.obstacle for each in workspace.resolve_conflicts(theirs=theirs) if each.obstacle]
+
+
+def run_trial(folder: Path, seed: int) -> tuple[list[str], list[str]]:
+    """Merge once in an empty folder. Return the outcome with its circumstances, and any faults."""
     chance = random.Random(seed)
+    is_squash, is_sparse, is_by_hand = (chance.random() < share for share in (0.25, 0.2, 0.2))
+    labels = [*(["second squash"] if is_squash else []), *(["sparse"] if is_sparse else [])]
     with Workspace.init(folder / ".memories") as workspace:
         git(folder, "init", "-b", "main")
         _add(workspace, chance, chance.choice((1, 1, 2, 3, 5, 10, 25, 49, 50)))
         commit(folder)
+        if is_squash:
+            _squash_first(workspace, folder, chance)
         base, start = state(workspace), git(folder, "rev-parse", "HEAD").strip()
-        # The last memories are where additions can be mistaken for them.
-        ids = chance.choice((list(base), list(base)[-2:]))
-        plans = [
-            [
-                (chance.choice(ids), chance.choice(_EDITS), word, chance.choice(list(base)))
-                for _ in range(chance.randint(1, 3))
-            ]
-            for word in "ab"
-        ]
-        if chance.random() < 0.1:
-            plans[1] = plans[0]
+        # A second squash brings back what was pruned after the first, as it does any deleted file.
+        our_plan, their_plan = _plans(chance, list(base), may_prune=not is_squash)
+        if any(kind == "rename" for _, kind, _, _ in our_plan + their_plan):
+            labels.append("rename")
         # A branch adds to a file of its own; another clone's main adds to the same file as ours.
-        is_branch = chance.random() < 2 / 3
-        git(folder, "switch", "-C", "work" if is_branch else "main")
-        _work(workspace, chance, plans[1])
+        if is_squash:
+            git(folder, "switch", "work")
+        elif chance.random() < 2 / 3:
+            git(folder, "switch", "-c", "work")
+        _work(workspace, chance, their_plan)
         commit(folder)
         theirs, other = state(workspace), git(folder, "rev-parse", "HEAD").strip()
         git(folder, "switch", "-C", "main", start)
-        _work(workspace, chance, plans[0])
+        _work(workspace, chance, our_plan)
         commit(folder)
         ours = state(workspace)
-        is_contested = _has_true_conflict(base, ours, theirs)
+        if is_sparse:
+            git(folder, "sparse-checkout", "set", "--cone", "src")
+        outcome, how = "merged", "--squash" if is_squash else "--no-edit"
         try:
-            git(folder, "merge", "--no-edit", "-s", STRATEGIES[seed % 2], other)
-            outcome = "merged"
+            git(folder, "merge", how, "-s", STRATEGIES[seed % 2], other)
         except subprocess.CalledProcessError:
-            left = [result for result in workspace.resolve_conflicts() if result.obstacle]
-            outcome = "conflict that needs a choice" if left else "conflict, resolved by field"
-            if left and any(each.obstacle for each in workspace.resolve_conflicts(theirs=True)):
-                return outcome, ["--theirs left a conflict"]
-            git(folder, "commit", "--no-edit")
-            if is_branch and not _changed(base, ours) & _changed(base, theirs):
-                outcome = "conflict between neighbouring memories, resolved by field"
+            outcome = "conflict, resolved by field"
+        if is_sparse:
+            git(folder, "sparse-checkout", "add", ".memories")
+        if is_by_hand and (path := by_hand.settle_first_conflict(folder)):
+            is_kept = by_hand.is_left_alone(workspace, folder, path)
+            return ["settled by hand", *labels], [] if is_kept else ["the choice was overwritten"]
+        if _obstacles(workspace):
+            outcome = "conflict that needs a choice"
+            if left := _obstacles(workspace, theirs=True):
+                return [outcome, *labels], [f"--theirs left a conflict: {left}"]
+        commit(folder)
         faults = differences(base, ours, theirs, state(workspace))
-        if is_contested and outcome == "merged":
+        if _has_true_conflict(base, ours, theirs) and outcome != "conflict that needs a choice":
             faults.append("a true conflict merged silently")
-        faults += [str(problem) for problem in workspace.check() if problem.kind == "wrong_merge"]
-        return outcome, faults
+        for problem in workspace.check():
+            # A link to a memory that the other side pruned is rightly reported as broken.
+            is_stale_link = problem.kind == "broken_link" and "--link" in problem.remedy
+            if is_stale_link or problem.kind in ("wrong_merge", "duplicate_id", "merged_twice"):
+                faults.append(str(problem))
+        return [outcome, *labels], faults
 
 
 def main() -> None:
     """Run the trials, and count the outcomes."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2_000)
+    parser.add_argument("--first-seed", type=int, default=0)
+    options = parser.parse_args()
     outcomes: Counter[str] = Counter(wrong=0)
-    for seed in range(parser.parse_args().trials):
+    for seed in range(options.first_seed, options.first_seed + options.trials):
         with tempfile.TemporaryDirectory() as folder:
-            outcome, faults = run_trial(Path(folder), seed)
-        outcomes["wrong" if faults else outcome] += 1
+            (outcome, *labels), faults = run_trial(Path(folder), seed)
+        outcomes.update(["wrong" if faults else outcome, *labels])
         for fault in faults:
-            print(f"seed {seed}, {outcome}: {fault}")
+            print(f"seed {seed}, {outcome}, {labels}: {fault}", flush=True)
     print(dict(outcomes))
     sys.exit(outcomes["wrong"] > 0)
 
