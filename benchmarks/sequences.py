@@ -49,6 +49,7 @@ class Trial:
         #: What was acknowledged and is not yet committed.
         self.dirty: Facts = set()
         git(folder, "init", "-b", "main")
+        git(folder, "config", "maintenance.auto", "false")  # Saves a process on each commit.
         for _ in range(2):
             self.add()
         self.commit()
@@ -218,7 +219,7 @@ class Trial:
             "update": (["update", memory.id, "--add-tags", tag], {(memory.title, tag)}),
             "tidy": (["tidy"], set()),
         }[kind]
-        step = str(self.chance.choice((2, 3, 3, 4)))
+        step = str(self.chance.choice((2, 2, 3, 3, 4)))
         done = subprocess.run(
             [sys.executable, _DOOMED, "kill-at-rename", step, *command],
             cwd=self.folder,

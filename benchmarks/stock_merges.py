@@ -159,6 +159,7 @@ def run_trial(folder: Path, seed: int) -> tuple[list[str], list[str]]:
     labels = [*(["second squash"] if is_squash else []), *(["sparse"] if is_sparse else [])]
     with Workspace.init(folder / ".memories") as workspace:
         git(folder, "init", "-b", "main")
+        git(folder, "config", "maintenance.auto", "false")  # Saves a process on each commit.
         _add(workspace, chance, chance.choice((1, 1, 2, 3, 5, 10, 25, 49, 50)))
         commit(folder)
         if is_squash:

@@ -39,8 +39,10 @@ def install() -> None:
     Examples:
     memory git install
     """
-    workspace().install_merge_driver()
+    opened = workspace()
+    opened.install_merge_driver()
     say("The merge driver is set up. Commit .gitattributes; each clone runs this command once.")
+    show_warnings(opened.ignored_by_git(".gitattributes"))
 
 
 def merge(

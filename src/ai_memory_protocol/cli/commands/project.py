@@ -10,7 +10,7 @@ from ...render.text import one_line
 from .. import options as opt
 from ..display import table
 from ..parser import Argument, Option
-from ..session import named_directory, say, status, wants_json, workspace
+from ..session import named_directory, say, show_warnings, status, wants_json, workspace
 from .check import from_here
 from .suggest import first_findings
 
@@ -40,7 +40,10 @@ def init(
         with status("Installing"):
             install_build_requirements()
     if ci:
-        say(f"The workflow is {opened.write_workflow()}")
+        workflow = opened.write_workflow()
+        say(f"The workflow is {workflow}")
+        show_warnings(opened.ignored_by_git(workflow))
+    show_warnings(opened.ignored_by_git())
     if not existed:
         say('Next: memory add fact "A thing worth knowing" --tags topic:example --body "Why"')
         if found := first_findings(opened):
@@ -73,7 +76,8 @@ def upgrade(dry_run: opt.DryRun = False) -> None:
     Examples:
     memory upgrade --dry-run
     """
-    done = workspace().upgrade(dry_run=dry_run)
+    opened = workspace()
+    done = opened.upgrade(dry_run=dry_run)
     for name, (before, after) in done.changes.items():
         say(files.change_line(name, before, after, dry_run=dry_run))
         if dry_run and before and after:
@@ -84,6 +88,7 @@ def upgrade(dry_run: opt.DryRun = False) -> None:
         say("The workspace is up to date.")
     elif not dry_run:
         say("Upgraded. Confirm with: memory rebuild --strict")
+        show_warnings(opened.ignored_by_git())
 
 
 def doctor(
