@@ -187,10 +187,13 @@ def personal_targets(project: Storage) -> Iterator[Target]:
 
 def forget_removed_text(project: Storage) -> None:
     """Delete the working files that may still hold the text of a removed personal memory."""
+    from ..store import late_appends
+
     project.close()
     layer_indexes.forget_personal_text()
     for target in personal_targets(project):
         target.storage.index.discard()
+        late_appends.forget(target.storage.root)
 
 
 def dir_option(view: Transaction, memory: Memory) -> str:
