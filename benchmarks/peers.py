@@ -31,7 +31,7 @@ _TOKENIZER_FILES = (
 def text_of(record: Record) -> str:
     """Return all that a peer is given of a memory."""
     topics = " ".join(tag.partition(":")[2] for tag in record.get("tags", ()))
-    return f"{record['title']} {record['body']} {topics}".strip()
+    return f"{record['title']} {record['body']} {topics} {record.get('when', '')}".strip()
 
 
 class PlainBm25:

@@ -1,7 +1,6 @@
 """How well recall ranks, beside its peers, and how honestly it marks weak matches."""
 
 import argparse
-import os
 import random
 import tempfile
 from collections import defaultdict
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 import anyio
 
-from ai_memory_protocol import Workspace, fetch_model
+from ai_memory_protocol import Workspace
 from ai_memory_protocol.search.semantic import installed, resident
 
 from . import peers, recall_sets
@@ -49,9 +48,7 @@ def our_modes(workspace: Workspace, presets: list[str], models: Path) -> Iterato
     """Yield each way in which recall runs. A mode holds until the next is asked for."""
     yield "keywords", asking(workspace, semantic=False)
     for preset in presets:
-        os.environ["MEMORY_MODELS"] = str(models / preset)
-        if not installed.is_chosen():
-            fetch_model(preset)
+        recall_sets.use_model(models, preset)
         workspace.embed()
         model = installed.active()
         if model.preset.word_table:

@@ -11,26 +11,22 @@ from unittest.mock import patch
 
 from ai_memory_protocol import Workspace
 from ai_memory_protocol.search import english, fulltext
-from ai_memory_protocol.search.relevance import context, question, ranking, times
+from ai_memory_protocol.search.relevance import question, ranking, times
 
 from . import peers, recall_sets
 from .recall_sets import DataSet, Measured, print_table, recall_at_5, reciprocal_rank
 
 #: Each rule, with the setting that switches it off.
 RULES = {
-    "A title word counts four times": (fulltext, "TITLE_WEIGHT", 1.0),
+    "A title word counts four times": (fulltext, "WEIGHTS", fulltext.WEIGHTS | {"title": 1.0}),
     "Grammar words are dropped": (question, "GRAMMAR_WORDS", frozenset()),
     "Qualifiers are kept": (question, "GRAMMAR_WORDS", english.STOP_WORDS),
     "Filler counts half": (question, "LIGHT", 1.0),
-    "A repeated word counts twice": (question, "REPEATS", 1),
     "Adjacent words": (question, "ADJACENT", 0.0),
     "Whole identifiers": (question, "IDENTIFIER", 0.0),
     "Prefixes": (question, "PREFIX", 0.0),
-    "Irregular forms": (question, "FORMS", {}),
-    "Abbreviations": (question, "ABBREVIATIONS", {}),
     "Typos": (question, "TYPO", 0.0),
     "Dates": (times, "WEIGHT", 0.0),
-    "Written beside a hit": (context, "LENT", 0.0),
     "Linked hits": (ranking, "LINK_BONUS", 0.0),
 }
 

@@ -2,16 +2,20 @@
 
 import argparse
 import json
+import os
 import random
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from ai_memory_protocol import Workspace
+from ai_memory_protocol import Workspace, fetch_model
+from ai_memory_protocol.search.semantic import installed
 
 from .peers import Record
 
 CODING = Path(__file__).parent / "data" / "coding.json"
+#: Each set's ``when`` lines by ID, and the tasks for the coding set.
+WHEN = CODING.parent / "when"
 LOCOMO, INVENTED = "LoCoMo", "coding"
 _RESAMPLES = 1_000
 
@@ -71,6 +75,18 @@ def load(folder: Path, records: list[Record]) -> Workspace:
     records = [{"tags": ["topic:conversation"], **record} for record in records]
     workspace.import_records(records)
     return workspace
+
+
+def with_when(records: list[Record], lines: dict[str, str]) -> list[Record]:
+    """Return the records, each with its ``when`` line if there is one."""
+    return [{**r, "when": lines[r["id"]]} if r["id"] in lines else r for r in records]
+
+
+def use_model(models: Path, preset: str) -> None:
+    """Recall by a model from now on. It is fetched into ``models`` unless it is there."""
+    os.environ["MEMORY_MODELS"] = str(models / preset)
+    if not installed.is_chosen():
+        fetch_model(preset)
 
 
 def recall_at_5(found: list[str], relevant: list[str]) -> float:

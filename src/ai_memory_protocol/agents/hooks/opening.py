@@ -1,6 +1,7 @@
 """The opening list: the briefing at the start, and the titles nearest to the first prompt.
 
-The two parts share one budget, and no title stands in both.
+The ``budget`` of these functions is the most that the first part takes. The whole list may take
+twice that, and no title stands in it twice.
 """
 
 import json
@@ -17,7 +18,7 @@ from ...render.budget import BYTES_PER_TOKEN
 from ...search.catalog import Filter
 from ...transaction.reading import Transaction
 from .. import lines
-from ..audience import Audience
+from ..audience import CORE_TAG, Audience
 from ..client import Client
 from .conversation import Conversation
 
@@ -70,8 +71,11 @@ def at_first_prompt(
     told = _load(conversation)
     if told.room is None:
         # The start hook may still be running, and needs its share.
-        told = told._replace(room=(budget or limits.BRIEFING) * BYTES_PER_TOKEN // 3)
-    rows = nearest(transaction, words[: limits.QUERY], _MOST_TITLES + len(told.briefed))
+        told = told._replace(room=(budget or limits.BRIEFING) * BYTES_PER_TOKEN)
+    core = transaction.catalog.rows(Filter(tags=[CORE_TAG], current_on=transaction.today))
+    near = nearest(transaction, words[: limits.QUERY], _MOST_TITLES + len(told.briefed))
+    # The core memories that the briefing had no room for come first.
+    rows = {row: near.get(row, False) for row in core} | near
     text, task = _about_task(transaction, conversation, client, told, rows)
     _save(conversation, told._replace(room=0, task=task))
     return text
@@ -108,13 +112,16 @@ def _brief(
 ) -> tuple[str, _Told]:
     from ..briefing import briefing  # Imported late to keep the prompt's hook fast.
 
-    given = briefing(transaction, budget, client, prompt_follows=prompt_follows)
+    whole = 2 * budget
+    given = briefing(
+        transaction, budget if prompt_follows else whole, client, prompt_follows=prompt_follows
+    )
     text = given.text if given.sections else ""
     memories = {hit.memory.id: hit.memory for section in given.sections for hit in section.hits}
     if conversation:
         conversation.just_delivered += memories.values()
     # With no limit the briefing lists everything, and the prompt has only bodies to add.
-    room = budget * BYTES_PER_TOKEN - lines.size(text) if budget else _LONGEST_BODY * 4
+    room = whole * BYTES_PER_TOKEN - lines.size(text) if budget else _LONGEST_BODY * 4
     return text, _Told(briefed=[*map(ids.fingerprint, memories)], room=room)
 
 
@@ -136,7 +143,8 @@ def _about_task(
         body = _body(memory) if may_have_body and conversation.unseen([memory]) else ""
         if (key in briefed and not body) or audience.has_loaded(memory):
             continue
-        if row not in rows and not audience.is_in_scope(memory):
+        is_near = row in rows and (CORE_TAG not in memory.tags or rows[row])
+        if not is_near and not audience.is_in_scope(memory):
             continue
         if key in briefed:
             entry = f"[{audience.name(memory)}] {_LISTED}"
