@@ -72,10 +72,9 @@ def at_first_prompt(
     if told.room is None:
         # The start hook may still be running, and needs its share.
         told = told._replace(room=(budget or limits.BRIEFING) * BYTES_PER_TOKEN)
-    core = transaction.catalog.rows(Filter(tags=[CORE_TAG], current_on=transaction.today))
     near = nearest(transaction, words[: limits.QUERY], _MOST_TITLES + len(told.briefed))
     # The core memories that the briefing had no room for come first.
-    rows = {row: near.get(row, False) for row in core} | near
+    rows = {row: near.get(row, False) for row in _core_rows(transaction)} | near
     text, task = _about_task(transaction, conversation, client, told, rows)
     _save(conversation, told._replace(room=0, task=task))
     return text
@@ -100,6 +99,13 @@ def again(transaction: Transaction, conversation: Conversation, client: Client, 
     if not conversation.subagent:
         _save(conversation, told._replace(room=0, task=task))
     return text
+
+
+def _core_rows(transaction: Transaction) -> list[int]:
+    catalog, audience = transaction.catalog, Audience(transaction)
+    rows = catalog.rows(Filter(tags=[CORE_TAG], current_on=transaction.today))
+    core = zip(rows, catalog.load(rows), strict=True)
+    return [row for row, memory in core if audience.is_in_scope(memory)]
 
 
 def _brief(
@@ -143,8 +149,7 @@ def _about_task(
         body = _body(memory) if may_have_body and conversation.unseen([memory]) else ""
         if (key in briefed and not body) or audience.has_loaded(memory):
             continue
-        is_near = row in rows and (CORE_TAG not in memory.tags or rows[row])
-        if not is_near and not audience.is_in_scope(memory):
+        if row not in rows and not audience.is_in_scope(memory):
             continue
         if key in briefed:
             entry = f"[{audience.name(memory)}] {_LISTED}"
