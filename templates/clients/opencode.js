@@ -1,6 +1,7 @@
 // ai-memory-protocol: memory setup rewrites this file.
 // It passes OpenCode's events to `memory hook`, and adds the replies to the conversation.
 import { execFile } from "node:child_process"
+import { dirname } from "node:path"
 
 export const MemoryPlugin = async ({ directory }) => {
   const briefings = new Map()
@@ -8,7 +9,8 @@ export const MemoryPlugin = async ({ directory }) => {
   // Any failure, a missing program included, gives an empty text.
   const ask = (event, sessionID, details = {}) =>
     new Promise((resolve) => {
-      const options = { cwd: directory, timeout: 30_000, windowsHide: true }
+      // Windows looks for a program in this folder first, so it must not be the project.
+      const options = { cwd: dirname(process.execPath), timeout: 30_000, windowsHide: true }
       const child = execFile("memory", ["hook", "opencode", event], options, (_, output) =>
         resolve(output),
       )
@@ -34,6 +36,11 @@ export const MemoryPlugin = async ({ directory }) => {
       const part = parts.find((part) => part.type === "text" && !part.synthetic)
       const text = part && (await ask("prompt", sessionID, { prompt: part.text }))
       if (text) parts.push({ ...part, id: `${part.id}m`, text, synthetic: true })
+    },
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (tool !== "bash") return
+      const reason = await ask("before", sessionID, { tool_name: tool, tool_input: args })
+      if (reason) throw new Error(reason)
     },
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
       if (typeof result?.output !== "string") return

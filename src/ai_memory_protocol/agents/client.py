@@ -1,6 +1,6 @@
 """What describes a client: where it keeps its settings, and how its hooks talk."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 PROGRAM = "memory-mcp-stdio"
@@ -8,16 +8,23 @@ PROGRAM = "memory-mcp-stdio"
 PROJECT_PREFIXES = ("./", "${workspaceFolder}/", "${CLAUDE_PROJECT_DIR:-.}/")
 Json = dict[str, Any]
 
-#: The moments at which a hook runs: a conversation starts, the user sends a prompt, a tool has
-#: run, one of our MCP tools is about to run, the context is about to be compacted, the agent stops.
-EVENTS = START, PROMPT, TOOL, CALL, COMPACT, STOP = (
-    "start",
-    "prompt",
-    "tool",
-    "call",
-    "compact",
-    "stop",
-)
+# The moments at which a hook runs.
+START = "start"
+PROMPT = "prompt"
+#: One of the client's own tools is about to run.
+BEFORE = "before"
+#: One of them has run.
+TOOL = "tool"
+#: One of them has run and failed, in a client that reports this apart.
+FAILURE = "failure"
+#: One of our MCP tools is about to run.
+CALL = "call"
+#: The context is about to be compacted.
+COMPACT = "compact"
+SUBAGENT_START, SUBAGENT_STOP = "subagent-start", "subagent-stop"
+STOP = "stop"
+EVENTS = (START, PROMPT, BEFORE, TOOL, FAILURE, CALL, COMPACT, SUBAGENT_START, SUBAGENT_STOP, STOP)
+
 #: What a client's tool does.
 READS, EDITS, PATCHES, RUNS = "reads", "edits", "patches", "runs"
 
@@ -32,6 +39,7 @@ class Tool:
         first: str = "",
         last: str = "",
         count: str = "",
+        old_text: str = "",
         new_text: str = "",
     ) -> None:
         self.action = action
@@ -39,7 +47,8 @@ class Tool:
         self.subjects = subjects
         #: The first line read, or a pair of lines; then the last line, or the number of lines.
         self.first, self.last, self.count = first, last, count
-        self.new_text = new_text
+        #: The text that an edit replaces, and what it puts there.
+        self.old_text, self.new_text = old_text, new_text
 
 
 # Each form exits 0 and prints nothing where the program is not installed.
@@ -56,8 +65,14 @@ def for_powershell(command: str) -> str:
 
 
 def for_any_shell(command: str) -> str:
-    """Return a command for sh that PowerShell can run too, after an error on its first part."""
-    return f"exec 2>/dev/null; {command}; exit 0"
+    """Return a hook's command for a client that gives it to sh, or on Windows to PowerShell.
+
+    Ours is the first statement, since Cursor pipes the payload into that one. For sh, the
+    redirection names a variable that defaults to /dev/null. For PowerShell, the whole of it is the
+    name of an unset variable, which discards too. Sh never reaches the trap, which PowerShell sets
+    in advance and which hides "command not found".
+    """
+    return f"{command} 2>${{null-/dev/null}}; exit 0; trap {{continue}}"
 
 
 def _plain_handler(command: str) -> Json:
@@ -74,6 +89,12 @@ def blocked_stop(text: str) -> Json:
     return {"decision": "block", "reason": text}
 
 
+def denied_call(text: str) -> Json:
+    """Return the reply that holds a tool call back, in the form that most clients take."""
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": text}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+
+
 class Hooks(NamedTuple):
     """A client's way to run a command at moments of a conversation."""
 
@@ -86,6 +107,9 @@ class Hooks(NamedTuple):
     #: Returns the reply that adds a text to the context, given the client's name for the event.
     context: Callable[[str, str], Json] = nested_context
     reminder: Callable[[str], Json] = blocked_stop
+    refusal: Callable[[str], Json] = denied_call
+    #: The tools after which it does not wait for a hook. The hook before a tool speaks instead.
+    unawaited_tools: Collection[str] = ()
     #: Whether handlers stand in groups, each with a ``hooks`` list of its own.
     is_grouped: bool = False
     #: Whether a ``matcher`` keeps a hook to the tools that it names.
@@ -102,6 +126,13 @@ class Hooks(NamedTuple):
     is_caller: Callable[[Json], bool] = lambda _: True
     #: For a client with no event for compaction, what its transcript gains when that happens.
     compaction_mark: bytes = b""
+    #: For a client that compacts with no sign at all, the bytes of conversation after which we
+    #: assume that it has.
+    context_bytes: int = 0
+    #: The file where an earlier release put the hooks.
+    former_file: str = ""
+    #: The client that the commands name, where several clients share the file.
+    shared_as: str = ""
 
 
 class Client(NamedTuple):
@@ -128,6 +159,10 @@ class Client(NamedTuple):
     command_is_list: bool = False
     #: The file and key where an earlier release put the entry.
     former_settings: tuple[str, str] | None = None
+    #: Other names for its settings. One that exists is used instead of a new file.
+    other_settings: Sequence[str] = ()
+    #: Values at the top of its settings, without which it would not wait for our server.
+    startup_settings: Mapping[str, object] = {}
     #: For a client whose settings are the user's and not the project's, returns their folder.
     personal_folder: Callable[[], str] | None = None
     #: The keys of a list of tools that run without approval, and the form of a name in it.

@@ -7,7 +7,7 @@ from contextlib import suppress
 from ..model.errors import InvalidInputError, MemoryProtocolError
 from ..sphinx.templates import TEMPLATES
 from . import hook_settings, servers
-from .client import Client
+from .client import Client, Hooks
 from .clients import every
 from .placement import Placement
 from .settings import OpenFiles, ProjectFile, Settings
@@ -26,8 +26,14 @@ class Connections:
 
     def settings_of(self, client: Client) -> Settings:
         """Return the file that lists a client's MCP servers."""
-        folder = client.personal_folder() if client.personal_folder else ""
-        return self.files.open(os.path.join(folder, client.settings))
+        if client.personal_folder:
+            return self.files.open(os.path.join(client.personal_folder(), client.settings))
+        if not client.other_settings:
+            return self.files.open(client.settings)
+        names = (client.settings, *client.other_settings)
+        files = [file for file in map(self.files.open, names) if file.after is not None]
+        with_entry = [file for file in files if servers.find(client, file)]
+        return next(iter(with_entry or files), self.files.open(client.settings))
 
     def server_of(self, client: Client) -> tuple[Settings, servers.Server] | None:
         """Return the entry that starts our program for a client, and the file that holds it."""
@@ -44,7 +50,10 @@ class Connections:
         file = self.files.open(hooks.file)
         if hooks.plugin:
             return list(hooks.events) if _PLUGIN_MARK in file.text else []
-        return hook_settings.events_in(client, hooks, file) if "memory " in file.text else []
+        events = hook_settings.events_in(client, hooks, file) if "hook " in file.text else []
+        if hooks.former_file and not events:
+            return hook_settings.events_in(client, hooks, self.files.open(hooks.former_file))
+        return events
 
     def connected(self) -> list[Client]:
         """Return the clients that are set up in the project."""
@@ -65,6 +74,7 @@ class Connections:
                 if hooks.plugin:
                     self._put_plugin(file, hooks.plugin)
                 else:
+                    self._move_hooks(client, hooks)
                     hook_settings.put(client, hooks, file)
         return self._placement.put([*clients, *filter(self._placement.reads_block, others)])
 
@@ -75,10 +85,15 @@ class Connections:
         for client in clients:
             if hooks := client.hooks:
                 file = self.files.open(hooks.file)
-                if not hooks.plugin:
-                    hook_settings.delete(client, hooks, file)
-                elif _PLUGIN_MARK in file.text:
-                    file.text = ""
+                if hooks.plugin:
+                    if _PLUGIN_MARK in file.text:
+                        file.text = ""
+                else:
+                    for name in filter(None, (hooks.file, hooks.former_file)):
+                        hook_settings.delete(client, hooks, self.files.open(name))
+                    for other in others:
+                        if other.name in hook_settings.set_up_for(client, hooks, file):
+                            shared[file.name] = other
             for described in filter(None, (client, servers.formerly(client))):
                 settings = self.settings_of(described)
                 users = [other for other in others if self.settings_of(other) is settings]
@@ -104,6 +119,12 @@ class Connections:
         former = servers.formerly(client)
         if not former or self._move_server(former, client):
             servers.put(client, self.settings_of(client), self._top, self._root)
+
+    def _move_hooks(self, client: Client, hooks: Hooks) -> None:
+        """Move the hooks from the file of an earlier release, or each would run twice."""
+        if hooks.former_file:
+            former, file = self.files.open(hooks.former_file), self.files.open(hooks.file)
+            hook_settings.move(client, hooks, former, file)
 
     def _move_server(self, former: Client, client: Client) -> bool:
         """Take our entry from the file of an earlier release. Return False if it must stay."""

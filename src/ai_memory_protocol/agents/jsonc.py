@@ -50,7 +50,9 @@ def line_of(text: str, path: Path) -> int:
 def put(text: str, path: Path, value: object, newline: str) -> str:
     """Set a value, making what leads to it. The position after a list's last item appends."""
     if not _plain(text).strip():
-        text += newline * (text[-1:] not in "\r\n") + "{}" + newline
+        if text and not text.endswith(("\r", "\n")):
+            text += newline
+        text += "{}" + newline
     plain = _plain(text)
     *passed, parent = _follow(plain, path)
     if len(passed) == len(path):
@@ -70,7 +72,8 @@ def put(text: str, path: Path, value: object, newline: str) -> str:
         margin = _margin(text, members[-1].start) if members else outer + unit
         lines = (label + json.dumps(value, ensure_ascii=False, indent=unit)).split("\n")
         added = "".join(newline + margin + line for line in lines)
-        added += (newline + outer) * is_one_line
+        if is_one_line:
+            added += newline + outer
     if not members:
         return text[:at] + added + text[at:]
     last = members[-1].end

@@ -52,11 +52,7 @@ def workspace_near(setting: str, start: str) -> str | None:
 def workspace_of(client: Client, start: str) -> str | None:
     """Return the workspace that the client's settings name, at or above a folder."""
     for top in folders_up(start):
-        try:
-            with open(os.path.join(top, client.settings), "rb") as file:
-                data = file.read()
-        except OSError:
-            data = b""
+        data = b"".join(_bytes_of(top, name) for name in (client.settings, *client.other_settings))
         # Parsing the settings would be a good part of a hook's time, so the usual case is spared.
         if data.count(b"MEMORY_DIR") == 1 and any(usual in data for usual in _USUAL_SETTING):
             return workspace_near(location.FOLDER, start)
@@ -94,11 +90,20 @@ def in_other_worktree(path: str, folders: Sequence[str]) -> str | None:
     return next(filter(None, (counterpart(path, folder) for folder in folders)), None)
 
 
+def _bytes_of(top: str, name: str) -> bytes:
+    try:
+        with open(os.path.join(top, name), "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
 def _setting_in(client: Client, top: str) -> str:
     from . import servers
     from .settings import Settings
 
-    for described in filter(None, (client, servers.formerly(client))):
+    others = [client._replace(settings=name) for name in client.other_settings]
+    for described in filter(None, (client, *others, servers.formerly(client))):
         if server := servers.find(described, Settings(top, described.settings)):
             return server.variables.get("MEMORY_DIR", "")
     return ""

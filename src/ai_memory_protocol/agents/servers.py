@@ -2,8 +2,8 @@
 
 import os
 import re
-import shutil
 import sysconfig
+from collections.abc import Sequence
 from itertools import chain, count
 from typing import NamedTuple
 
@@ -27,11 +27,21 @@ class Server(NamedTuple):
 
 def installed_program() -> str:
     """Return the path of the server that was installed with this package."""
-    return (
-        shutil.which(PROGRAM, path=sysconfig.get_path("scripts"))
-        or shutil.which(PROGRAM)
-        or PROGRAM
-    )
+    return find_program(PROGRAM, [sysconfig.get_path("scripts"), *os.get_exec_path()]) or PROGRAM
+
+
+def find_program(name: str, folders: Sequence[str] | None = None) -> str:
+    """Return the path of one of our programs in some folders, else on ``PATH``; empty if none.
+
+    ``shutil.which`` tries the current folder first on Windows, where a clone could plant a program.
+    For the same reason, a relative folder is skipped.
+    """
+    file = f"{name}.exe" if os.name == "nt" else name
+    for folder in os.get_exec_path() if folders is None else folders:
+        path = os.path.join(folder, file)
+        if os.path.isabs(folder) and os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    return ""
 
 
 def find(client: Client, settings: Settings, root: str = "") -> Server | None:
@@ -69,6 +79,9 @@ def put(client: Client, settings: Settings, top: str, root: str) -> None:
         kind = {"type": client.transport} if client.transport else {}
         entry = {**kind, "command": command, client.variables_key: {"MEMORY_DIR": folder}}
         settings.put((client.servers, name), entry)
+    for key, value in client.startup_settings.items():
+        if key not in settings.get():
+            settings.put((key,), value)
     if client.allowed_tools and (not server or server.is_ours):
         keys, form = client.allowed_tools
         for tool in (form.format(server=name, tool=tool) for tool in _HARMLESS_TOOLS):
@@ -86,6 +99,9 @@ def delete(client: Client, settings: Settings, root: str) -> None:
             if tool in (allowed := settings.get(*keys, kind=list)):
                 settings.delete((*keys, allowed.index(tool)))
     settings.delete((client.servers, server.name))
+    for key, value in client.startup_settings.items():
+        if settings.get().get(key) == value:
+            settings.delete((key,))
 
 
 def formerly(client: Client) -> Client | None:

@@ -32,23 +32,29 @@ def line_of(text: str, path: Path) -> int:
 
 
 def put(text: str, path: Path, value: object, newline: str) -> str:
-    """Set a value. A new table goes at the end, where it moves no comment from its place."""
+    """Set a value. A new table goes last and a new top-level value first, so no comment moves."""
     if isinstance(value, dict):
         table = f"[{'.'.join(map(str, path))}]\n"
         table += "".join(f"{key} = {_inline(item).as_string()}\n" for key, item in value.items())
-        gap = "\n" * bool(text) + "\n" * (text[-1:] not in "\n")
+        gap = ""
+        if text:
+            gap = "\n" if text.endswith("\n") else "\n\n"
         # This fails only below an inline table, which cannot be added to from outside.
         if _values(longer := text + (gap + table).replace("\n", newline)) is not None:
             return longer
+    elif len(path) == 1:  # Below a table's header, it would belong to that table.
+        return f"{path[0]} = {_inline(value).as_string()}{newline}{text}"
     document = tomlkit.parse(text)
     _parent(document, path)[path[-1]] = _inline(value)
     return document.as_string()
 
 
 def delete(text: str, path: Path) -> str:
-    """Take out a table that is there."""
+    """Take out a table, or a top-level value, that is there."""
     document = tomlkit.parse(text)
     del _parent(document, path)[path[-1]]
+    if len(path) == 1:
+        return document.as_string()
     # tomlkit counts the comments above the next table as part of this one, and drops them too.
     # So cut lines instead, and use its result where that does not come to the same values.
     header = r"[ \t]*\[" + re.escape(".".join(map(str, path))) + r"[\].]"

@@ -1,8 +1,10 @@
 """Claude Code."""
 
 from ..client import (
+    BEFORE,
     CALL,
     EDITS,
+    FAILURE,
     PROMPT,
     READS,
     RUNS,
@@ -29,7 +31,9 @@ CLIENT = Client(
             START: "SessionStart",
             PROMPT: "UserPromptSubmit",
             CALL: "PreToolUse",
+            BEFORE: "PreToolUse",
             TOOL: "PostToolUse",
+            FAILURE: "PostToolUseFailure",
             STOP: "Stop",
         },
         tools={

@@ -1,6 +1,7 @@
 """Codex."""
 
 from ..client import (
+    BEFORE,
     PATCHES,
     PROMPT,
     RUNS,
@@ -37,6 +38,7 @@ CLIENT = Client(
         events={
             START: "SessionStart",
             PROMPT: "UserPromptSubmit",
+            BEFORE: "PreToolUse",
             TOOL: "PostToolUse",
             STOP: "Stop",
         },
@@ -48,5 +50,7 @@ CLIENT = Client(
     ),
     signs=(".codex",),
     transport="",
+    # By default it waits one second. 0 means the server's own start-up timeout.
+    startup_settings={"mcp_optional_startup_grace_ms": 0},
     instructions_limit=32 * 1024,
 )

@@ -1,11 +1,13 @@
 """GitHub Copilot CLI.
 
-It and VS Code each run every file in ``.github/hooks``, so the hooks here suit both.
+It, both of VS Code's harnesses and the cloud agent run every file in ``.github/hooks``, so one
+file of hooks serves them all.
 """
 
 import os
 
 from ..client import (
+    BEFORE,
     COMPACT,
     EDITS,
     PATCHES,
@@ -14,12 +16,15 @@ from ..client import (
     RUNS,
     START,
     STOP,
+    SUBAGENT_START,
+    SUBAGENT_STOP,
     TOOL,
     Client,
     Hooks,
     Json,
     Tool,
     blocked_stop,
+    denied_call,
     for_posix,
     for_powershell,
     nested_context,
@@ -27,18 +32,22 @@ from ..client import (
 
 _CLI_TOOLS = {
     "Read": Tool(READS, "path", first="view_range"),
-    "Edit": Tool(EDITS, "path", new_text="new_str"),
+    # This name stands for apply_patch too, whose patch comes bare or under one of the later keys.
+    "Edit": Tool(EDITS, "path", "input", "patch", new_text="new_str"),
     "Write": Tool(EDITS, "path"),
     "Bash": Tool(RUNS, "command"),
 }
+_REPLACE = Tool(EDITS, "filePath", old_text="oldString", new_text="newString")
 _VS_CODE_TOOLS = {
-    "read_file": Tool(READS, "filePath", first="startLine", last="endLine"),
-    "replace_string_in_file": Tool(EDITS, "filePath", new_text="newString"),
-    "multi_replace_string_in_file": Tool(EDITS, "filePath", new_text="newString"),
+    "read_file": Tool(READS, "filePath", first="startLine", last="endLine", count="limit"),
+    "replace_string_in_file": _REPLACE,
+    "multi_replace_string_in_file": _REPLACE,
+    "edit_notebook_file": Tool(EDITS, "filePath"),
     "insert_edit_into_file": Tool(EDITS, "filePath"),
     "create_file": Tool(EDITS, "filePath"),
     "apply_patch": Tool(PATCHES, "input", "patch"),
     "run_in_terminal": Tool(RUNS, "command"),
+    "send_to_terminal": Tool(RUNS, "command"),
 }
 
 
@@ -58,24 +67,40 @@ def _reminder(text: str) -> Json:
     return {**block, "hookSpecificOutput": {"hookEventName": "Stop", **block}}
 
 
+def _refusal(text: str) -> Json:
+    return {"permissionDecision": "deny", "permissionDecisionReason": text, **denied_call(text)}
+
+
+def is_cli() -> bool:
+    """Whether this hook was started by the CLI, or by VS Code's harness that is built on it."""
+    return "COPILOT_PROJECT_DIR" in os.environ
+
+
 HOOKS = Hooks(
-    file=".github/hooks/memory-copilot.json",
+    file=".github/hooks/memory.json",
+    former_file=".github/hooks/memory-copilot.json",
+    shared_as="copilot",
     # Under these names, rather than its own camelCase ones, the CLI sends what VS Code does.
     events={
         START: "SessionStart",
         PROMPT: "UserPromptSubmit",
+        BEFORE: "PreToolUse",
         TOOL: "PostToolUse",
         COMPACT: "PreCompact",
+        SUBAGENT_START: "SubagentStart",
+        SUBAGENT_STOP: "SubagentStop",
         STOP: "Stop",
     },
     tools=_CLI_TOOLS | _VS_CODE_TOOLS,
     handler=_handler,
     context=_context,
     reminder=_reminder,
+    refusal=_refusal,
+    unawaited_tools=_VS_CODE_TOOLS,
     header={"version": 1},
-    runs_hooks_of=("claude",),
+    runs_hooks_of=("claude", "vscode"),
     conversation_keys=("session_id", "sessionId"),
-    is_caller=lambda payload: "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ,
+    is_caller=lambda payload: "timestamp" in payload and is_cli(),
 )
 
 CLIENT = Client(

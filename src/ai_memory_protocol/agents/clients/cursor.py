@@ -1,6 +1,6 @@
 """Cursor."""
 
-from ..client import COMPACT, EDITS, READS, RUNS, START, STOP, TOOL, Client, Hooks, Tool
+from ..client import BEFORE, COMPACT, EDITS, READS, RUNS, START, STOP, TOOL, Client, Hooks, Tool
 
 # Cursor does not document the name of this argument.
 _PATH = ("file_path", "path", "target_file")
@@ -16,7 +16,13 @@ CLIENT = Client(
     hooks=Hooks(
         file=".cursor/hooks.json",
         # Its prompt hook cannot add context.
-        events={START: "sessionStart", TOOL: "postToolUse", COMPACT: "preCompact", STOP: "stop"},
+        events={
+            START: "sessionStart",
+            BEFORE: "preToolUse",
+            TOOL: "postToolUse",
+            COMPACT: "preCompact",
+            STOP: "stop",
+        },
         tools={
             "Read": Tool(READS, *_PATH, first="offset", count="limit"),
             "Write": _EDIT,
@@ -27,6 +33,8 @@ CLIENT = Client(
         },
         context=lambda _, text: {"additional_context": text},
         reminder=lambda text: {"followup_message": text},
+        refusal=lambda text: {"permission": "deny", "agent_message": text, "user_message": text},
+        has_matchers=True,
         header={"version": 1},
         conversation_keys=("conversation_id", "session_id"),
         runs_hooks_of=("claude",),

@@ -1,6 +1,24 @@
 """Gemini CLI."""
 
-from ..client import EDITS, PROMPT, READS, RUNS, START, STOP, TOOL, Client, Hooks, Tool
+from ..client import (
+    BEFORE,
+    EDITS,
+    PROMPT,
+    READS,
+    RUNS,
+    START,
+    STOP,
+    TOOL,
+    Client,
+    Hooks,
+    Json,
+    Tool,
+)
+
+
+def _denial(text: str) -> Json:
+    return {"decision": "deny", "reason": text}
+
 
 CLIENT = Client(
     name="gemini",
@@ -14,6 +32,7 @@ CLIENT = Client(
         events={
             START: "SessionStart",
             PROMPT: "BeforeAgent",
+            BEFORE: "BeforeTool",
             TOOL: "AfterTool",
             STOP: "AfterAgent",
         },
@@ -23,7 +42,8 @@ CLIENT = Client(
             "write_file": Tool(EDITS, "file_path"),
             "run_shell_command": Tool(RUNS, "command"),
         },
-        reminder=lambda text: {"decision": "deny", "reason": text},
+        reminder=_denial,
+        refusal=_denial,
         is_grouped=True,
         has_matchers=True,
         # PreCompress is no use: it runs before every request, whether or not anything is

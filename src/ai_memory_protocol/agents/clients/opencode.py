@@ -1,11 +1,12 @@
 """OpenCode. It runs no commands as hooks, so a plugin of ours calls them."""
 
-from ..client import EDITS, PATCHES, PROMPT, READS, RUNS, START, TOOL, Client, Hooks, Tool
+from ..client import BEFORE, EDITS, PATCHES, PROMPT, READS, RUNS, START, TOOL, Client, Hooks, Tool
 
 CLIENT = Client(
     name="opencode",
     label="OpenCode",
     settings="opencode.json",
+    other_settings=("opencode.jsonc", ".opencode/opencode.jsonc", ".opencode/opencode.json"),
     servers="mcp",
     next_step="start opencode in the project",
     instructions=("AGENTS.md", "CLAUDE.md"),
@@ -15,6 +16,7 @@ CLIENT = Client(
         events={
             START: "experimental.chat.system.transform",
             PROMPT: "chat.message",
+            BEFORE: "tool.execute.before",
             TOOL: "tool.execute.after",
         },
         tools={
@@ -25,6 +27,7 @@ CLIENT = Client(
             "bash": Tool(RUNS, "command"),
         },
         context=lambda _, text: {"text": text},
+        refusal=lambda text: {"text": text},
         plugin="clients/opencode.js",
     ),
     signs=("opencode.json", "opencode.jsonc", ".opencode"),

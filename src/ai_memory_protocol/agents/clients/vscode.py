@@ -1,26 +1,23 @@
 """VS Code, with either of its harnesses."""
 
-from ..client import Client, Json, for_posix, for_powershell
+from ..client import Client
 from . import copilot
-
-
-def _handler(command: str) -> Json:
-    return {"type": "command", "command": for_posix(command), "windows": for_powershell(command)}
-
 
 CLIENT = Client(
     name="vscode",
     label="VS Code",
     settings=".mcp.json",
     servers="mcpServers",
-    next_step="open the project in VS Code, and trust the server when it asks",
+    next_step=(
+        "open the project's folder in VS Code and trust it, which starts the server and the hooks. "
+        "Then begin a new chat in Agent mode"
+    ),
     instructions=copilot.CLIENT.instructions,
     hooks=copilot.HOOKS._replace(
-        file=".github/hooks/memory.json",
-        handler=_handler,
-        header={},
-        runs_hooks_of=(),
-        is_caller=lambda _: True,
+        runs_hooks_of=("claude", "copilot"),
+        is_caller=lambda payload: "timestamp" in payload and not copilot.is_cli(),
+        # It summarises at about 80% of the window. This is about that, for 128,000 tokens.
+        context_bytes=300_000,
     ),
     signs=(".vscode",),
     former_settings=(".vscode/mcp.json", "servers"),

@@ -4,8 +4,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from contextlib import closing, contextmanager
 
 from ...model.errors import MemoryProtocolError
 from ...model.memory import Memory
@@ -13,34 +12,48 @@ from ...operations.opening import open_storage
 from ...store import location
 from ...transaction.reading import Transaction
 from .. import project
-from ..client import CALL, COMPACT, PROMPT, RUNS, START, STOP, TOOL, Client, Json
+from ..client import (
+    BEFORE,
+    CALL,
+    COMPACT,
+    FAILURE,
+    PROMPT,
+    READS,
+    RUNS,
+    START,
+    STOP,
+    SUBAGENT_START,
+    SUBAGENT_STOP,
+    TOOL,
+    Client,
+    Json,
+)
 from ..clients import every
-from . import state
+from . import rules, state
 from .conversation import Conversation
-
-if TYPE_CHECKING:
-    from ..briefing import Briefing
+from .payload import Payload
+from .touches import Touch, command_of, touches
 
 #: How long a hook waits for a writer to let go of the workspace.
 _PATIENCE_SECONDS = 1
+_LONGEST_NAME = 200
+#: What the model writes between two hooks, which no payload shows: a rough allowance.
+_UNSEEN_BYTES = 1_000
+#: A fact about a conversation. Hook files of earlier releases have no hook before a tool.
+_HAS_BEFORE_HOOK = "has a before hook"
 
 
 def answer(client: Client, event: str, given: bytes, *, directory: str | None, budget: int) -> str:
     """Return the JSON that answers one run of a hook; nothing if there is nothing to say."""
-    payload = json.loads(given) if given.strip() else {}
-    if not isinstance(payload, dict) or not (payload or event == START):
+    payload = Payload(given)
+    if not payload.values and event != START:
         return ""
-    caller = _caller(client, payload)
-    hooks = caller.hooks
-    if not hooks or event not in hooks.events:
+    caller = _caller(client, payload.values)
+    if not caller.hooks or event not in caller.hooks.events:
         return ""
-    run = _Run(client, caller, event, payload, directory, budget)
-    text = run.text()
-    if not text:
-        return ""
-    reply = hooks.reminder(text) if event == STOP else hooks.context(hooks.events[event], text)
+    reply = _Run(client, caller, event, payload, directory, budget).reply()
     # As ASCII, it survives whichever code page a Windows shell reads it in.
-    return json.dumps(reply)
+    return json.dumps(reply) if reply else ""
 
 
 def _caller(client: Client, payload: Json) -> Client:
@@ -61,16 +74,25 @@ class _Run:
         client: Client,
         caller: Client,
         event: str,
-        payload: Json,
+        payload: Payload,
         directory: str | None,
         budget: int,
     ) -> None:
-        assert caller.hooks
-        self._client, self._caller, self._hooks = client, caller, caller.hooks
+        assert client.hooks and caller.hooks
+        self._caller, self._hooks = caller, caller.hooks
+        #: The client whose settings hold this hook.
+        self._owner = caller if client.hooks.file == caller.hooks.file else client
+        self._written_for = client.name
         self._event, self._payload, self._budget = event, payload, budget
-        self._name = next(filter(None, map(self._field, caller.hooks.conversation_keys)), "")[:200]
-        given = self._field("cwd")
-        self._folder = os.path.realpath(given if os.path.isdir(given) else os.getcwd())
+        names = map(payload.text, caller.hooks.conversation_keys)
+        self._name = next(filter(None, names), "")[:_LONGEST_NAME]
+        self._subagent = payload.text("agent_id")[:_LONGEST_NAME]
+        self._tool = self._hooks.tools.get(payload.text("tool_name"))
+        self._arguments = payload.values.get("tool_input")
+        self._command = command_of(self._tool, self._arguments) if self._tool else ""
+        self._is_unawaited = payload.text("tool_name") in self._hooks.unawaited_tools
+        self._is_counted = False
+        self._folder = payload.folder()
         start = os.path.realpath(os.environ.get(caller.project_variable) or self._folder)
         #: The workspace of the checkout that the client was started in, which its server opens.
         self._home = (
@@ -84,67 +106,147 @@ class _Run:
         root = self._elsewhere if self._elsewhere and is_followed else self._home
         self._storage = open_storage(root, self._folder, patience=_PATIENCE_SECONDS)
 
-    def text(self) -> str:
-        """Return what to tell the agent."""
-        answers = {
-            START: self._start,
-            PROMPT: self._prompt,
-            TOOL: self._tool,
-            CALL: self._call,
-            COMPACT: self._compact,
-            STOP: self._stop,
-        }
-        try:
-            return answers[self._event]()
-        finally:
-            self._storage.close()
+    def reply(self) -> Json | None:
+        """Return the reply in the caller's form; ``None`` if there is nothing to say."""
+        with closing(self._storage):
+            if self._event == BEFORE and (reason := self._reason_to_hold_back()):
+                return self._hooks.refusal(reason)
+            text = {
+                START: self._start,
+                PROMPT: self._prompt,
+                BEFORE: self._before_tool,
+                TOOL: self._after_tool,
+                FAILURE: self._after_tool,
+                CALL: self._call,
+                COMPACT: self._compact,
+                SUBAGENT_START: self._subagent_start,
+                SUBAGENT_STOP: self._subagent_stop,
+                STOP: self._stop,
+            }[self._event]()
+        if not text:
+            return None
+        if self._event == STOP:
+            return self._hooks.reminder(text)
+        return self._hooks.context(self._hooks.events[self._event], text)
 
     def _start(self) -> str:
-        briefing = self._briefing()
-        # A read-only checkout keeps no notes, and is briefed all the same.
-        with suppress(MemoryProtocolError, OSError), self._conversation() as conversation:
-            # Without a conversation's name, another hook's start cannot be told from a new one.
-            hook = self._client.name if self._name else ""
-            if not conversation.claim_start(hook, self._field("source")):
-                return ""
-            # A title in the briefing does not count as delivered: a file's hook adds the reason.
-            shown = (hit.memory for section in briefing.sections for hit in section.hits)
-            conversation.just_delivered += {memory.id: memory for memory in shown}.values()
-        return briefing.text if briefing.sections else ""
+        from . import opening
+
+        source, caller, budget = self._payload.text("source"), self._caller, self._budget
+        try:
+            with self._conversation() as conversation:
+                is_intact = source == "resume" and not conversation.is_new
+                # Without a conversation's name, another hook's start cannot be told from a new one.
+                hook = self._written_for if self._name else ""
+                if not conversation.claim_start(hook, source) or is_intact:
+                    return ""
+                # If the index is still being built, a later hook gives the list.
+                conversation.compact()
+        except (MemoryProtocolError, OSError):  # A read-only checkout keeps no state.
+            return self._storage.read(
+                lambda view: opening.at_start(view, None, caller, budget, prompt_follows=False),
+                layered=True,
+            )
+
+        def work(view: Transaction, conversation: Conversation) -> str:
+            conversation.claim_briefing()
+            if source == "compact":  # The agent is in the middle of its work.
+                return opening.again(view, conversation, caller, budget)
+            rules.accept_present_code(view, conversation)
+            if source == "resume":
+                return opening.again(view, conversation, caller, budget)
+            follows = PROMPT in self._hooks.events
+            return opening.at_start(view, conversation, caller, budget, prompt_follows=follows)
+
+        return self._reading(work)
 
     def _prompt(self) -> str:
         with self._conversation() as conversation:
+            if conversation.claim_subagent_prompt():
+                return ""
+            if self._hooks.unawaited_tools:
+                from . import pending
+
+                pending.drop(conversation.state)
+
+        def work(view: Transaction, conversation: Conversation) -> str:
+            rules.accept_present_code(view, conversation)
             is_first = conversation.claim_first_prompt()
-            lacks_briefing = conversation.claim_briefing()
-        if lacks_briefing:
-            briefing = self._briefing()
-            return briefing.text if briefing.sections else ""
-        if not is_first:
+            lost = self._lost_opening(view, conversation)
+            if not is_first:
+                return lost
+            from . import opening
+
+            prompt = self._payload.text("prompt")
+            nearest = opening.at_first_prompt(
+                view, conversation, self._caller, self._budget, prompt
+            )
+            return _joined(lost, nearest)
+
+        return self._reading(work)
+
+    def _reason_to_hold_back(self) -> str:
+        if not self._command:
             return ""
-        from .prompt import matches
 
-        prompt = self._field("prompt")
-        return self._reading(lambda view, talk: matches(view, talk, self._caller, prompt))
+        def work(view: Transaction, conversation: Conversation) -> str:
+            conversation.note_command(self._command, self._folder)
+            return rules.before_command(view, conversation, self._command)
 
-    def _tool(self) -> str:
-        if not (tool := self._hooks.tools.get(self._field("tool_name"))):
+        return self._reading(work)
+
+    def _before_tool(self) -> str:
+        """Say now what other clients hear after a tool, if this one would not wait for that."""
+        if not self._hooks.unawaited_tools:
             return ""
-        from .files import after_tool
-        from .touches import touches
+        from . import pending
 
-        touched = touches(tool, self._payload.get("tool_input"), self._folder)
-        is_shell = tool.action == RUNS
-        return self._reading(
-            lambda view, talk: after_tool(view, talk, self._caller, touched, is_shell=is_shell)
-        )
+        has_news = pending.wait_for_saves(self._storage.root, f":{self._name}")
+        touched = self._touches(self._folder) if self._is_unawaited else []
+        opened = [touch for touch in touched if touch.action == READS]
+        text = ""
+        try:
+            if has_news or opened:
+                text = self._reading(lambda view, talk: self._on_files(view, talk, opened))
+        finally:
+            if self._is_unawaited:
+                with self._conversation() as conversation:
+                    conversation.mark(_HAS_BEFORE_HOOK)
+                    is_shell = bool(self._command)
+                    pending.add(conversation.state, touched, is_shell=is_shell, is_expected=True)
+        return text
+
+    def _after_tool(self) -> str:
+        if self._hooks.context_bytes:
+            with self._conversation() as conversation:  # Every tool's result fills the context.
+                if conversation.has(_HAS_BEFORE_HOOK) and not self._command:
+                    return ""  # A reply would come late, so the next hook before a tool gives it.
+        if not self._tool:
+            return ""
+        is_shell = self._tool.action == RUNS
+
+        def work(view: Transaction, conversation: Conversation) -> str:
+            # The folder in the payload may be the one that the command has moved into.
+            started_in = conversation.claim_command(self._command) if is_shell else ""
+            touched = self._touches(started_in or self._folder)
+            text = self._on_files(view, conversation, touched, is_shell=is_shell)
+            if self._is_unawaited and not is_shell:
+                from . import pending
+
+                pending.add(conversation.state, touched, is_shell=False, is_expected=False)
+            if self._command and not started_in:
+                return _joined(rules.after_command(view, conversation, self._command), text)
+            return text
+
+        return self._reading(work)
 
     def _call(self) -> str:
         from .calls import announce
 
         worktree = self._folder if self._elsewhere else None
-        announce(self._home, self._field("tool_name"), self._payload.get("tool_input"), worktree)
-        with state.opened(self._home, state.ACTIVITY) as notes:
-            self._record(notes, [])
+        announce(self._home, self._payload.text("tool_name"), self._arguments, worktree)
+        with state.opened(self._home, state.ACTIVITY) as activity:
+            self._record(activity, [])
         return ""
 
     def _compact(self) -> str:
@@ -152,21 +254,76 @@ class _Run:
             conversation.compact()
         return ""
 
+    def _subagent_start(self) -> str:
+        from . import opening
+
+        if self._subagent:
+            with self._conversation() as conversation:
+                conversation.start_subagent(self._subagent)
+        else:  # Copilot CLI names none. What it is told must not count for the main agent.
+            self._subagent = "unnamed"
+        return self._reading(
+            lambda view, talk: opening.again(view, talk, self._caller, self._budget)
+        )
+
+    def _subagent_stop(self) -> str:
+        with self._conversation() as conversation:
+            conversation.stop_subagent(self._subagent)
+        return ""
+
     def _stop(self) -> str:
-        if self._payload.get("stop_hook_active") or self._payload.get("loop_count"):
+        if self._payload.values.get("stop_hook_active") or self._payload.values.get("loop_count"):
             return ""  # The agent is already going on at a hook's request.
-        if self._field("status") not in ("", "completed"):
+        if self._payload.text("status") not in ("", "completed"):
             return ""  # The user has stopped it.
         from .files import before_stop
 
-        return self._reading(before_stop)
+        if self._hooks.unawaited_tools:
+            from . import pending
 
-    def _briefing(self) -> "Briefing":
-        from ..briefing import briefing
+            pending.wait_for_saves(self._storage.root, f":{self._name}")
 
-        return self._storage.read(
-            lambda view: briefing(view, self._budget, self._caller), layered=True
+        def work(view: Transaction, conversation: Conversation) -> str:
+            conversation.stop_subagents()
+            return before_stop(view, conversation, self._take_pending(conversation)[0])
+
+        return self._reading(work)
+
+    def _on_files(
+        self,
+        view: Transaction,
+        conversation: Conversation,
+        touched: list[Touch],
+        *,
+        is_shell: bool = False,
+    ) -> str:
+        from .files import after_tool
+
+        earlier, was_shell = self._take_pending(conversation)
+        lost = self._lost_opening(view, conversation)
+        # Of two touches of one file the later counts, and an edit must win over a reading.
+        all_touched = [*touched, *earlier]
+        text = after_tool(
+            view, conversation, self._caller, all_touched, is_shell=is_shell or was_shell
         )
+        return _joined(lost, text)
+
+    def _take_pending(self, conversation: Conversation) -> tuple[list[Touch], bool]:
+        if not self._hooks.unawaited_tools:
+            return [], False
+        from . import pending
+
+        return pending.take(conversation.state)
+
+    def _touches(self, folder: str) -> list[Touch]:
+        return touches(self._tool, self._arguments, folder) if self._tool else []
+
+    def _lost_opening(self, view: Transaction, conversation: Conversation) -> str:
+        if not conversation.claim_briefing():
+            return ""
+        from . import opening
+
+        return opening.again(view, conversation, self._caller, self._budget)
 
     def _reading(self, work: Callable[[Transaction, Conversation], str]) -> str:
         def ask(transaction: Transaction) -> str:
@@ -177,24 +334,27 @@ class _Run:
 
     @contextmanager
     def _conversation(self) -> Iterator[Conversation]:
-        with state.opened(self._storage.root, f":{self._name}") as notes:
-            conversation = Conversation(notes, self._storage.root, self._field("agent_id")[:200])
+        with state.opened(self._storage.root, f":{self._name}") as kept:
+            conversation = Conversation(kept, self._storage.root, self._subagent)
             if self._event in (START, PROMPT):
                 conversation.skip_commits()  # The user made them, while the agent was waiting.
             if mark := self._hooks.compaction_mark:
-                conversation.watch_transcript(self._field("transcript_path"), mark)
+                conversation.watch_transcript(self._payload.text("transcript_path"), mark)
+            if self._hooks.context_bytes and self._event in (PROMPT, TOOL) and not self._is_counted:
+                self._is_counted = True
+                conversation.grow(self._payload.size + _UNSEEN_BYTES, self._hooks.context_bytes)
             yield conversation
-            self._record(notes, conversation.just_delivered)
+            self._record(kept, conversation.just_delivered)
 
-    def _record(self, notes: state.HookState, delivered: list[Memory]) -> None:
+    def _record(self, kept: state.HookState, delivered: list[Memory]) -> None:
         """Keep what the doctor shows."""
-        activity, now = notes.of(state.ACTIVITY), str(time.time())
-        hook = f"{self._client.name} {self._event}"
-        activity.put(state.FIRED, {hook: now})
+        activity, now = kept.of(state.ACTIVITY), time.time()
+        hook = f"{self._owner.name} {self._event}"
+        activity.put(state.FIRED, {hook: str(now)})
         if delivered:
-            names = ("(personal)" if m.is_personal else m.id for m in delivered)
-            activity.put(state.DELIVERED, {hook: " ".join((now, *names))})
+            names = ("(personal)" if memory.is_personal else memory.id for memory in delivered)
+            activity.put(state.DELIVERED, {hook: " ".join((str(now), *names))})
 
-    def _field(self, name: str) -> str:
-        value = self._payload.get(name)
-        return value.encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+
+def _joined(*texts: str) -> str:
+    return "\n".join(filter(None, texts))

@@ -13,7 +13,7 @@ from ...search.catalog import Filter
 from ...store import location, scan
 from ...transaction.reading import Transaction
 from ..client import EDITS, READS, Client
-from . import state
+from . import rules, state
 from .conversation import Conversation, key_of
 from .touches import NAMES, Touch
 
@@ -21,12 +21,13 @@ from .touches import NAMES, Touch
 _MOST_SHOWN = 30
 #: A file's other memories wait for the next reading of it, so that a run of edits stays quiet.
 _NEAR_AN_EDIT = 3
-#: The notes: the stamp of each file when it was last seen, and the memories that were doubtful
+#: The state: the stamp of each file when it was last seen, and the memories that were doubtful
 #: through no edit of the agent's, that it made doubtful, and that it was reminded of.
 _FILES, _EARLIER, _BROKEN, _REMINDED = "files", "earlier", "broken", "reminded"
-_GONE = "gone"
 #: Of one shell command's commits, so many are examined. Each takes a few runs of git.
 _MOST_COMMITS = 10
+#: HEAD before and after each commit that a shell command made; ``None`` after any other tool.
+Commits = list[tuple[str, str]] | None
 
 
 def after_tool(
@@ -37,8 +38,49 @@ def after_tool(
     *,
     is_shell: bool,
 ) -> str:
-    """Return what the agent has just made doubtful, and then what else is new about its files."""
-    by_path = {path: t for t in touched if (path := _from_top(transaction, t.path))}
+    """Return the rules that the agent has just broken, and what is new about its files."""
+    by_path = _by_path(transaction, touched)
+    commits = conversation.claim_commits() if is_shell else None
+    on_rules = _on_rules(transaction, conversation, by_path, commits)
+    on_files = _on_files(transaction, conversation, client, by_path, commits)
+    return "\n".join(filter(None, (on_rules, on_files)))
+
+
+def before_stop(
+    transaction: Transaction, conversation: Conversation, touched: Sequence[Touch]
+) -> str:
+    """Return what the agent has not heard of its edits, and a reminder of what it left in doubt."""
+    by_path, commits = _by_path(transaction, touched), conversation.claim_commits()
+    on_rules = _on_rules(transaction, conversation, by_path, commits)
+    actions = {path: touch.action for path, touch in by_path.items()}
+    _newly_broken(transaction, conversation, actions, commits)
+    return "\n".join(filter(None, (on_rules, _reminder(transaction, conversation))))
+
+
+def _on_rules(
+    transaction: Transaction,
+    conversation: Conversation,
+    by_path: dict[str, Touch],
+    commits: Commits,
+) -> str:
+    return rules.after_edit(
+        transaction,
+        conversation,
+        read=[path for path, touch in by_path.items() if touch.action == READS],
+        written=[path for path, touch in by_path.items() if touch.action != READS],
+        commits=commits or (),
+        is_shell=commits is not None,
+    )
+
+
+def _on_files(
+    transaction: Transaction,
+    conversation: Conversation,
+    client: Client,
+    by_path: dict[str, Touch],
+    commits: Commits,
+) -> str:
+    """Return what the agent has just made doubtful, and then its files' other memories."""
     opened = {path: touch for path, touch in by_path.items() if touch.action != NAMES}
     _follow_moves(transaction, conversation, list(by_path.values()))
     known = {path: _memories_at(transaction, path, lines=None) for path in opened}
@@ -48,8 +90,8 @@ def after_tool(
         for path, touch in by_path.items()
         if known.get(path) or touch.action == NAMES or not os.path.lexists(touch.path)
     }
-    seen_before = conversation.notes.get(_FILES)
-    broken = _newly_broken(transaction, conversation, watched, is_shell=is_shell)
+    seen_before = conversation.state.get(_FILES)
+    broken = _newly_broken(transaction, conversation, watched, commits)
     if not broken and not conversation.unseen(chain(*known.values())):
         return ""
     # Only now that there is something to say is it worth finding the lines in hand.
@@ -77,20 +119,19 @@ def after_tool(
     return "\n".join(filter(None, (notice, text)))
 
 
-def before_stop(transaction: Transaction, conversation: Conversation) -> str:
+def _reminder(transaction: Transaction, conversation: Conversation) -> str:
     """Return a reminder of what the agent made doubtful and has not settled, once for each."""
-    _newly_broken(transaction, conversation, {}, is_shell=True)
-    notes = conversation.notes
-    waiting = dict(notes.get(_BROKEN).items() - notes.get(_REMINDED).items())
+    kept = conversation.state
+    waiting = dict(kept.get(_BROKEN).items() - kept.get(_REMINDED).items())
     if not waiting:
         return ""
     from . import texts
 
-    doubted = nearby.doubted_by(transaction, _absolute(transaction, list(notes.get(_FILES))))
+    doubted = nearby.doubted_by(transaction, _absolute(transaction, list(kept.get(_FILES))))
     left = [hit for hit in doubted if waiting.get(key_of(hit.memory)) == _pins(hit.memory)]
     if not left:
         return ""
-    notes.put(_REMINDED, _as_notes(left))
+    kept.put(_REMINDED, _pins_by_key(left))
     text, told = texts.reminder(transaction, left)
     conversation.deliver(told)
     return text
@@ -103,7 +144,7 @@ def _follow_moves(
 
     That is slow, so it is done only after a tool has removed a file or git's state has changed.
     """
-    activity = conversation.notes.of(state.ACTIVITY)
+    activity = conversation.state.of(state.ACTIVITY)
     if not all(os.path.lexists(touch.path) for touch in touched):
         activity.forget(state.MOVES)
     if all(touch.action == NAMES for touch in touched):
@@ -127,17 +168,17 @@ def _memories_at(
 
 
 def _newly_broken(
-    transaction: Transaction, conversation: Conversation, watched: dict[str, str], *, is_shell: bool
+    transaction: Transaction, conversation: Conversation, watched: dict[str, str], commits: Commits
 ) -> list[Hit]:
     """Note the state of some files, and return the memories that the agent's changes put in doubt.
 
     A shell command can change any file, so after one, all that were seen before are checked too.
     """
-    notes = conversation.notes
-    before = notes.get(_FILES)
-    commits = conversation.claim_commits() if is_shell else []
+    kept = conversation.state
+    before = kept.get(_FILES)
+    is_shell = commits is not None
     actions = {**dict.fromkeys(before, NAMES), **watched} if is_shell else watched
-    stamps = {path: _stamp(os.path.join(transaction.top, path)) for path in actions}
+    stamps = {path: state.file_stamp(os.path.join(transaction.top, path)) for path in actions}
     changed = [path for path in actions if stamps[path] != before.get(path)]
     # Most files that a command names, it does not change.
     changed = [
@@ -149,8 +190,8 @@ def _newly_broken(
     ]
     if not changed:
         return []
-    notes.put(_FILES, {path: stamps[path] for path in changed})
-    judged = {*notes.get(_EARLIER).items(), *notes.get(_BROKEN).items()}
+    kept.put(_FILES, {path: stamps[path] for path in changed})
+    judged = {*kept.get(_EARLIER).items(), *kept.get(_BROKEN).items()}
 
     def doubted(paths: Sequence[str], since: str = "") -> dict[str, Hit]:
         absolute = _absolute(transaction, paths)
@@ -168,36 +209,34 @@ def _newly_broken(
     if earlier:
         broken |= doubted(perhaps, since="HEAD")
         # The agent's own commit moves HEAD too: a memory that held before it, and not after it.
-        for old_head, new_head in commits[-_MOST_COMMITS:]:
+        for old_head, new_head in (commits or [])[-_MOST_COMMITS:]:
             if held_before := doubted(perhaps, since=old_head):
                 held_after = doubted(perhaps, since=new_head)
                 broken |= {key: hit for key, hit in held_before.items() if key not in held_after}
-    notes.put(_BROKEN, _as_notes(broken.values()))
-    notes.put(_EARLIER, _as_notes(hit for key, hit in earlier.items() if key not in broken))
+    kept.put(_BROKEN, _pins_by_key(broken.values()))
+    kept.put(_EARLIER, _pins_by_key(hit for key, hit in earlier.items() if key not in broken))
     return list(broken.values())
 
 
 def _may_be_changed(transaction: Transaction, path: str, stamp: str, since: float) -> bool:
-    if stamp == _GONE:
+    if stamp == state.GONE:
         return True
-    is_recent = int(stamp.split()[1]) >= since * 1e9
+    is_recent = scan.changed_ns(stamp) >= since * 1e9
     return is_recent and bool(nearby.memories_at(transaction, os.path.join(transaction.top, path)))
 
 
-def _as_notes(hits: Iterable[Hit]) -> dict[str, str]:
+def _pins_by_key(hits: Iterable[Hit]) -> dict[str, str]:
     return {key_of(hit.memory): _pins(hit.memory) for hit in hits}
 
 
 def _pins(memory: Memory) -> str:
     """Return a text that changes when a memory is verified, so that it can be broken anew."""
-    return ids.fingerprint(memory.field("cites") + memory.field("verified_at"))
+    return ids.fingerprint("".join(map(memory.field, ("cites", "quotes", "verified_at"))))
 
 
-def _stamp(path: str) -> str:
-    try:
-        return scan.stamp(os.stat(path))
-    except (OSError, ValueError):
-        return _GONE
+def _by_path(transaction: Transaction, touched: Sequence[Touch]) -> dict[str, Touch]:
+    """Return the touches of the project's files, by their paths from its top."""
+    return {path: touch for touch in touched if (path := _from_top(transaction, touch.path))}
 
 
 def _from_top(transaction: Transaction, path: str) -> str:

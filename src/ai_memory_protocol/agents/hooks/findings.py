@@ -7,7 +7,7 @@ from ...git.checkout import project_top
 from ...model.errors import MemoryProtocolError
 from ...model.results import ADVICE, OK, Finding
 from .. import project
-from ..client import CALL, COMPACT
+from ..client import CALL, COMPACT, SUBAGENT_STOP
 from ..connection import Connections
 from . import state
 
@@ -46,14 +46,14 @@ def _activity(root: str) -> tuple[dict[str, str], dict[str, str]]:
     if not state.exists(root, state.ACTIVITY):
         return {}, {}
     try:
-        with state.opened(root, state.ACTIVITY) as notes:
-            return notes.get(state.FIRED), notes.get(state.DELIVERED)
+        with state.opened(root, state.ACTIVITY) as activity:
+            return activity.get(state.FIRED), activity.get(state.DELIVERED)
     except (MemoryProtocolError, OSError):
         return {}, {}
 
 
 def _delivery(event: str, record: str | None) -> str:
-    if event in (CALL, COMPACT):
+    if event in (CALL, COMPACT, SUBAGENT_STOP):
         return ""
     if not record:
         return ", and has had nothing to say"

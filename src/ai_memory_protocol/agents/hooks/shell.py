@@ -8,6 +8,7 @@ Lines = tuple[int, int] | None
 #: Programs that show the content of the files that they are given.
 _VIEWERS = frozenset("cat nl sed head tail less more bat awk grep rg type get-content gc".split())
 _REMOVERS = frozenset("rm mv unlink del move remove-item move-item rename-item".split())
+_FOLDER_CHANGERS = ("cd", "pushd", "set-location")
 _SHELLS = ("sh", "bash", "zsh")
 _LONGEST = 4_000
 _SEPARATORS = ";&|()\n"
@@ -16,12 +17,30 @@ _SEPARATORS = ";&|()\n"
 def named_files(command: str, folder: str) -> Iterator[tuple[str, bool, Lines]]:
     """Yield each file that it names or removes, whether it shows that file, and which lines."""
     commands = _commands(command[:_LONGEST])
+    yield from _files_of(commands, folder)
+    # Claude Code reports the folder that a command ended in, which may be below its start.
+    folder, descent = os.path.normpath(folder), os.sep + _end_of(commands)
+    if folder.endswith(descent):
+        yield from _files_of(commands, folder.removesuffix(descent))
+
+
+def _end_of(commands: list[list[str]]) -> str:
+    """Return the folder that commands end in, from the one where they start."""
+    return os.path.normpath(os.path.join("", *filter(None, map(_moves_to, commands))))
+
+
+def _moves_to(words: list[str]) -> str:
+    is_move = words[0].lower() in _FOLDER_CHANGERS and len(words) > 1
+    return os.path.expanduser(words[-1]) if is_move else ""
+
+
+def _files_of(commands: list[list[str]], folder: str) -> Iterator[tuple[str, bool, Lines]]:
     for words, following in pairwise([*commands, []]):
         program = os.path.basename(words[0]).lower()
-        if program == "cd" and len(words) > 1:
-            folder = os.path.join(folder, os.path.expanduser(words[-1]))
+        if target := _moves_to(words):
+            folder = os.path.join(folder, target)
         elif program in _SHELLS and len(words) == 3 and words[1].endswith("c"):
-            yield from named_files(words[2], folder)
+            yield from _files_of(_commands(words[2]), folder)
         else:
             is_in_place = program == "sed" and any(w.startswith(("-i", "--in-")) for w in words)
             shows = program in _VIEWERS and not is_in_place

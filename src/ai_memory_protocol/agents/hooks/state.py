@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ...model.errors import StorageError
-from ...store import location
+from ...store import location, scan
 from ...store.lock import STATE
 
 DAYS_KEPT = 7
@@ -27,6 +27,8 @@ ACTIVITY, CALLS = "activity", "calls"
 FIRED, DELIVERED = "fired", "delivered"
 #: A kind of activity with one item: git's state when the hooks last looked for moved files.
 MOVES = "moves"
+#: The stamp of a file that does not exist.
+GONE = "gone"
 
 
 class HookState:
@@ -36,7 +38,7 @@ class HookState:
         self._db, self._owner = db, owner
 
     def of(self, owner: str) -> "HookState":
-        """Return another owner's notes."""
+        """Return another owner's state."""
         return HookState(self._db, owner)
 
     def get(self, kind: str) -> dict[str, str]:
@@ -71,14 +73,22 @@ class HookState:
             raise _unusable(error) from error
 
 
+def file_stamp(path: str) -> str:
+    """Return a text that changes whenever a file does."""
+    try:
+        return scan.stamp(os.stat(path))
+    except (OSError, ValueError):
+        return GONE
+
+
 def exists(root: str, owner: str) -> bool:
-    """Whether the file for an owner's notes has been made."""
+    """Whether the file for an owner's state has been made."""
     return os.path.isfile(os.path.join(root, STATE, _file_of(owner)))
 
 
 @contextmanager
 def opened(root: str, owner: str) -> Iterator[HookState]:
-    """Hold an owner's notes. Changes are kept unless the block raises."""
+    """Hold an owner's state. Changes are kept unless the block raises."""
     path = os.path.join(location.private_folder(root, STATE), _file_of(owner))
     if os.path.islink(path):
         raise StorageError(f"{path} is a symlink. Delete it.")
@@ -117,4 +127,4 @@ def _begin(db: sqlite3.Connection) -> None:
 
 
 def _unusable(error: sqlite3.Error) -> StorageError:
-    return StorageError(f"The hooks' notes in {STATE} cannot be used: {error}. Try again.")
+    return StorageError(f"The hooks' state in {STATE} cannot be used: {error}. Try again.")

@@ -18,9 +18,11 @@ _ANSWER_SECONDS = 20
 
 def hook(
     client: Annotated[str, Argument(help="The client that runs it.", complete=Agents.clients)],
-    event: Annotated[str, Argument(help="start, prompt, tool, call, compact or stop.")],
+    event: Annotated[
+        str, Argument(help="The moment, such as start, prompt, before, tool or stop.")
+    ],
     budget: Annotated[
-        int, Option(metavar="TOKENS", help="The briefing's size; 0 for all.")
+        int, Option(metavar="TOKENS", help="The opening list's size; 0 for all.")
     ] = limits.BRIEFING,
 ) -> None:
     """Answer a client's hook, whose JSON is on standard input. memory setup writes these calls.

@@ -1,0 +1,198 @@
+"""The rules that speak up when a command or new code matches them."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from ...model import ids
+from ...transaction.reading import Transaction
+from ...triggers import code, commands
+from . import state
+from .conversation import Conversation, key_of
+
+if TYPE_CHECKING:
+    from ...triggers.code import FileChange, Match
+
+#: The state: each changed file's stamp when it was last checked, and digests of its new matches.
+_STAMPS, _MATCHES = "code stamps", "code matches"
+#: A fact about a conversation: the uncommitted code from before the agent's work is on record.
+_HAS_BASELINE = "has a baseline"
+#: A command that changes more files than this is a generator. ``check --since`` sees them all.
+_MOST_FILES = 300
+_LARGEST_FILE = 2**20
+
+
+def before_command(transaction: Transaction, conversation: Conversation, command: str) -> str:
+    """Return why a command is held back; nothing if it may run."""
+    matched = commands.rules_for(transaction, command)
+    enforced = [rule.memory for rule in matched if rule.is_enforced]
+    holding = enforced or conversation.unwarned(rule.memory for rule in matched)
+    if not holding:
+        return ""
+    from . import texts
+
+    text, told = texts.refused(holding) if enforced else texts.held_back(holding)
+    conversation.warn(told)
+    return text
+
+
+def after_command(transaction: Transaction, conversation: Conversation, command: str) -> str:
+    """Return the rules on a command that no hook could hold back, each once."""
+    matched = commands.rules_for(transaction, command)
+    if not (unwarned := conversation.unwarned(rule.memory for rule in matched)):
+        return ""
+    from . import texts
+
+    text, told = texts.command_ran(unwarned)
+    conversation.warn(told)
+    return text
+
+
+def accept_present_code(
+    transaction: Transaction, conversation: Conversation, apart_from: Collection[str] = ()
+) -> None:
+    """Record the uncommitted matches as they are, since the agent did not write them."""
+    if code.has_rules(transaction):
+        paths = [path for path in _uncommitted(transaction) if path not in apart_from]
+        _new_matches(transaction, conversation, paths, "HEAD")
+        conversation.mark(_HAS_BASELINE)
+
+
+def after_edit(
+    transaction: Transaction,
+    conversation: Conversation,
+    *,
+    read: Sequence[str],
+    written: Sequence[str],
+    commits: Sequence[tuple[str, str]],
+    is_shell: bool,
+) -> str:
+    """Return the rules that the agent's new code breaks, each line once.
+
+    Paths start at the project's top. A shell command can write any file, so git is asked after one.
+    """
+    if not code.has_rules(transaction):
+        return ""
+    if not conversation.has(_HAS_BASELINE):
+        accept_present_code(transaction, conversation, apart_from=written)
+    paths = list(written)
+    if is_shell:
+        paths += _uncommitted(transaction) + _committed(transaction, commits)
+    else:
+        _new_matches(transaction, conversation, [p for p in read if p not in written], "HEAD")
+    base = commits[0][0] if commits else "HEAD"
+    if not (matches := _new_matches(transaction, conversation, paths, base)):
+        return ""
+    from . import texts
+
+    text, told = texts.broken_rules(matches)
+    conversation.deliver(told)
+    return text
+
+
+def _new_matches(
+    transaction: Transaction, conversation: Conversation, paths: Sequence[str], base: str
+) -> list["Match"]:
+    """Return the matches that are neither in a commit nor on record, and put them on record."""
+    before = conversation.state.get(_STAMPS) if paths else {}
+    stamps = {path: state.file_stamp(os.path.join(transaction.top, path)) for path in paths}
+    changed = [path for path, stamp in stamps.items() if stamp != before.get(path)][:_MOST_FILES]
+    conversation.state.put(_STAMPS, {path: stamps[path] for path in changed})
+    texts = {
+        path: _text(transaction, path) for path in changed if code.has_rules(transaction, path)
+    }
+    if not texts:
+        return []
+    # Most files match nothing at all, and then git need not be asked what was there before.
+    whole = [code.FileChange(path, "", text) for path, text in texts.items()]
+    present = code.new_matches(transaction, whole)
+    uncommitted = []
+    if present:
+        # Code may have moved here from any other file that has changed.
+        others = [path for path in _uncommitted(transaction)[:_MOST_FILES] if path not in texts]
+        everything = texts | {path: _text(transaction, path) for path in others}
+        uncommitted = code.new_matches(transaction, _changes(transaction, everything, base))
+    on_record, fresh = conversation.state.get(_MATCHES), []
+    for path in texts:
+        matches = [match for match in uncommitted if match.path == path]
+        if matches or path in on_record:
+            recorded = [tuple(mark) for mark in json.loads(on_record.get(path, "[]"))]
+            standing = [match for match in present if match.path == path]
+            fresh += _unrecorded(matches, recorded, standing)
+            conversation.state.put(_MATCHES, {path: json.dumps(list(map(_mark, matches)))})
+    return fresh
+
+
+def _unrecorded(
+    matches: Sequence["Match"], recorded: Sequence[tuple[str, str]], standing: Sequence["Match"]
+) -> list["Match"]:
+    """Return one file's matches that are not on record, nor a recorded line that was edited."""
+    unclaimed = Counter(recorded)
+    gone = Counter(recorded) - Counter(map(_mark, standing))
+    edited = Counter(rule for rule, _ in gone.elements())
+    fresh = []
+    for match in matches:
+        rule, line = _mark(match)
+        if unclaimed[rule, line]:
+            unclaimed[rule, line] -= 1
+        elif edited[rule]:
+            edited[rule] -= 1
+        else:
+            fresh.append(match)
+    return fresh
+
+
+def _mark(match: "Match") -> tuple[str, str]:
+    """Return digests of a match's rule and line. The state holds no code."""
+    return key_of(match.rule.memory), ids.fingerprint("".join(match.text.split()))
+
+
+def _text(transaction: Transaction, path: str) -> str:
+    from ...citations.project import Project
+
+    project = Project(transaction.top)
+    full = project.on_disk(path)
+    is_small = os.path.isfile(full) and os.path.getsize(full) <= _LARGEST_FILE
+    return _decoded(project.read(path) if is_small else None)
+
+
+def _decoded(data: bytes | None) -> str:
+    from ...textfile import decode
+
+    text = decode(data or b"").text
+    return "" if "\0" in text else text
+
+
+def _changes(transaction: Transaction, texts: dict[str, str], base: str) -> list["FileChange"]:
+    from ...git import command
+
+    try:
+        blobs = command.blobs(transaction.top, [f"{base}:{path}" for path in texts], offline=True)
+    except command.GitError:  # Outside git, all that is not on record is new.
+        blobs = [None] * len(texts)
+    return [
+        code.FileChange(path, _decoded(blob), text)
+        for (path, text), blob in zip(texts.items(), blobs, strict=True)
+    ]
+
+
+def _uncommitted(transaction: Transaction) -> list[str]:
+    """Return the files that differ from HEAD, untracked and deleted ones included."""
+    if _uncommitted not in transaction.learnt:
+        from ...git import command
+
+        options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
+        listing = command.attempt(transaction.top, "status", *options, "--ignore-submodules")
+        paths = (entry[len("XY ") :] for entry in listing.split("\0") if entry)
+        transaction.learnt[_uncommitted] = [path for path in paths if path.isprintable()]
+    return list(transaction.learnt[_uncommitted])
+
+
+def _committed(transaction: Transaction, commits: Sequence[tuple[str, str]]) -> list[str]:
+    from ...git import command
+
+    options = ("diff", "--name-only", "-z", "--no-renames")
+    listings = (command.attempt(transaction.top, *options, old, new) for old, new in commits)
+    return [path for text in listings for path in text.split("\0") if path and path.isprintable()]
