@@ -17,7 +17,7 @@ from support import SCRIPTS, add, call, commit, git, memory, run, snapshot
 FILES = {
     "vscode": (".mcp.json", "mcpServers", ".github/hooks/memory.json"),
     "claude": (".mcp.json", "mcpServers", ".claude/settings.json"),
-    "copilot": (".mcp.json", "mcpServers", ".github/hooks/memory-copilot.json"),
+    "copilot": (".mcp.json", "mcpServers", ".github/hooks/memory.json"),
     "cursor": (".cursor/mcp.json", "mcpServers", ".cursor/hooks.json"),
     "codex": (".codex/config.toml", "mcp_servers", ".codex/hooks.json"),
     "gemini": (".gemini/settings.json", "mcpServers", ".gemini/settings.json"),
@@ -381,7 +381,7 @@ def test_an_older_setup_is_brought_up_to_date(project, change):
     assert blocks(project) == ["AGENTS.md"]
     hooks = json.loads((project / ".claude/settings.json").read_bytes())["hooks"]
     ((handler,),) = (group["hooks"] for group in hooks["SessionStart"])
-    assert "memory hook claude start --budget 500;" in handler["command"]
+    assert "memory hook claude start --budget 500 " in handler["command"]
     assert handler["timeout"] == 9
     assert {"PostToolUse", "Stop"} <= set(hooks)
     assert change("") == []

@@ -29,15 +29,24 @@ class Agents:
         """Return the names of the clients that can be set up."""
         return clients.advertised()
 
-    def setup(self, client: str = "", *, remove: bool = False, dry_run: bool = False) -> Setup:
+    def setup(
+        self, client: str = "", *, remove: bool = False, dry_run: bool = False, cloud: bool = False
+    ) -> Setup:
         """Write a client's MCP settings, instructions and hooks, update them, or remove them.
 
         With no client, this takes each that is set up or that the project shows signs of.
+        ``cloud``, for ``copilot``, also has GitHub's cloud agent install this package.
         """
         from .setup import set_up
 
         chosen = clients.named(client) if client else None
-        return set_up(chosen, self._root, remove=remove, dry_run=dry_run)
+        return set_up(chosen, self._root, remove=remove, dry_run=dry_run, in_cloud=cloud)
+
+    def cloud_server_entry(self) -> str:
+        """Return the MCP settings for GitHub's cloud agent, to paste into the repository's."""
+        from .cloud import server_entry
+
+        return server_entry(project.folder_of(self._root, project.top_for(self._root)))
 
     def try_server(self, client: str) -> Trial:
         """Start the server as the client would, and call ``memory_recall``."""

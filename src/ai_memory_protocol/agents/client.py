@@ -1,6 +1,7 @@
 """What describes a client: where it keeps its settings, and how its hooks talk."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from operator import not_
 from typing import Any, NamedTuple
 
 PROGRAM = "memory-mcp-stdio"
@@ -49,6 +50,23 @@ class Tool:
         self.first, self.last, self.count = first, last, count
         #: The text that an edit replaces, and what it puts there.
         self.old_text, self.new_text = old_text, new_text
+
+
+#: The subject of a :class:`Switch` that turns all hooks off.
+HOOKS = "hooks"
+
+
+class Switch:
+    """A setting that can stop a client from loading its hooks, or one file of instructions."""
+
+    def __init__(
+        self, subject: str, file: str, *keys: str, is_off: Callable[[Any], bool] = not_
+    ) -> None:
+        #: :data:`HOOKS`, or the name of the file of instructions.
+        self.subject = subject
+        #: From the top of the project, or from ``~``.
+        self.file = file
+        self.keys, self.is_off = keys, is_off
 
 
 # Each form exits 0 and prints nothing where the program is not installed.
@@ -177,9 +195,18 @@ class Client(NamedTuple):
     instructions_limit: int = 0
     #: The keys of a setting that names other files of instructions.
     instructions_setting: Sequence[str] = ()
+    #: The key of a setting that names files to read where none of ``instructions`` exists.
+    fallback_setting: str = ""
+    #: For a file of instructions, the files that it reads instead when they exist.
+    overrides: Mapping[str, Sequence[str]] = {}
+    #: Whether those count in the folders above the project too.
+    reads_parent_folders: bool = False
+    switches: Sequence[Switch] = ()
     #: Further files and folders of rules that it loads by itself.
     rules: Sequence[str] = ()
 
+    #: Whether GitHub's cloud agent is this client, and so runs its hooks.
+    has_cloud_agent: bool = False
     #: Its place in lists of clients; equal ranks go by name.
     rank: int = 100
     #: A discontinued client can still be set up and removed, but is in no list.

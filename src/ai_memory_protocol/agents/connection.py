@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ..model.errors import InvalidInputError, MemoryProtocolError
 from ..sphinx.templates import TEMPLATES
-from . import hook_settings, servers
+from . import cloud, hook_settings, obstacles, project, servers
 from .client import Client, Hooks
 from .clients import every
 from .placement import Placement
@@ -22,7 +22,7 @@ class Connections:
     def __init__(self, top: str, root: str) -> None:
         self.files = OpenFiles(top)
         self._top, self._root = top, root
-        self._placement = Placement(self.files)
+        self._placement = Placement(self.files, project.folder_of(root, top))
 
     def settings_of(self, client: Client) -> Settings:
         """Return the file that lists a client's MCP servers."""
@@ -55,6 +55,22 @@ class Connections:
             return hook_settings.events_in(client, hooks, self.files.open(hooks.former_file))
         return events
 
+    def files_of(self, clients: Sequence[Client]) -> list[str]:
+        """Return the project's files that connect some clients, which teammates need too."""
+        names = []
+        for client in clients:
+            if not client.personal_folder:
+                names += [self.settings_of(client).name, *self._placement.homes_of(client)]
+            if client.hooks:
+                names.append(client.hooks.file)
+            if client.has_cloud_agent and self.files.text(cloud.WORKFLOW):
+                names.append(cloud.WORKFLOW)
+        return list(dict.fromkeys(names))
+
+    def obstacles_for(self, client: Client) -> list[str]:
+        """Return a warning for each file or setting that keeps a client from what we wrote."""
+        return obstacles.find(client, self._placement.homes_of(client), self.files)
+
     def connected(self) -> list[Client]:
         """Return the clients that are set up in the project."""
         found = []
@@ -76,7 +92,8 @@ class Connections:
                 else:
                     self._move_hooks(client, hooks)
                     hook_settings.put(client, hooks, file)
-        return self._placement.put([*clients, *filter(self._placement.reads_block, others)])
+        warnings = self._placement.put([*clients, *filter(self._placement.reads_block, others)])
+        return warnings + [each for client in clients for each in self.obstacles_for(client)]
 
     def take_out(self, clients: Sequence[Client]) -> dict[str, Client]:
         """Disconnect clients. Return each file that stays for another client, with that client."""
@@ -94,6 +111,8 @@ class Connections:
                     for other in others:
                         if other.name in hook_settings.set_up_for(client, hooks, file):
                             shared[file.name] = other
+            if client.has_cloud_agent:
+                cloud.delete(self.files.open(cloud.WORKFLOW))
             for described in filter(None, (client, servers.formerly(client))):
                 settings = self.settings_of(described)
                 users = [other for other in others if self.settings_of(other) is settings]

@@ -2,6 +2,7 @@
 
 from ..model import instructions_block
 from ..sphinx.templates import TEMPLATES
+from ..store.location import FOLDER
 from ..textfile import markdown_lines
 
 
@@ -10,12 +11,14 @@ def has_block(text: str) -> bool:
     return instructions_block.START in text
 
 
-def put(name: str, text: str, newline: str, *, limit: int = 0) -> str:
+def put(name: str, text: str, newline: str, *, folder: str = FOLDER, limit: int = 0) -> str:
     """Return the text with the present instructions in its block, or in a new one at its end.
 
-    If the block would end past ``limit`` bytes, where a client stops reading, it goes first.
+    They name the workspace's ``folder``. If the block would end past ``limit`` bytes, where a
+    client stops reading, it goes first.
     """
-    wording = (TEMPLATES / "instructions.md").read_text(encoding="utf-8").splitlines()
+    template = (TEMPLATES / "instructions.md").read_text(encoding="utf-8")
+    wording = template.replace("@FOLDER@", _as_code(f"{folder}/")).splitlines()
     block = newline.join((instructions_block.START, "", *wording, "", instructions_block.END))
     result = _in_place_or_last(name, text, block, newline)
     end = result.index(block) + len(block)
@@ -35,6 +38,14 @@ def delete(name: str, text: str) -> str:
     if above and lines[span[-1]][-1] not in "\r\n":
         above[-1] = above[-1].rstrip("\r\n")
     return "".join((*above, *below))
+
+
+def _as_code(text: str) -> str:
+    """Return a Markdown code span, with more backticks around it than the text has in a row."""
+    fence = "`"
+    while fence in text:
+        fence += "`"
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
 def _in_place_or_last(name: str, text: str, block: str, newline: str) -> str:

@@ -10,12 +10,17 @@ from .settings import OpenFiles
 class Placement:
     """Moves the block of instructions among a project's files."""
 
-    def __init__(self, files: OpenFiles) -> None:
-        self._files = files
+    def __init__(self, files: OpenFiles, folder: str) -> None:
+        """``folder`` is the workspace's path from the top of the project."""
+        self._files, self._folder = files, folder
 
     def reads_block(self, client: Client) -> bool:
         """Whether a client loads a file that holds the block."""
-        return any(map(self._has_block, self._loaded(client)))
+        return bool(self.homes_of(client))
+
+    def homes_of(self, client: Client) -> list[str]:
+        """Return the files that a client loads and that hold the block."""
+        return list(filter(self._has_block, self._loaded(client)))
 
     def put(self, readers: Sequence[Client]) -> list[str]:
         """Give these clients the present block. Return what the user should know."""
@@ -80,7 +85,9 @@ class Placement:
         ]
         limit = min((client.instructions_limit for client in limited), default=0)
         file = self._files.open(name)
-        file.text = instructions.put(name, file.text, file.newline, limit=limit)
+        file.text = instructions.put(
+            name, file.text, file.newline, folder=self._folder, limit=limit
+        )
         return [
             f"{client.label} reads only {client.instructions_limit:,} bytes of {name}. Our block "
             "is within them, but the end of the file is not. Shorten it."
@@ -92,13 +99,13 @@ class Placement:
         return instruction_files.candidates(client, self._files.top)
 
     def _loaded(self, client: Client) -> list[str]:
-        return instruction_files.loaded(client, self._files.top, self._text)
+        return instruction_files.shared(client, self._files.top, self._files.text)
 
     def _loaded_with(self, client: Client, homes: Collection[str]) -> list[str]:
         """Return what a client would load if the block stood in these files and in no other."""
 
         def read(name: str) -> str | None:
-            text = self._text(name)
+            text = self._files.text(name)
             if self._is_among(name, homes):
                 return text or ""
             if text and instructions.has_block(text):
@@ -106,17 +113,10 @@ class Placement:
                 return rest if rest.strip() else None
             return text
 
-        return instruction_files.loaded(client, self._files.top, read)
-
-    def _text(self, name: str) -> str | None:
-        """Return a file's text as it now stands in memory; ``None`` if it does not exist."""
-        if not self._files.is_open(name):
-            return instruction_files.from_disk(self._files.top)(name)
-        file = self._files.open(name)
-        return None if file.after is None else file.text
+        return instruction_files.shared(client, self._files.top, read)
 
     def _has_block(self, name: str) -> bool:
-        return instructions.has_block(self._text(name) or "")
+        return instructions.has_block(self._files.text(name) or "")
 
     def _is_among(self, name: str, others: Collection[str]) -> bool:
         return self._files.real(name) in map(self._files.real, others)

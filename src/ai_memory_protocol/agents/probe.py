@@ -10,12 +10,13 @@ import anyio
 from mcp import Client as Session
 from mcp import StdioServerParameters, stdio_client, types
 
+from ..git import programs
 from ..model.errors import MemoryProtocolError
 from ..model.results import FAULT, OK, Finding
 from . import project
 from .client import PROGRAM, Client
 from .connection import Connections
-from .servers import Server, find_program, installed_program
+from .servers import Server, installed_program
 
 _PATIENCE_SECONDS = 60
 
@@ -87,7 +88,7 @@ def recall_as(client: Client, server: Server, top: str) -> str:
     }
     if client.project_variable:
         variables[client.project_variable] = top
-    program = find_program(PROGRAM) or installed_program()
+    program = programs.find(PROGRAM) or installed_program()
     return recall_through(StdioServerParameters(command=program, env=variables, cwd=top))
 
 
@@ -98,9 +99,9 @@ def path_advice() -> str:
         f"Add {scripts} to PATH and restart the client, or install this package for your "
         "user with pipx install or uv tool install, from its checkout or git URL."
     )
-    if missing := [name for name in (PROGRAM, "memory") if not find_program(name)]:
+    if missing := [name for name in (PROGRAM, "memory") if not programs.find(name)]:
         return f"The client will not find {' or '.join(missing)}: not on PATH. {remedy}"
-    if sys.prefix != sys.base_prefix and os.path.dirname(find_program(PROGRAM)) == scripts:
+    if sys.prefix != sys.base_prefix and os.path.dirname(programs.find(PROGRAM) or "") == scripts:
         return f"The client finds {PROGRAM} only if started with this PATH. {remedy}"
     return ""
 

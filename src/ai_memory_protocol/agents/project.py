@@ -32,6 +32,11 @@ def top_for(root: str, client: Client | None = None) -> str:
     )
 
 
+def folder_of(root: str, top: str) -> str:
+    """Return a workspace's path from the top of its project, with forward slashes."""
+    return os.path.relpath(root, top).replace(os.sep, "/")
+
+
 def folders_up(folder: str) -> Iterator[str]:
     """Yield a real folder and those above it, as far as the top of its repository."""
     repository = checkout.find(folder)

@@ -3,10 +3,10 @@
 import os
 import re
 import sysconfig
-from collections.abc import Sequence
 from itertools import chain, count
 from typing import NamedTuple
 
+from ..git import programs
 from .client import PROGRAM, PROJECT_PREFIXES, Client, Json
 from .settings import Settings
 
@@ -27,21 +27,9 @@ class Server(NamedTuple):
 
 def installed_program() -> str:
     """Return the path of the server that was installed with this package."""
-    return find_program(PROGRAM, [sysconfig.get_path("scripts"), *os.get_exec_path()]) or PROGRAM
-
-
-def find_program(name: str, folders: Sequence[str] | None = None) -> str:
-    """Return the path of one of our programs in some folders, else on ``PATH``; empty if none.
-
-    ``shutil.which`` tries the current folder first on Windows, where a clone could plant a program.
-    For the same reason, a relative folder is skipped.
-    """
-    file = f"{name}.exe" if os.name == "nt" else name
-    for folder in os.get_exec_path() if folders is None else folders:
-        path = os.path.join(folder, file)
-        if os.path.isabs(folder) and os.path.isfile(path) and os.access(path, os.X_OK):
-            return path
-    return ""
+    beside = os.path.join(sysconfig.get_path("scripts"), PROGRAM)
+    installed = filter(os.path.isfile, (f"{beside}.exe", beside))
+    return next(installed, None) or programs.find(PROGRAM) or PROGRAM
 
 
 def find(client: Client, settings: Settings, root: str = "") -> Server | None:

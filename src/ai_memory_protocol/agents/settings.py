@@ -9,6 +9,7 @@ from ..store import location
 from ..textfile import decode, read_bytes
 from . import jsonc
 from .jsonc import Path
+from .project_text import text_on_disk
 
 
 class ProjectFile:
@@ -89,6 +90,13 @@ class OpenFiles:
             folder = os.path.dirname(path) if os.path.isabs(name) else self.top
             self._by_path[path] = Settings(folder, name)
         return self._by_path[path]
+
+    def text(self, name: str) -> str | None:
+        """Return a file's text as it now stands in memory; ``None`` if it does not exist."""
+        if not self.is_open(name):
+            return text_on_disk(self.top, name)
+        file = self.open(name)
+        return None if file.after is None else file.text
 
     def changed(self) -> list[ProjectFile]:
         """Return the files that now differ from the disk."""

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..git import tracking
 from ..model.errors import InvalidInputError, MemoryProtocolError, shown
 from ..store import location
 from ..store.lock import STATE
 from ..textfile import decode, read_bytes, replace_file
-from . import instruction_files, instructions, project
+from . import cloud, instruction_files, instructions, project
 from .client import PROGRAM, Client
 from .clients import advertised, every
 from .connection import Connections
@@ -41,8 +42,12 @@ class Setup(NamedTuple):
     shared: dict[str, str]
 
 
-def set_up(client: Client | None, root: str, *, remove: bool, dry_run: bool) -> Setup:
+def set_up(
+    client: Client | None, root: str, *, remove: bool, dry_run: bool, in_cloud: bool = False
+) -> Setup:
     """Connect or disconnect one client, or else all that the project uses."""
+    if in_cloud and not (client and client.has_cloud_agent):
+        raise InvalidInputError("Only Copilot has a cloud agent. Run: memory setup copilot --cloud")
     top = project.top_for(root, client)
     clients = [client] if client else detect(top, root)
     if not clients:
@@ -50,13 +55,19 @@ def set_up(client: Client | None, root: str, *, remove: bool, dry_run: bool) -> 
             f"{top} shows no sign of a particular client. Name yours: memory setup CLIENT, "
             f"with one of {', '.join(advertised())}."
         )
-    done = disconnect(clients, top, root) if remove else connect(clients, top, root)
+    if remove:
+        done = disconnect(clients, top, root)
+    else:
+        done = connect(clients, top, root, in_cloud=in_cloud)
+    for change in done.changes:  # A new file would take the place of the team's own.
+        if change.before is None:
+            tracking.refuse_left_out(change.path)
     if not dry_run:
         apply(done.changes, top, root)
     return done
 
 
-def connect(clients: Sequence[Client], top: str, root: str) -> Setup:
+def connect(clients: Sequence[Client], top: str, root: str, *, in_cloud: bool = False) -> Setup:
     """Return the changes that connect clients. Nothing is written."""
     folder = os.path.relpath(root, top)
     if "${" in folder or not folder.isprintable():
@@ -65,6 +76,9 @@ def connect(clients: Sequence[Client], top: str, root: str) -> Setup:
         )
     connections = Connections(top, root)
     warnings = connections.put_in(clients)
+    if in_cloud:
+        warnings += cloud.put(connections.files.open(cloud.WORKFLOW))
+    warnings += map(str, tracking.ignore_notices(top, connections.files_of(clients)))
     changes = _changes(connections)
     connections.take_out(clients)
     # A file that already held something of ours is not one to go back to.

@@ -5,6 +5,7 @@ from ..client import (
     CALL,
     EDITS,
     FAILURE,
+    HOOKS,
     PROMPT,
     READS,
     RUNS,
@@ -13,6 +14,7 @@ from ..client import (
     TOOL,
     Client,
     Hooks,
+    Switch,
     Tool,
     nested_context,
 )
@@ -55,6 +57,19 @@ CLIENT = Client(
     signs=("CLAUDE.md", ".claude"),
     project_variable="CLAUDE_PROJECT_DIR",
     follows_imports=True,
+    overrides={"AGENTS.md": ("CLAUDE.local.md", "CLAUDE.md")},
+    reads_parent_folders=True,
+    switches=(
+        Switch(HOOKS, ".claude/settings.json", "disableAllHooks", is_off=bool),
+        Switch(HOOKS, ".claude/settings.local.json", "disableAllHooks", is_off=bool),
+        Switch(HOOKS, "~/.claude/settings.json", "disableAllHooks", is_off=bool),
+        Switch(
+            "AGENTS.md",
+            "~/.claude/settings.json",
+            *("pluginConfigs", "cc-plugin-agents-md@builtin", "options", "instructionFiles"),
+            is_off=lambda mode: "agents-md" not in str(mode),
+        ),
+    ),
     rules=(".claude/rules/", "CLAUDE.local.md"),
     rank=2,
 )

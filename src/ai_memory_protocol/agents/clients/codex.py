@@ -2,6 +2,7 @@
 
 from ..client import (
     BEFORE,
+    HOOKS,
     PATCHES,
     PROMPT,
     RUNS,
@@ -11,6 +12,7 @@ from ..client import (
     Client,
     Hooks,
     Json,
+    Switch,
     Tool,
     for_posix,
     for_powershell,
@@ -53,4 +55,10 @@ CLIENT = Client(
     # By default it waits one second. 0 means the server's own start-up timeout.
     startup_settings={"mcp_optional_startup_grace_ms": 0},
     instructions_limit=32 * 1024,
+    fallback_setting="project_doc_fallback_filenames",
+    overrides={"AGENTS.md": ("AGENTS.override.md",)},
+    switches=(
+        Switch(HOOKS, ".codex/config.toml", "features", "hooks"),
+        Switch("AGENTS.md", ".codex/config.toml", "project_doc_max_bytes"),
+    ),
 )

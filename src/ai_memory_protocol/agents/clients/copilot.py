@@ -10,6 +10,7 @@ from ..client import (
     BEFORE,
     COMPACT,
     EDITS,
+    HOOKS,
     PATCHES,
     PROMPT,
     READS,
@@ -22,6 +23,7 @@ from ..client import (
     Client,
     Hooks,
     Json,
+    Switch,
     Tool,
     blocked_stop,
     denied_call,
@@ -76,7 +78,7 @@ def is_cli() -> bool:
     return "COPILOT_PROJECT_DIR" in os.environ
 
 
-HOOKS = Hooks(
+SHARED_HOOKS = Hooks(
     file=".github/hooks/memory.json",
     former_file=".github/hooks/memory-copilot.json",
     shared_as="copilot",
@@ -110,8 +112,13 @@ CLIENT = Client(
     servers="mcpServers",
     next_step="start copilot in the project, and trust the folder when it asks",
     instructions=(".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"),
-    hooks=HOOKS,
+    hooks=SHARED_HOOKS,
     signs=(".github/copilot", ".github/copilot-instructions.md"),
     reads_all_instructions=True,
+    switches=(
+        Switch(HOOKS, ".github/copilot/settings.json", "disableAllHooks", is_off=bool),
+        Switch(HOOKS, ".github/copilot/settings.local.json", "disableAllHooks", is_off=bool),
+    ),
+    has_cloud_agent=True,
     rules=(".github/instructions/",),
 )

@@ -3,6 +3,7 @@
 from ..client import (
     BEFORE,
     EDITS,
+    HOOKS,
     PROMPT,
     READS,
     RUNS,
@@ -12,6 +13,7 @@ from ..client import (
     Client,
     Hooks,
     Json,
+    Switch,
     Tool,
 )
 
@@ -56,4 +58,13 @@ CLIENT = Client(
     allowed_tools=(("tools", "allowed"), "mcp_{server}_{tool}"),
     follows_imports=True,
     instructions_setting=("context", "fileName"),
+    switches=(
+        Switch(HOOKS, ".gemini/settings.json", "hooksConfig", "enabled"),
+        Switch(
+            "GEMINI.md",
+            "~/.gemini/settings.json",
+            *("context", "fileName"),
+            is_off=lambda names: "GEMINI.md" not in str(names),
+        ),
+    ),
 )

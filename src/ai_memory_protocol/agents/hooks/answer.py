@@ -78,10 +78,10 @@ class _Run:
         directory: str | None,
         budget: int,
     ) -> None:
-        assert client.hooks and caller.hooks
+        assert caller.hooks
         self._caller, self._hooks = caller, caller.hooks
         #: The client whose settings hold this hook.
-        self._owner = caller if client.hooks.file == caller.hooks.file else client
+        self._owner = caller if client.hooks and client.hooks.shared_as else client
         self._written_for = client.name
         self._event, self._payload, self._budget = event, payload, budget
         names = map(payload.text, caller.hooks.conversation_keys)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 
+from ...git import tracking
 from ...git.checkout import project_top
 from ...model.errors import MemoryProtocolError
 from ...model.results import ADVICE, OK, Finding
@@ -15,14 +16,19 @@ _IDS_SHOWN = 3
 
 
 def examine_hooks(root: str) -> Iterator[Finding]:
-    """Yield, for each hook that is set up, whether it has run and what it last delivered."""
+    """Yield what is in the way of each client, and when its hooks last ran and delivered."""
     try:
         top = project.top_for(root)
     except MemoryProtocolError:
         top = project_top(root)
     fired, delivered = _activity(root)
     connections = Connections(top, root)
-    for client in connections.connected():
+    clients = connections.connected()
+    for notice in tracking.ignore_notices(top, connections.files_of(clients)):
+        yield Finding("setup", ADVICE, f"{notice.message}.", notice.remedy)
+    for client in clients:
+        for warning in connections.obstacles_for(client):
+            yield Finding("setup", ADVICE, warning)
         events = connections.hooked_events(client)
         if client.hooks and len(events) < len(client.hooks.events):
             missing = ", ".join(event for event in client.hooks.events if event not in events)

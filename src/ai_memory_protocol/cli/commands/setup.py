@@ -24,6 +24,9 @@ def setup(
     no_model: Annotated[
         bool, Option("--no-model", help="Do not download the model for recall by meaning.")
     ] = False,
+    cloud: Annotated[
+        bool, Option("--cloud", help="With copilot: also set up GitHub's cloud agent.")
+    ] = False,
 ) -> None:
     """Connect an agent: write its MCP settings, instructions and hooks, then try them.
 
@@ -31,10 +34,11 @@ def setup(
     memory setup
     memory setup claude --no-model
     memory setup vscode --dry-run
+    memory setup copilot --cloud
     memory setup cursor --remove
     """
     opened = workspace()
-    done = opened.agents.setup(client, remove=remove, dry_run=dry_run)
+    done = opened.agents.setup(client, remove=remove, dry_run=dry_run, cloud=cloud)
     labels = ", ".join(done.clients.values())
     if not client:
         say(f"This project shows signs of: {labels}")
@@ -59,6 +63,12 @@ def setup(
     for trial in trials:
         if trial.answered:
             say(f"Next: {trial.next_step}.")
+    if cloud:
+        say(
+            "Next: merge the workflow into the default branch. Then paste this into the cloud "
+            "agent's MCP configuration, under Copilot in the repository's settings on GitHub:"
+        )
+        say(opened.agents.cloud_server_entry())
     if any(not os.path.isabs(change.name) for change in done.changes):
         say("Commit the files to share them.")
 
