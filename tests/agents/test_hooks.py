@@ -10,63 +10,15 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from hooking import CODE, edit, order, read, reply, said, shell
 
 from ai_memory_protocol import Agents, Workspace
-from ai_memory_protocol.agents.clients import named
 from ai_memory_protocol.citations import nearby
 from ai_memory_protocol.render.budget import tokens
 from ai_memory_protocol.store.lock import locked
-from support import DATA, SCRIPTS, add, commit, git, memory, run
+from support import DATA, SCRIPTS, add, commit, git, memory
 
 PAYLOADS = Path(__file__).with_name("payloads")
-CODE = "".join(f"def step_{n}(x):\n    return x * {n}\n\n" for n in range(40))
-
-
-@pytest.fixture(autouse=True)
-def strict(monkeypatch):
-    """Let a fault show, since silence is also a right answer."""
-    monkeypatch.setenv("MEMORY_HOOK_DEBUG", "1")
-    for name in ("CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR"):
-        monkeypatch.delenv(name, raising=False)
-
-
-@pytest.fixture
-def app(repo, workspace):
-    """A committed file, with one memory on its second function."""
-    (file := repo / "app.py").write_text(CODE)
-    add(workspace, "Step one keeps its input", id="FACT_one", body="Why.", cite=["app.py:4-5"])
-    commit()
-    return file
-
-
-def reply(event, client="claude", **payload):
-    given = json.dumps({"session_id": "s1", "cwd": os.getcwd(), **payload}).encode()
-    return json.loads(Agents.answer_hook(client, event, given) or "{}")
-
-
-def said(event, client="claude", **payload):
-    answer = reply(event, client, **payload)
-    return answer.get("reason") or answer.get("hookSpecificOutput", {}).get("additionalContext", "")
-
-
-def read(file, session_id="s1", **arguments):
-    arguments = {"file_path": str(file), **arguments}
-    return said("tool", session_id=session_id, tool_name="Read", tool_input=arguments)
-
-
-def edit(file, old, new):
-    file.write_text(file.read_text().replace(old, new))
-    arguments = {"file_path": str(file), "old_string": old, "new_string": new}
-    return said("tool", tool_name="Edit", tool_input=arguments)
-
-
-def shell(command):
-    run("sh", "-c", command, code=None)
-    return said("tool", "codex", tool_name="Bash", tool_input={"command": command})
-
-
-def order(text):
-    return [line[1 : line.index("]")] for line in text.splitlines() if line.startswith("[FACT")]
 
 
 # What each client's payloads get: the keys that lead to added context, and to a reminder.
@@ -124,13 +76,18 @@ def test_a_memory_comes_once_for_each_context_and_again_after_compaction(app):
     assert "FACT_one" in read(app)
 
 
-def test_without_an_event_after_compaction_the_next_prompt_brings_the_briefing(app):
+def test_without_an_event_after_compaction_the_next_hook_brings_the_briefing(app, workspace):
+    add(workspace, "Indent with tabs", "pref")
     opening = {"tool_name": "read_file", "tool_input": {"filePath": str(app)}}
     said("prompt", "vscode", prompt="Hello")
     assert "FACT_one" in said("tool", "vscode", **opening)
     assert said("compact", "vscode", trigger="auto") == ""
-    assert "FACT_one" in said("tool", "vscode", **opening)
-    assert "## Core facts" in said("prompt", "vscode", prompt="Go on")
+    again = said("tool", "vscode", **opening)
+    assert "FACT_one" in again
+    assert "Indent with tabs" in again
+    assert said("prompt", "vscode", prompt="Go on") == ""
+    said("compact", "vscode", trigger="auto")
+    assert "Indent with tabs" in said("prompt", "vscode", prompt="Go on")
     assert said("prompt", "vscode", prompt="Go on") == ""
 
 
@@ -340,27 +297,9 @@ def test_switching_branches_is_not_an_edit(app):
     assert shell("git switch other") == said("stop", "codex") == ""
 
 
-def test_only_the_first_prompt_gets_matches_and_only_strong_ones(app, workspace, root):
-    add(workspace, "Round invoices to whole cents", "dec", body="Auditors rejected fractions.")
-    question = "Why are invoices rounded to whole cents? zebra"
-    assert "Auditors" in said("prompt", prompt=question)
-    assert said("prompt", prompt="Why does step one keep its input?") == ""
-    weak = "Rewrite the whole deployment pipeline for Kubernetes clusters"
-    assert workspace.recall(weak).hits
-    assert said("prompt", session_id="s2", prompt=weak) == ""
+def test_a_prompt_is_never_stored(app, root):
+    assert said("prompt", prompt="Why does step one keep its input? zebra")
     assert not any(b"zebra" in path.read_bytes() for path in root.rglob("*") if path.is_file())
-
-
-def test_a_runner_up_well_behind_a_strong_match_is_not_added_to_the_prompt(app, workspace):
-    add(workspace, "Round invoices to whole cents", "dec", body="Auditors rejected fractions.")
-    add(workspace, "Round invoices to whole days", "dec", body="Nobody bills by the hour.")
-    question = "round invoices to whole cents"
-    best, second = workspace.recall(question).hits[:2]
-    assert not second.weak
-    assert 0.6 < second.score / best.score < 0.8
-    context = said("prompt", prompt=question)
-    assert "Auditors" in context
-    assert "whole days" not in context
 
 
 def test_a_client_that_also_runs_claudes_hooks_hears_each_thing_once(app):
@@ -411,17 +350,6 @@ def test_the_hooks_work_in_a_workspace_of_format_1(project):
 # A hook never harms
 
 
-@pytest.mark.parametrize("client", [name for name in REPLIES if name != "opencode"])
-def test_the_written_commands_are_quiet_without_our_program(client, workspace, project, tmp_path):
-    workspace.agents.setup(client)
-    settings = json.loads((project / named(client).hooks.file).read_bytes())
-    for (entry,) in settings["hooks"].values():
-        (handler,) = entry.get("hooks", [entry])
-        command = handler.get("command") or handler["bash"]
-        done = run("/bin/sh", "-c", command, stdin="{}", env={"PATH": str(tmp_path)})
-        assert done.stdout + done.stderr == ""
-
-
 def quietly(*arguments, stdin):
     done = memory(*arguments, stdin=stdin, env={"MEMORY_HOOK_DEBUG": ""})
     return done.stdout + done.stderr == ""
@@ -441,7 +369,7 @@ def test_it_is_quiet_on_huge_input_and_reads_it_all(app):
     assert process.returncode == 0
 
 
-@pytest.mark.parametrize("event", ["prompt", "tool", "call", "stop"])
+@pytest.mark.parametrize("event", ["prompt", "before", "tool", "failure", "call", "stop"])
 def test_it_is_quiet_on_malformed_input(event, app, monkeypatch):
     for arguments in (
         None,
@@ -475,7 +403,7 @@ def test_it_runs_no_conf_py_and_leaves_nothing_for_git(app, root, repo):
     assert git("status", "--porcelain") == ""
 
 
-def test_its_notes_expire_and_heal(app, root, monkeypatch):
+def test_its_state_expires_and_heals(app, root, monkeypatch):
     read(app)
     notes = root / ".state/hooks.sqlite3"
     with closing(sqlite3.connect(notes)) as db, db:
@@ -496,7 +424,7 @@ def test_the_doctor_says_which_hooks_ran_and_what_they_delivered(app, workspace)
     assert (never.level, never.message) == ("advice", "No hook of Codex has run in this checkout.")
     shell("cat app.py")
     said("stop", "codex")
-    start, _, tool, stop = (finding.message for finding in findings())
+    start, _, _, tool, stop = (finding.message for finding in findings())
     assert start == "The start hook of Codex has not run yet."
     assert "delivered FACT_one on" in tool
     assert stop.endswith("has had nothing to say.")

@@ -149,7 +149,8 @@ class _Run:
             )
 
         def work(view: Transaction, conversation: Conversation) -> str:
-            conversation.claim_briefing()
+            if not conversation.claim_briefing():
+                return ""  # A hook that runs beside this one has given it.
             if source == "compact":  # The agent is in the middle of its work.
                 return opening.again(view, conversation, caller, budget)
             rules.accept_present_code(view, conversation)
@@ -171,17 +172,16 @@ class _Run:
 
         def work(view: Transaction, conversation: Conversation) -> str:
             rules.accept_present_code(view, conversation)
-            is_first = conversation.claim_first_prompt()
-            lost = self._lost_opening(view, conversation)
-            if not is_first:
-                return lost
+            if not conversation.claim_first_prompt():
+                return self._lost_opening(view, conversation)
             from . import opening
 
-            prompt = self._payload.text("prompt")
-            nearest = opening.at_first_prompt(
-                view, conversation, self._caller, self._budget, prompt
-            )
-            return _joined(lost, nearest)
+            caller, budget, prompt = self._caller, self._budget, self._payload.text("prompt")
+            briefing = ""
+            if conversation.claim_briefing():
+                briefing = opening.at_start(view, conversation, caller, budget, prompt_follows=True)
+            nearest = opening.at_first_prompt(view, conversation, caller, budget, prompt)
+            return _joined(briefing, nearest)
 
         return self._reading(work)
 

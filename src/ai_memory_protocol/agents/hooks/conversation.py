@@ -20,15 +20,14 @@ def key_of(memory: Memory) -> str:
 
     It is a digest, since the state may hold no personal memory's ID.
     """
-    first_id = memory.field("former_ids").partition(",")[0].strip()
-    return ids.fingerprint(first_id or memory.id)
+    return ids.fingerprint(next(iter(memory.former_ids), memory.id))
 
 
 class Conversation:
     """The state of one conversation. A subagent has a context, and so deliveries, of its own."""
 
     def __init__(self, state: HookState, root: str, subagent: str = "") -> None:
-        self.state = self.notes = state
+        self.state = state
         self._checkout = checkout.find(checkout.project_top(root))
         self._facts = state.get(_FACTS)
         #: The subagent that this hook runs for; empty for the main agent. VS Code names it only

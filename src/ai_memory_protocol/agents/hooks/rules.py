@@ -100,9 +100,7 @@ def _new_matches(
     stamps = {path: state.file_stamp(os.path.join(transaction.top, path)) for path in paths}
     changed = [path for path, stamp in stamps.items() if stamp != before.get(path)][:_MOST_FILES]
     conversation.state.put(_STAMPS, {path: stamps[path] for path in changed})
-    texts = {
-        path: _text(transaction, path) for path in changed if code.has_rules(transaction, path)
-    }
+    texts = {path: _text(transaction, path) for path in changed}
     if not texts:
         return []
     # Most files match nothing at all, and then git need not be asked what was there before.

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ...triggers.shell import simple_commands
+
 Lines = tuple[int, int] | None
 #: Programs that show the content of the files that they are given.
 _VIEWERS = frozenset("cat nl sed head tail less more bat awk grep rg type get-content gc".split())
@@ -11,12 +13,11 @@ _REMOVERS = frozenset("rm mv unlink del move remove-item move-item rename-item".
 _FOLDER_CHANGERS = ("cd", "pushd", "set-location")
 _SHELLS = ("sh", "bash", "zsh")
 _LONGEST = 4_000
-_SEPARATORS = ";&|()\n"
 
 
 def named_files(command: str, folder: str) -> Iterator[tuple[str, bool, Lines]]:
     """Yield each file that it names or removes, whether it shows that file, and which lines."""
-    commands = _commands(command[:_LONGEST])
+    commands = simple_commands(command[:_LONGEST])
     yield from _files_of(commands, folder)
     # Claude Code reports the folder that a command ended in, which may be below its start.
     folder, descent = os.path.normpath(folder), os.sep + _end_of(commands)
@@ -40,7 +41,7 @@ def _files_of(commands: list[list[str]], folder: str) -> Iterator[tuple[str, boo
         if target := _moves_to(words):
             folder = os.path.join(folder, target)
         elif program in _SHELLS and len(words) == 3 and words[1].endswith("c"):
-            yield from _files_of(_commands(words[2]), folder)
+            yield from _files_of(simple_commands(words[2]), folder)
         else:
             is_in_place = program == "sed" and any(w.startswith(("-i", "--in-")) for w in words)
             shows = program in _VIEWERS and not is_in_place
@@ -54,34 +55,6 @@ def _files_of(commands: list[list[str]], folder: str) -> Iterator[tuple[str, boo
                             yield path, shows and before != ">", lines
                         elif removes and not os.path.lexists(path):
                             yield path, False, None
-
-
-def _commands(text: str) -> list[list[str]]:
-    """Split into simple commands. Unlike shlex, this takes any text, such as an open quote."""
-    commands: list[list[str]] = [[]]
-    word, quote = "", ""
-    characters = iter(text + "\n")
-    for character in characters:
-        if character == "\\" and quote != "'" and os.sep == "/":
-            word += next(characters, "").replace("\n", "")
-        elif quote:
-            if character == quote:
-                quote = ""
-            else:
-                word += character
-        elif character in "'\"":
-            quote = character
-        elif character in _SEPARATORS or character in " \t\r<>":
-            if word:
-                commands[-1].append(word)
-            word = ""
-            if character in _SEPARATORS:
-                commands.append([])
-            elif character in "<>":
-                commands[-1].append(character)
-        else:
-            word += character
-    return [words for words in commands if words]
 
 
 def _expanded(word: str, folder: str) -> list[str]:
