@@ -75,7 +75,7 @@ def test_a_rule_that_was_only_listed_still_holds_a_command_back(pnpm):
 def test_an_enforced_command_is_always_refused_until_the_rule_ends(pnpm, workspace):
     workspace.update(pnpm, enforce=True)
     assert all("refused every time" in held("npm install") for _ in range(3))
-    workspace.update(pnpm, status="resolved", reason="We use npm now.")
+    workspace.resolve(pnpm, "We use npm now.")
     assert held("npm install") == ""
 
 

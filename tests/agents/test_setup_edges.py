@@ -212,7 +212,8 @@ def test_the_cloud_flag_writes_the_workflow_and_prints_the_entry(project, worksp
         "jobs:\n  copilot-setup-steps:\n    steps:\n      - run: npm ci  # Ours\n",
         "jobs:\r\n  copilot-setup-steps:\r\n    steps:\r\n    - run: a\r\n\r\n    # Next\r\n"
         "    runs-on: x\r\non: push\r\n",
-        "jobs:\n copilot-setup-steps:\n  steps:\n   -\n     run: |\n       a\n       # Last\n\non: push",
+        "jobs:\n copilot-setup-steps:\n  steps:\n   -\n     run: |\n       a\n       # Last\n"
+        "\non: push",
         "jobs:\n  copilot-setup-steps:\n    steps:\n      - run: a",
     ],
 )

@@ -106,7 +106,8 @@ def test_all_comes_again_once_a_windows_worth_has_passed(is_cli, app, workspace,
     assert "FACT_one" in hook("before", "read_file", filePath=str(app))
     hook("tool", "grep_search", "x" * 200_000)
     assert hook("before", "read_file", filePath=str(app)) == ""
-    hook("tool", "grep_search", "x" * 200_000)
+    (long := app.with_name("long.txt")).write_text(f"{'x' * 49}\n" * 2_000)
+    hook("tool", "read_file", filePath=str(long), startLine=1, endLine=2_000)
     again = hook("before", "read_file", filePath=str(app))
     assert ("Indent with tabs" in again, "Why." in again) == (not is_cli, not is_cli)
     assert hook("before", "read_file", filePath=str(app)) == ""

@@ -318,6 +318,12 @@ class _Run:
     def _touches(self, folder: str) -> list[Touch]:
         return touches(self._tool, self._arguments, folder) if self._tool else []
 
+    def _size_in_context(self) -> int:
+        """Estimate the bytes that a prompt or a tool call has added to the conversation."""
+        # VS Code's payload leaves out what a file's reading returned.
+        read = (touch for touch in self._touches(self._folder) if touch.action == READS)
+        return self._payload.size + _UNSEEN_BYTES + sum(touch.size() for touch in read)
+
     def _lost_opening(self, view: Transaction, conversation: Conversation) -> str:
         if not conversation.claim_briefing():
             return ""
@@ -342,7 +348,7 @@ class _Run:
                 conversation.watch_transcript(self._payload.text("transcript_path"), mark)
             if self._hooks.context_bytes and self._event in (PROMPT, TOOL) and not self._is_counted:
                 self._is_counted = True
-                conversation.grow(self._payload.size + _UNSEEN_BYTES, self._hooks.context_bytes)
+                conversation.grow(self._size_in_context(), self._hooks.context_bytes)
             yield conversation
             self._record(kept, conversation.just_delivered)
 

@@ -5,6 +5,7 @@ second later. So the hook before a tool notes the call here, and the next hook p
 """
 
 import json
+import os
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -54,7 +55,7 @@ def wait_for_saves(root: str, owner: str) -> bool:
             kept.put(_FILES, {path: json.dumps(entry._replace(is_expected=False))})
     deadline = time.monotonic() + _SAVE_SECONDS
     for path, entry in expected.items():
-        while not _has_happened(path, entry) and time.monotonic() < deadline:
+        while not _is_saved(path, entry) and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
     return has_command or any(_has_happened(path, entry) for path, entry in entries.items())
 
@@ -80,6 +81,14 @@ def drop(kept: HookState) -> None:
 
 def _entries(kept: HookState) -> dict[str, _Entry]:
     return {path: _Entry(*json.loads(value)) for path, value in kept.get(_FILES).items()}
+
+
+def _is_saved(path: str, entry: _Entry) -> bool:
+    try:
+        is_empty = os.path.getsize(path) == 0  # An editor makes or empties a file, then writes it.
+    except OSError:
+        is_empty = False
+    return _has_happened(path, entry) and not is_empty
 
 
 def _has_happened(path: str, entry: _Entry) -> bool:

@@ -10,6 +10,7 @@ from ..client import EDITS, PATCHES, READS, RUNS, Tool
 NAMES = "names"
 LAST_LINE = 10**9
 _MOST = 100
+_MOST_LINES_READ, _USUAL_LINE_BYTES = 2_000, 50
 _PATCH_START = "*** Begin Patch"
 _PATCH_HEADERS = ("*** Update File: ", "*** Delete File: ", "*** Add File: ", "*** Move to: ")
 
@@ -36,6 +37,12 @@ class Touch:
     def lines_in_hand(self) -> tuple[int, int] | None:
         """Return the lines that were read or written; ``None`` for the whole file."""
         return self.lines or self.lines_of(self.new_text)
+
+    def size(self) -> int:
+        """Estimate the bytes of the lines that were read."""
+        first, last = self.lines or (1, LAST_LINE)
+        whole = os.path.getsize(self.path) if os.path.isfile(self.path) else 0
+        return min(whole, min(last - first + 1, _MOST_LINES_READ) * _USUAL_LINE_BYTES)
 
     def lines_of(self, piece: str) -> tuple[int, int] | None:
         """Return the first lines of the file that hold a piece of text."""
