@@ -36,7 +36,7 @@ REPLIES = {
 
 @pytest.mark.parametrize("client", REPLIES)
 def test_a_clients_own_payloads_get_each_delivery_once(client, repo, workspace, tmp_path):
-    """The payloads of Cursor and VS Code follow their manuals; the others were recorded."""
+    """With released hook files. Cursor's and VS Code's payloads follow their manuals."""
     (file := repo / "retry.py").write_text("MAX_ATTEMPTS = 3\nDELAY_SECONDS = 2\n")
     add(workspace, "Indent with four spaces", "pref")
     add(workspace, "Round invoices to whole cents", "dec", body="Auditors rejected fractions")
