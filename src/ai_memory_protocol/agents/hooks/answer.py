@@ -172,11 +172,12 @@ class _Run:
 
         def work(view: Transaction, conversation: Conversation) -> str:
             rules.accept_present_code(view, conversation)
-            if not conversation.claim_first_prompt():
+            prompt = self._payload.text("prompt")
+            if not (prompt and conversation.claim_first_prompt()):
                 return self._lost_opening(view, conversation)
             from . import opening
 
-            caller, budget, prompt = self._caller, self._budget, self._payload.text("prompt")
+            caller, budget = self._caller, self._budget
             briefing = ""
             if conversation.claim_briefing():
                 briefing = opening.at_start(view, conversation, caller, budget, prompt_follows=True)
