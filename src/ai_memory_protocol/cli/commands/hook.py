@@ -22,7 +22,7 @@ def hook(
         str, Argument(help="The moment, such as start, prompt, before, tool or stop.")
     ],
     budget: Annotated[
-        int, Option(metavar="TOKENS", help="The opening list's size; 0 for all.")
+        int, Option(metavar="TOKENS", help="The briefing's size; 0 for all.")
     ] = limits.BRIEFING,
 ) -> None:
     """Answer a client's hook, whose JSON is on standard input. memory setup writes these calls.
