@@ -416,9 +416,9 @@ class Workspace:
 
     def tidy(self, *, dry_run: bool = False) -> builtins.list[Fold]:
         """Fold the files of merged branches into the numbered files."""
-        from .operations.merging.tidy import tidy
+        from .operations.merging.tidy import tidy_up
 
-        return self._write(tidy, dry_run=dry_run)
+        return tidy_up(self._storage, dry_run=dry_run)
 
     # Import and export
 

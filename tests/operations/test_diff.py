@@ -50,3 +50,13 @@ def test_the_workflow_fails_on_a_broken_rule_and_says_when_it_checks_nothing(
     said = run("bash", "-ec", scripts["Say what is not checked"], env=env).stdout
     assert said.startswith("::warning")
     assert "Rules and drift are not checked" in (tmp_path / "summary").read_text()
+
+
+def test_a_rename_is_one_change_and_no_new_supersession(repo, workspace):
+    old = add(workspace, "Old")
+    add(workspace, "New", links={"supersedes": old})
+    commit()
+    workspace.rename(old, "FACT_older")
+    found = workspace.diff("HEAD")
+    assert (found.added, found.removed, found.superseded) == ([], [], [])
+    assert found.changed[0][1]["id"] == (old, "FACT_older")

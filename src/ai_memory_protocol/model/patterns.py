@@ -27,8 +27,8 @@ class Pattern(Protocol):
     def search(self, text: str, pos: int = 0) -> Found | None:
         """Return the first match that starts at a position or later."""
 
-    def finditer(self, text: str) -> Iterable[Found]:
-        """Yield every match."""
+    def finditer(self, text: bytes) -> Iterable[Found]:
+        """Yield every match in UTF-8. That is much faster than in a string."""
 
 
 def compiled(pattern: str, field: str = "pattern") -> Pattern:

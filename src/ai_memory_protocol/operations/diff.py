@@ -11,7 +11,7 @@ from ..citations.code import Code
 from ..citations.drift_checks import rows_about
 from ..citations.patterns import matcher
 from ..citations.status import CitationStatus
-from ..git import checkout, revisions
+from ..git import checkout, renames, revisions
 from ..model import ids
 from ..model.citation import Citation, citations_of, path_key
 from ..model.memory import Memory, own_values
@@ -58,12 +58,14 @@ def diff(transaction: Transaction, base: str) -> Diff:
     root = transaction.root
     commit = revisions.fork_point(root, revisions.resolve(root, base, "A diff")[0])
     now = transaction.catalog.select(Filter())
-    old = {ids.key(memory.id): memory for memory in memories_at(root, commit, transaction.schema)}
+    pairs = renames.match(memories_at(root, commit, transaction.schema), now, transaction.schema)
+    earlier = {memory.place: was for was, memory in pairs if was and memory}
+    removed = [was for was, memory in pairs if was and not memory]
     checker = Checker(transaction, thorough=True)
     verified = [
         (memory, _verifications(checker.cache().code, was, memory))
         for memory in now
-        if (was := old.get(ids.key(memory.id))) and _was_verified(was, memory)
+        if (was := earlier.get(memory.place)) and _was_verified(was, memory)
     ]
     # If the workspace is a repository of its own, the commit says nothing about the code.
     has_code = checkout.find(transaction.top) == checkout.find(transaction.root)
@@ -74,38 +76,48 @@ def diff(transaction: Transaction, base: str) -> Diff:
         added=[],
         changed=[],
         deprecated=[],
-        removed=[],
+        removed=removed,
         touched=touched,
         warnings=transaction.warnings,
-        superseded=_supersessions(old, now),
+        superseded=_supersessions(now, earlier, removed),
         verified=verified,
         broken=_broken(transaction, commit) if has_code else [],
         relevant=[
             (memory, labels)
             for memory, labels in relevant
-            if ids.key(memory.id) in old and memory.id not in listed
+            if memory.place in earlier and memory.id not in listed
         ],
     )
     for memory in sorted(now, key=lambda memory: len(memory.file)):
-        was = old.pop(ids.key(memory.id), None)
+        was = earlier.get(memory.place)
         if was is None:
             result.added.append(memory)
         elif memory.status == "deprecated" and was.status != "deprecated":
             result.deprecated.append(memory)
-        elif changes := changes_between(own_values(was), own_values(memory)):
+        elif changes := changes_between(_values(was), _values(memory)):
             result.changed.append((memory, changes))
-    result.removed.extend(old.values())
     return result
 
 
-def _supersessions(old: Mapping[str, Memory], now: Sequence[Memory]) -> list[tuple[Memory, Memory]]:
-    by_key = {**old, **{ids.key(memory.id): memory for memory in now}}
+def _values(memory: Memory) -> dict[str, str]:
+    return {"id": memory.id, **own_values(memory)}
+
+
+def _supersessions(
+    now: Sequence[Memory], earlier: Mapping[str, Memory], removed: Sequence[Memory]
+) -> list[tuple[Memory, Memory]]:
+    """Return each new ``supersedes`` link. ``earlier`` has the base's memories by today's place."""
+    by_key = {ids.key(memory.id): memory for memory in (*removed, *now)}
     found = []
     for memory in now:
-        was = old.get(ids.key(memory.id))
-        earlier = set(map(ids.key, was.links.get("supersedes", ()))) if was else set()
-        targets = map(ids.key, memory.links.get("supersedes", ()))
-        found += [(by_key[key], memory) for key in targets if key in by_key and key not in earlier]
+        was = earlier.get(memory.place)
+        known = set(map(ids.key, was.links.get("supersedes", ()))) if was else set()
+        for key in map(ids.key, memory.links.get("supersedes", ())):
+            if target := by_key.get(key):
+                # A link that only followed a rename is not new.
+                former_key = ids.key(earlier.get(target.place, target).id)
+                if not {key, former_key} & known:
+                    found.append((target, memory))
     return found
 
 

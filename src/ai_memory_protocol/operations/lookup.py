@@ -17,6 +17,10 @@ def get(transaction: Transaction, memory_id: str) -> Memory:
     catalog = transaction.catalog
     if need := _external_need(transaction, memory_id):
         return need
+    if not (catalog.rows_named(memory_id) or transaction.is_past):
+        from .history import renamed_to
+
+        memory_id = renamed_to(transaction, [memory_id]).get(ids.key(memory_id), memory_id)
     return catalog.load(catalog.require(memory_id))[0]
 
 

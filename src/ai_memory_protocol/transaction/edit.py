@@ -212,7 +212,12 @@ class Edit(Transaction):
 
     def _fresh_id(self, prefix: str, title: str) -> str:
         base = candidate = ids.from_title(prefix, title, self.schema.id_pattern)
-        while self.is_taken(candidate) or ids.key(candidate) in self._expected:
+        # A former ID stays free, because links from other branches may still mean its memory.
+        while (
+            self.is_taken(candidate)
+            or ids.key(candidate) in self._expected
+            or self.catalog.rows_formerly(candidate)
+        ):
             self._last_number[base] = self._last_number.get(base, 1) + 1
             candidate = f"{base}_{self._last_number[base]}"
         return ids.validate(candidate, self.schema.id_pattern)

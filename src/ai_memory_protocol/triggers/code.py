@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..citations.patterns import matcher
@@ -59,10 +60,10 @@ def new_matches_of(
     """Like :func:`new_matches`, for certain rules."""
     if not chosen:
         return []
-    matching = patterns.matcher_of_any([by_lines(rule.pattern) for rule in chosen])
+    matching = patterns.matcher_of_any([_by_lines(rule.pattern) for rule in chosen])
     relevant: dict[int, list[FileChange]] = {}
     for change in changes:
-        before, after = (text.replace("\r\n", "\n") for text in (change.before, change.after))
+        before, after = _with_plain_line_ends(change.before), _with_plain_line_ends(change.after)
         for number in {*matching(before), *matching(after)}:
             relevant.setdefault(number, []).append(change._replace(before=before, after=after))
     found = [
@@ -73,7 +74,11 @@ def new_matches_of(
     return sorted(found, key=lambda match: (match.path, match.line, match.rule.memory.id))
 
 
-def by_lines(pattern: str) -> str:
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n") if "\r" in text else text
+
+
+def _by_lines(pattern: str) -> str:
     """Return a pattern in which ``^`` and ``$`` stand for the ends of each line."""
     return f"(?m){pattern}"
 
@@ -113,21 +118,27 @@ def workspace_files(transaction: Transaction) -> Callable[[str], bool]:
 
 def matches_in(rule: Rule, path: str, text: str) -> Iterator[Match]:
     """Yield one match for each line on which the pattern's matches begin, unless it is waived."""
+    data = _with_plain_line_ends(text).encode("utf-8", "replace")
     line, counted, last_line = 1, 0, 0
-    for found in patterns.compiled(by_lines(rule.pattern)).finditer(text):
+    for found in _compiled(rule.pattern).finditer(data):
         start, end = found.span()
         # A pattern that opens with \s* also takes in the blank lines above.
-        matched = text[start:end]
-        start += len(matched) - len(matched.lstrip()) if matched.strip() else 0
-        line += text.count("\n", counted, start)
+        if visible_part := data[start:end].lstrip():
+            start = end - len(visible_part)
+        line += data.count(b"\n", counted, start)
         counted = start
         if line == last_line:
             continue
         last_line = line
-        stop = text.find("\n", max(start, end - 1))
-        lines = text[text.rfind("\n", 0, start) + 1 : stop if stop >= 0 else None]
+        stop = data.find(b"\n", max(start, end - 1))
+        lines = data[data.rfind(b"\n", 0, start) + 1 : stop if stop >= 0 else None].decode()
         if not _is_waived(rule.memory, lines):
             yield Match(rule, path, line, " ".join(lines.split()))
+
+
+@lru_cache(maxsize=256)
+def _compiled(pattern: str) -> patterns.Pattern:
+    return patterns.compiled(_by_lines(pattern))
 
 
 def _is_waived(memory: Memory, lines: str) -> bool:

@@ -1,6 +1,7 @@
 """Running patterns over the project: over what a branch changed, or over every file."""
 
 import os
+import stat
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -35,19 +36,8 @@ def matches_since(transaction: Transaction, commit: str) -> list[Match]:
     found = rules.find(transaction, "on_code")
     if not found:
         return []
-    top = transaction.top
-    changed = _changed_files(top, commit)
-    matching = patterns.matcher_of_any([code.by_lines(rule.pattern) for rule in found])
-    texts = {each.path: _text_of(top, each.path) for each in changed}
-    numbers = {path: matching(text) for path, text in texts.items()}
-    chosen = [found[number] for number in sorted(set().union(*numbers.values()))]
-    with_match = [each for each in changed if numbers[each.path]]
-    matches = code.new_matches_of(transaction, chosen, _with_old_texts(top, with_match, texts))
-    if not matches or not any(each.blob and not numbers[each.path] for each in changed):
-        return matches
-    # They may have come from a file that has no match left.
-    broken = list({match.rule.memory.id: match.rule for match in matches}.values())
-    return code.new_matches_of(transaction, broken, _with_old_texts(top, changed, texts))
+    changes = _with_texts(transaction.top, _changed_files(transaction.top, commit))
+    return code.new_matches_of(transaction, found, changes)
 
 
 def try_pattern(transaction: Transaction, memory: Memory, field: str) -> PatternTrial:
@@ -106,19 +96,22 @@ def _changed_files(top: str, commit: str) -> list[_Changed]:
     return list(changed.values())
 
 
-def _with_old_texts(
-    top: str, changed: Sequence[_Changed], texts: dict[str, str]
-) -> list[FileChange]:
+def _with_texts(top: str, changed: Sequence[_Changed]) -> list[FileChange]:
+    from concurrent.futures import ThreadPoolExecutor
+
     blobs = [each.blob for each in changed if each.blob]
-    contents = dict(zip(blobs, command.blobs(top, blobs), strict=True)) if blobs else {}
+    with ThreadPoolExecutor() as pool:
+        unpacking = pool.submit(command.blobs, top, blobs)  # Git works while we read the files.
+        texts = [_text_of(top, each.path) for each in changed]
+    contents = dict(zip(blobs, unpacking.result(), strict=True))
     return [
         FileChange(
             path=each.path,
             before=_decoded(contents.get(each.blob) or b""),
-            after=texts[each.path],
+            after=text,
             old_path=each.old_path,
         )
-        for each in changed
+        for each, text in zip(changed, texts, strict=True)
     ]
 
 
@@ -136,15 +129,15 @@ def _all_files(top: str) -> list[str]:
 def _text_of(top: str, path: str) -> str:
     """Return a file's text; none for what is gone, is a link or a folder, or cannot be read."""
     place = os.path.join(top, path)
-    if os.path.islink(place) or not os.path.isfile(place):
-        return ""
     try:
-        with open(place, "rb") as file:
-            return _decoded(file.read())
+        if not stat.S_ISREG(os.lstat(place).st_mode):
+            return ""
+        with open(place, "rb", buffering=0) as file:
+            return _decoded(file.readall())
     except OSError:
         return ""
 
 
 def _decoded(data: bytes) -> str:
     text = decode(data).text
-    return "" if "\0" in text else text.replace("\r\n", "\n")
+    return "" if "\0" in text else text

@@ -15,6 +15,8 @@ from ...textfile import decode, read_bytes, split_lines
 from ...transaction.reading import Transaction
 from ...transaction.report import gate_failures, invisible_text
 from ...triggers.problems import broken_rules, faulty_triggers
+from ..history import renamed_to
+from ..merging import doubles
 from ..scope import missing_folders
 from .markup import markup_problems
 from .merges import wrong_merges
@@ -37,6 +39,7 @@ def check(transaction: Transaction, *, drift: bool, since: str = "") -> list[Pro
         *rival_problems(transaction),
         *missing_folders(transaction, memories),
         *wrong_merges(transaction),
+        *doubles.problems(transaction, memories),
         *faulty_triggers(transaction, memories),
         *(broken_rules(transaction, since) if since else ()),
         *(drift_problems(transaction) if drift else ()),
@@ -47,6 +50,9 @@ def check(transaction: Transaction, *, drift: bool, since: str = "") -> list[Pro
 def _broken_links(transaction: Transaction, memories: Sequence[Memory]) -> Iterator[Problem]:
     known = {memory.id: memory for memory in memories}
     spellings = {ids.key(memory_id): memory_id for memory_id in known}
+    linked = {to for memory in memories for targets in memory.links.values() for to in targets}
+    unknown = [to for to in linked - known.keys() if not transaction.external_needs.find(to)]
+    spellings = renamed_to(transaction, unknown) | spellings
     for memory in memories:
         for kind, targets in memory.links.items():
             for target in (target for target in targets if target not in known):
