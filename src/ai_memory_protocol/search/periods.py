@@ -7,19 +7,19 @@ from typing import NamedTuple
 from ..model.dates import MONTHS, month_number
 
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|sept"
-_NAMED = (
+NAMED = (
     r"(?i)(?<![a-z\d])(?:(?P<y1>\d{4})[-/年](?P<m1>\d\d?)(?:[-/月](?P<d1>\d\d?)(?!\d)日?|月|(?![\d-]))"
     r"|(?P<m3>\d\d?)月(?:(?P<d3>\d\d?)日)?"
     rf"|(?:(?P<d2>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<m2>{_MONTH})\b\.?"
     r"(?: (?P<d4>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(?:of )?(?P<y2>\d{4})\b)?)"
 )
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
-_VAGUE_NUMBERS = {"a": 1, "couple of": 2, "few": 4}
-_UNIT_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_COUNT = "|".join((r"\d{1,4}", *_NUMBERS, *_VAGUE_NUMBERS))
-_UNIT, _WEEKDAY = "|".join(_UNIT_DAYS), "|".join(_WEEKDAYS)
-_RELATIVE = (
+NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
+VAGUE_NUMBERS = {"a": 1, "couple of": 2, "few": 4}
+UNIT_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_COUNT = "|".join((r"\d{1,4}", *NUMBERS, *VAGUE_NUMBERS))
+_UNIT, _WEEKDAY = "|".join(UNIT_DAYS), "|".join(WEEKDAYS)
+RELATIVE = (
     rf"(?ai)\b(?:(?:last|past|previous) (?P<count>{_COUNT}) (?P<unit>hour|{_UNIT})s?"
     rf"|(?P<ago>{_COUNT}) (?P<ago_unit>{_UNIT})s? ago"
     rf"|(?P<which>this|last|past|previous) (?P<calendar>{_UNIT})"
@@ -27,8 +27,8 @@ _RELATIVE = (
     r"|today|yesterday|recent(?:ly)?|lately)\b|今日|昨日|今週|先週|今月|先月|最近"
 )
 # One of these is in every relative phrase. Looking for them is quicker than compiling the pattern.
-_RELATIVE_SIGNS = (*_UNIT_DAYS, "hour", "recent", "lately", "日", "週", "月", "最近")
-_IN_ENGLISH = {
+_RELATIVE_SIGNS = (*UNIT_DAYS, "hour", "recent", "lately", "日", "週", "月", "最近")
+IN_ENGLISH = {
     "今日": "today",
     "昨日": "yesterday",
     "今週": "this week",
@@ -38,7 +38,11 @@ _IN_ENGLISH = {
     "最近": "recently",
 }
 _RECENT_DAYS = 30
-_LONGEST_DAYS = 30 * 366
+LONGEST_DAYS = 30 * 366
+#: "may", "march" and "dec" alone are months only after one of these words.
+MONTH_LEADS = ("in", "of", "during", "since", "last", "early", "late")
+#: People misremember days, so the rest of a named day's month is worth this much.
+REST_OF_MONTH = 0.5
 _MONTH_WORDS = frozenset((*MONTHS, *(name[:3] for name in MONTHS), "sept"))
 
 
@@ -73,15 +77,14 @@ def extract(text: str) -> tuple[list[Period], str]:
         year = int(found["y1"] or found["y2"] or 0)
         day = int(found["d1"] or found["d2"] or found["d3"] or found["d4"] or 0)
         month = month_number(found["m2"]) if found["m2"] else int(found["m1"] or found["m3"])
-        # "may", "march" and "dec" alone are months only after a word like "in".
         before = text[max(0, found.start() - 10) : found.start()].lower().split()[-1:]
-        led = before and before[0] in ("in", "of", "during", "since", "last", "early", "late")
+        led = before and before[0] in MONTH_LEADS
         if not (1 <= month <= 12 and day <= 31 and (year or day or led or found["m3"])):
             return found[0]
         periods.append(Period(year, month, day))
         return " "
 
-    return periods, re.sub(_NAMED, take, text)
+    return periods, re.sub(NAMED, take, text)
 
 
 class Span(NamedTuple):
@@ -99,12 +102,12 @@ def asked_about(question: str, words: list[str], today: str) -> tuple[list[Span]
     spans = []
 
     def take(found: re.Match[str]) -> str:
-        first, last = _relative_days(found, now)
+        first, last = relative_days(found, now)
         spans.append(Span(found[0].lower(), _tokens(first, now if is_open_ended else last)))
         return " "
 
     if any(sign in question.lower() for sign in _RELATIVE_SIGNS):
-        question = re.sub(_RELATIVE, take, question)
+        question = re.sub(RELATIVE, take, question)
     if may_name_one(words, question):
         named, question = extract(question)
         for period in named:
@@ -112,39 +115,39 @@ def asked_about(question: str, words: list[str], today: str) -> tuple[list[Span]
             if is_open_ended:
                 spans.append(Span(f"since {label}", _tokens(_start_of(period, now), now)))
             else:
-                # People misremember days, so the rest of the month counts for half.
-                spans.append(Span(label, {period._replace(day=0).token: 0.5, period.token: 1.0}))
+                month = period._replace(day=0)
+                spans.append(Span(label, {month.token: REST_OF_MONTH, period.token: 1.0}))
     return spans, question
 
 
 def first_day(phrase: str, today: str) -> str | None:
     """Return the ISO date on which a period such as "last month" begins, if the phrase is one."""
-    if not (found := re.fullmatch(_RELATIVE, phrase)):
+    if not (found := re.fullmatch(RELATIVE, phrase)):
         return None
-    return _relative_days(found, date.fromisoformat(today))[0].isoformat()
+    return relative_days(found, date.fromisoformat(today))[0].isoformat()
 
 
-def _relative_days(found: re.Match[str], now: date) -> tuple[date, date]:
+def relative_days(found: re.Match[str], now: date) -> tuple[date, date]:
     """Return the first and last day of a phrase such as "last week". Doubt widens the span."""
 
     def back(days: int) -> date:
-        return now - timedelta(min(days, _LONGEST_DAYS))
+        return now - timedelta(min(days, LONGEST_DAYS))
 
     phrase = found[0].lower()
     part = {name: (value or "").lower() for name, value in found.groupdict().items()}
-    if phrase in _IN_ENGLISH and (english := re.match(_RELATIVE, _IN_ENGLISH[phrase])):
-        return _relative_days(english, now)
+    if phrase in IN_ENGLISH and (english := re.match(RELATIVE, IN_ENGLISH[phrase])):
+        return relative_days(english, now)
     if part["unit"] == "hour":
         return back(_number(part["count"]) // 24 + 1), now
     if part["unit"]:
-        return back(_number(part["count"]) * _UNIT_DAYS[part["unit"]]), now
+        return back(_number(part["count"]) * UNIT_DAYS[part["unit"]]), now
     if part["ago"]:
-        unit = _UNIT_DAYS[part["ago_unit"]]
+        unit = UNIT_DAYS[part["ago_unit"]]
         days = _number(part["ago"]) * unit
         slack = days - unit if part["ago"] == "few" else unit // 2
         return back(days + slack), back(days - slack)
     if part["weekday"]:
-        day = back((now.weekday() - _WEEKDAYS.index(part["weekday"]) - 1) % 7 + 1)
+        day = back((now.weekday() - WEEKDAYS.index(part["weekday"]) - 1) % 7 + 1)
         return day, day
     if part["calendar"]:
         return _calendar_days(part["which"], part["calendar"], now)
@@ -157,7 +160,7 @@ def _relative_days(found: re.Match[str], now: date) -> tuple[date, date]:
 
 def _calendar_days(which: str, unit: str, now: date) -> tuple[date, date]:
     if which == "past" or unit == "day":
-        return now - timedelta(_UNIT_DAYS[unit]), now
+        return now - timedelta(UNIT_DAYS[unit]), now
     if unit == "week":
         # Weeks begin on different days in different places.
         if which == "this":
@@ -170,9 +173,9 @@ def _calendar_days(which: str, unit: str, now: date) -> tuple[date, date]:
 
 
 def _number(word: str) -> int:
-    if word in _NUMBERS:
-        return _NUMBERS.index(word) + 1
-    return _VAGUE_NUMBERS.get(word) or int(word)
+    if word in NUMBERS:
+        return NUMBERS.index(word) + 1
+    return VAGUE_NUMBERS.get(word) or int(word)
 
 
 def _start_of(period: Period, now: date) -> date:
@@ -181,7 +184,7 @@ def _start_of(period: Period, now: date) -> date:
     if not period.year and (period.month, period.day) > (now.month, now.day):
         year -= 1
     first = date(min(year, now.year + 1), period.month, 1) + timedelta(max(period.day - 1, 0))
-    return max(first, now - timedelta(_LONGEST_DAYS))
+    return max(first, now - timedelta(LONGEST_DAYS))
 
 
 def _tokens(first: date, last: date) -> dict[str, float]:

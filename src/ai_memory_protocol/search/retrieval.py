@@ -188,5 +188,7 @@ def _lift_ids(scored: Scored, words: str, catalog: Catalog, allowed: set[int] | 
     if allowed is not None:
         rows = [row for row in rows if row in allowed]
     if rows:
-        scored.credit("ID", dict.fromkeys(rows, 2 * max(scored.scores.values(), default=0.5)))
+        scored.credit(
+            "ID", dict.fromkeys(rows, named.GAIN * max(scored.scores.values(), default=0.5))
+        )
     return set(rows)

@@ -18,10 +18,11 @@ HIRAGANA = "\u3041-\u3096"
 UNSPACED = (
     f"[{HAN}{HIRAGANA}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u30a1-\u30fa\u30fc\uac00-\ud7a3]+"
 )
-_GRAMMAR = (
+JAPANESE_GRAMMAR = (
     "について|[でま]した|[でま]す|ません|[しれっ]て|[いあすれな]る|ない|から|まで|どう|どれ|どこ|"
     "なぜ|いつ|こと|[はがをにのでとへ]|[かよね]$"
 )
+HIRAGANA_AFTER_PARTICLE = f"(?:^|(?<=[はがをにのでとも]))[{HIRAGANA}]+"
 _READ_CHARACTERS = 2_000
 _ENDINGS = ("ing", "ed", "es", "e", "s")
 _SHORTEST_STEM, _LONGEST_STEM = 3, 6
@@ -63,8 +64,8 @@ def cores(run: str) -> list[str]:
     stands between particles is a word of its own.
     """
     found = [core for core in re.split(f"[{HIRAGANA}]+", run) if core]
-    for stretch in re.findall(f"(?:^|(?<=[はがをにのでとも]))[{HIRAGANA}]+", run):
-        found += [word for word in re.split(_GRAMMAR, stretch) if len(word) > 2]
+    for stretch in re.findall(HIRAGANA_AFTER_PARTICLE, run):
+        found += [word for word in re.split(JAPANESE_GRAMMAR, stretch) if len(word) > 2]
     return found
 
 

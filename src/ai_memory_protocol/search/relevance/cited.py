@@ -11,6 +11,7 @@ from ..catalog import Catalog
 FILE, FOLDER, SAME_LINES = 1.05, 0.5, 1.0
 MOST_PATHS = 20
 LINES = r"(?::|#L?|,? lines? )(\d{1,9})(?:(?:-L?|\.\.| to )(\d{1,9}))?(?::\d+)?"
+PATH = rf"([\w@+./\\-]*[\w/])(?:{LINES})?"
 
 
 class Mention(NamedTuple):
@@ -27,7 +28,7 @@ def mentions(question: str) -> list[Mention]:
     if not re.search(r"[/\\]|\.\w|\w(?:file\b|:\d)", question):
         return []
     found = []
-    for written, start, end in re.findall(rf"([\w@+./\\-]*[\w/])(?:{LINES})?", question):
+    for written, start, end in re.findall(PATH, question):
         # A name with no slash or dot is a path only if it has lines or is like "Makefile".
         if start or re.search(r"[/\\.]|\wfile$", written):
             path = written.replace("\\", "/").removeprefix("./").rstrip("/")

@@ -6,6 +6,8 @@ from ..catalog import Catalog, Filter
 
 #: How many of a question's words are tried as IDs.
 MOST_IDS = 20
+#: What being named is worth, as a multiple of the best score for the words.
+GAIN = 2
 #: What may stand around an ID in a sentence.
 PUNCTUATION = "\"'`.,:;!?()[]<>"
 #: A symbol that is cited in such a file is the ID of a need.

@@ -27,6 +27,16 @@ IDENTIFIER = 0.3
 ADJACENT = 0.2
 #: How many times a word that the question repeats is counted.
 REPEATS = 2
+#: Only a word of such a length gets other spellings.
+RESPELT_LENGTHS = range(4, 30)
+#: From this length, a word may be a typo, and the start of a longer word may stand for it.
+LONG_WORD = 5
+#: How many longer words that begin with a word are tried.
+COMPLETIONS = 6
+ENDINGS = ("s", "es", "d", "ed", "ing")
+# In unspaced text: the worth of one character of a pair, how fast a word's pairs share out its
+# weight, and the weight of a single character or of a pair that begins with hiragana.
+ONE_HAN, PAIRS_POWER, WEAK_PAIR = 0.3, 0.6, 0.6
 
 
 class Term(NamedTuple):
@@ -115,11 +125,11 @@ def _unspaced_terms(runs: list[str]) -> Iterator[Term]:
     for core in cores or runs:
         pairs = tokens.pairs(core)
         for pair in pairs:
-            phrases = {_quoted(han): 0.3 for han in re.findall(f"[{tokens.HAN}]", pair)}
+            phrases = {_quoted(han): ONE_HAN for han in re.findall(f"[{tokens.HAN}]", pair)}
             phrases[f"{_quoted(pair)}*" if len(pair) == 1 else _quoted(pair)] = 1.0
-            weight = len(pairs) ** -0.6
+            weight = len(pairs) ** -PAIRS_POWER
             if len(pair) == 1 or re.match(f"[{tokens.HIRAGANA}]", pair):
-                weight *= 0.6
+                weight *= WEAK_PAIR
             yield Term(pair, phrases, weight)
     if cores:
         for pair in (pair for run in runs for pair in tokens.pairs(run)):
@@ -150,11 +160,11 @@ def _chunk_terms(chunk: str, catalog: Catalog) -> Iterator[Term]:
 
 def _word_term(word: str, catalog: Catalog) -> Term:
     spellings: dict[str, float] = {}
-    if word.isalpha() and 3 < len(word) < 30 and word not in STOP_WORDS:
-        starts = [word[:end] for end in range(5, len(word) - 1)]
-        related = catalog.text.known_words(starts) + catalog.text.words_from(word, 6)
+    if word.isalpha() and len(word) in RESPELT_LENGTHS and word not in STOP_WORDS:
+        starts = [word[:end] for end in range(LONG_WORD, len(word) - 1)]
+        related = catalog.text.known_words(starts) + catalog.text.words_from(word, COMPLETIONS)
         spellings = dict.fromkeys(related, PREFIX)
-        if len(word) > 4 and not catalog.text.frequency(_quoted(word)):
+        if len(word) >= LONG_WORD and not catalog.text.frequency(_quoted(word)):
             spellings |= dict.fromkeys(catalog.text.known_words(_slips(word)), TYPO)
         needless = _inflections(word) | (spellings.keys() & STOP_WORDS)
         spellings = {other: worth for other, worth in spellings.items() if other not in needless}
@@ -165,8 +175,7 @@ def _word_term(word: str, catalog: Catalog) -> Term:
 
 def _inflections(word: str) -> set[str]:
     """Return forms that the stemmer joins with a word, and that need no look-up of their own."""
-    endings = ("s", "es", "d", "ed", "ing")
-    return {word + ending for ending in endings} | {word.removesuffix(end) for end in endings}
+    return {word + ending for ending in ENDINGS} | {word.removesuffix(end) for end in ENDINGS}
 
 
 def _slips(word: str) -> set[str]:

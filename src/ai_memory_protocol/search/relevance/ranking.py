@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ..catalog import Catalog
 
-_LINKED_AMONG = 20
+LINKED_AMONG = 20
 LINK_BONUS = 0.1
-_TIE = 1e-6
+TIE = 1e-6
 
 
 class Ranked(NamedTuple):
@@ -41,12 +41,12 @@ def rank(
         left = {row: score for row, score in left.items() if row in allowed or row in origins}
     order = sorted(left, key=left.__getitem__, reverse=True)
     # Only the head is worth the look-ups below: as far as asked, and what ties with its last.
-    end = max(depth, _LINKED_AMONG) if depth else len(order)
-    while 0 < end < len(order) and left[order[end]] > left[order[end - 1]] - _TIE:
+    end = max(depth, LINKED_AMONG) if depth else len(order)
+    while 0 < end < len(order) and left[order[end]] > left[order[end - 1]] - TIE:
         end += 1
-    bonuses = _link_bonuses({row: left[row] for row in order[:_LINKED_AMONG]}, catalog)
+    bonuses = _link_bonuses({row: left[row] for row in order[:LINKED_AMONG]}, catalog)
     final = {row: left[row] + bonuses.get(row, 0) for row in order[:end]}
-    best = sorted(catalog.by_standing(final), key=lambda row: -round(final[row] / _TIE))
+    best = sorted(catalog.by_standing(final), key=lambda row: -round(final[row] / TIE))
     hits = [
         Ranked(row, final[row], origins.get(row, row), bonuses.get(row, 0))
         for row in best[: depth or None]
