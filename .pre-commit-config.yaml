@@ -20,7 +20,7 @@ repos:
         pass_filenames: false
       - id: memory-check
         name: memory check
-        entry: memory check
+        entry: memory check --drift --since HEAD
         language: system
         pass_filenames: false
         always_run: true

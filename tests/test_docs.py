@@ -3,13 +3,14 @@
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 import typer.main
 
 import ai_memory_protocol
 from ai_memory_protocol.cli.help import typer_app
-from support import SCRIPTS, TOP, mcp_client, run
+from support import SCRIPTS, TOP, commit, git, mcp_client, run
 
 needs_bash = pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs bash")
 INSTALLED = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", "HF_HUB_OFFLINE": "1"}
@@ -21,6 +22,26 @@ def page(name):
 
 def blocks(name):
     return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page(name))
+
+
+def listed_under(caption):
+    toctree = re.search(rf"(?s):caption: {caption}\n.*?\n\n(.*?)```", page("docs/index.md"))[1]
+    return [f"docs/{name}.md" for name in toctree.split()]
+
+
+GUIDES = listed_under("Guides")
+PAGES = [name for name in GUIDES + listed_under("Reference") if "```sh" in page(name)]
+
+
+def make_project(*, has_workspace):
+    """Make the repository that the guides' commands take for granted."""
+    git("init")
+    Path("src").mkdir()
+    code = "PORT = 8080\n\n\ndef connect(retries=3):\n    return open_socket(PORT, retries)\n"
+    Path("src/app.py").write_text(code)
+    if has_workspace:
+        ai_memory_protocol.Workspace.init(".memories").close()
+    commit("Start")
 
 
 def commands(group, prefix=""):
@@ -35,19 +56,28 @@ COMMANDS = dict(commands(typer.main.get_command(typer_app())))
 
 
 @needs_bash
-@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md"])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["README.md", *PAGES])
 def test_the_commands_run_and_print_what_is_shown(name, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(tmp_path / "no-models"))
-    ran = []
+    if name != "docs/tutorial.md":
+        make_project(has_workspace=name != "README.md")
+    output = None
     for language, text in blocks(name):
-        if language == "text":
-            assert text in ran[-1]
-        elif language == "sh" and "scripts/" not in text:
-            ran.append(run("bash", "-ec", text, env=INSTALLED).stdout)
-    assert ran
+        if language == "sh":
+            done = run("bash", "-ec", text, env=INSTALLED)
+            output = done.stdout + done.stderr
+        elif language == "text" and output is not None:
+            assert text.strip() in output
+
+
+@pytest.mark.parametrize("name", GUIDES)
+def test_a_guide_opens_with_a_command(name):
+    assert blocks(name)[0][0] == "sh"
 
 
 @needs_bash
+@pytest.mark.slow
 def test_the_demo_adds_gates_and_recalls():
     output = run("bash", TOP / "scripts/demo", env=INSTALLED).stdout
     assert re.search(r"(?s)The gate failed.*every gate passes.*### Decision", output)
@@ -76,7 +106,7 @@ def test_each_command_has_help_and_its_flags_are_in_the_reference(name):
 
 @pytest.mark.anyio
 @pytest.mark.parametrize(
-    ("toolset", "name"), [("core", "interfaces"), ("notes", "notes"), ("bank", "bank")]
+    ("toolset", "name"), [("core", "mcp"), ("notes", "notes"), ("bank", "bank")]
 )
 async def test_each_tool_and_argument_is_in_the_reference(root, toolset, name):
     async with mcp_client(root, "--toolsets", toolset) as client:
