@@ -269,3 +269,28 @@ def test_a_branch_file_deleted_by_hand_during_a_conflict_stays_deleted(workspace
     next(repo.glob(".memories/memory/facts--*")).unlink()
     assert "git rm" in obstacles(workspace)[0]
     assert bodies(workspace) == [(port, "Some detail.")]
+
+
+def test_get_and_check_name_the_new_id_and_tidy_fixes_the_link(any_format):
+    workspace = any_format
+    port = add(workspace, "Port")
+    diverge(
+        lambda: add(workspace, "Gateway", "dec", links={"relates": port}),
+        lambda: workspace.rename(port, "FACT_api_port"),
+    )
+    assert workspace.get(port).id == "FACT_api_port"
+    (broken,) = [problem for problem in workspace.check() if problem.kind == "broken_link"]
+    assert broken.remedy.endswith("--link relates=FACT_api_port")
+    workspace.tidy()
+    assert workspace.get("DEC_gateway").links == {"relates": ("FACT_api_port",)}
+
+
+def test_a_new_memory_does_not_take_over_a_former_id(workspace):
+    workspace.rename(add(workspace, "Port"), "FACT_api_port")
+    assert add(workspace, "Port") == "FACT_port_2"
+
+
+def test_check_finds_a_memory_squashed_twice_under_two_ids(workspace, repo):
+    workspace.rename(squash_once(workspace, tidy=True), "FACT_api_port")
+    squash_again()
+    assert [problem.kind for problem in workspace.check()] == ["merged_twice"]

@@ -51,7 +51,18 @@ def _elsewhere(view: Transaction, memory_id: str) -> Listing[Event] | None:
         )
     message = "it is personal, and so not in git: its earlier versions are not kept"
     notice = Problem("history_notice", message, id=memory.id)
-    return Listing([Event("added", changes_between({}, own_values(memory)))], (notice,))
+    notices = (*_standing_notices(memory, view.today), notice)
+    return Listing([Event("added", changes_between({}, own_values(memory)))], notices)
+
+
+def _standing_notices(memory: Memory, today: str) -> list[Problem]:
+    """A history does not show what ended a memory if that was a date, or another memory."""
+    standing = memory.standing(today)
+    if standing == "current":
+        return []
+    if standing == "superseded":
+        standing += f" by {', '.join(memory.backlinks['supersedes'])}"
+    return [Problem("standing_notice", f"it is now {standing}", id=memory.id)]
 
 
 def history(transaction: Transaction, memory_id: str) -> list[Event]:
@@ -59,6 +70,8 @@ def history(transaction: Transaction, memory_id: str) -> list[Event]:
     root, catalog = transaction.root, transaction.catalog
     checkout.require_history(root, "History")
     now = next(iter(catalog.load(catalog.rows_named(memory_id))), None)
+    if now:
+        transaction.notices += _standing_notices(now, transaction.today)
     key = ids.key(now.id if now else memory_id.strip())
     lineage = Lineage(root, transaction.schema, only=[key])
     if now:
