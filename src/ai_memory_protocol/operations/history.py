@@ -1,7 +1,7 @@
 """A memory's changes, commit by commit."""
 
-from collections.abc import Collection, Hashable
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Hashable
+from typing import NamedTuple, TypeVar
 
 from ..git import checkout, revisions
 from ..git.lineage import Lineage, Step
@@ -15,6 +15,7 @@ from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
 from .layers import dir_option
 
+Result = TypeVar("Result")
 #: The value before and after, by field.
 Changes = dict[str, tuple[str, str]]
 
@@ -121,6 +122,23 @@ def renamed_to(transaction: Transaction, names: Collection[str]) -> dict[str, st
         if before and ids.key(before.id) in unknown and lineage.family(before) in current:
             found[ids.key(before.id)] = current[lineage.family(before)]
     return found
+
+
+def read_under_earlier_id(
+    project: Storage, memory_id: str, as_of: str, ask: Callable[[Transaction, str], Result]
+) -> Result | None:
+    """Run ``ask`` at a past point with the ID that a memory had then, if it had another."""
+    try:
+        events = project.read(lambda view: history(view, memory_id))
+    except NotFoundError:
+        return None
+    earlier = [event.changes["id"][0] for event in reversed(events) if "id" in event.changes]
+
+    def ask_as_then(view: Transaction) -> Result | None:
+        name = next(filter(view.catalog.rows_with_id, earlier), None)
+        return ask(view, name) if name else None
+
+    return project.read(ask_as_then, as_of=as_of) if earlier else None
 
 
 def _events(lineage: Lineage) -> dict[Hashable, list[Event]]:
