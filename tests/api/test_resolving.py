@@ -40,3 +40,10 @@ def test_a_resolved_record_of_any_type_is_imported_and_can_be_corrected(workspac
     with Workspace.init(project / "other") as other:
         (copy,) = other.import_from(project / "all.jsonl").added
     assert (copy.status, copy.field("resolved_reason")) == ("resolved", "Rejected.")
+
+
+def test_a_resolved_memory_held_only_until_it_was_resolved(workspace):
+    fact = add(workspace, "Port", fields={"valid_from": "2020-01-01"})
+    workspace.resolve(fact, "Gone.")
+    assert recalled(workspace, valid_at="2021-01-01") == [fact]
+    assert recalled(workspace, valid_at="2999-01-01") == []

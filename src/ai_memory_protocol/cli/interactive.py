@@ -63,7 +63,8 @@ def edit_in_editor(workspace: Workspace, memory_id: str, allow_secrets: bool = F
 
 
 def _edited(path: str) -> bytes:
-    usual = "notepad" if os.name == "nt" else "vi"
+    # By its bare name, Windows would look for the program in the current folder first.
+    usual = os.path.expandvars(r"%SystemRoot%\notepad.exe") if os.name == "nt" else "vi"
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or usual
     try:
         words = [word.strip('"') for word in shlex.split(editor, posix=os.name != "nt")]

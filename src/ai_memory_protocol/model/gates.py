@@ -1,4 +1,4 @@
-"""The quality gates, judged without Sphinx."""
+"""The quality gates, checked without Sphinx."""
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
@@ -34,7 +34,7 @@ def failure(gate: str, memory: Memory, schema: Schema) -> Problem:
     return Problem(gate, message, memory.file, memory.line, memory.id, remedy)
 
 
-def judge(
+def failures(
     memories: Iterable[Memory], schema: Schema, content: Callable[[Memory], str]
 ) -> Iterator[Problem]:
     """Yield each failure. ``content`` gives a body as Sphinx sees it, which is as RST source."""

@@ -123,7 +123,10 @@ class Schema(NamedTuple):
         loose = cls(*packed)
         return loose._replace(
             types={name: MemoryType(*kind) for name, kind in loose.types.items()},
-            fields={name: Field(f[0], tuple(f[1]), f[2]) for name, f in loose.fields.items()},
+            fields={
+                name: Field(kind, tuple(choices), default)
+                for name, (kind, choices, default) in loose.fields.items()
+            },
             links=tuple(loose.links),
             statuses=tuple(loose.statuses),
             declared=frozenset(loose.declared),

@@ -1,6 +1,6 @@
 """A memory's entry as RST, for a person to edit."""
 
-from ..model import values
+from ..model import patterns, values
 from ..model.draft import Change
 from ..model.errors import InvalidInputError, StorageError
 from ..model.memory import Memory, layer_links
@@ -38,6 +38,9 @@ def replace_source(edit: Edit, memory_id: str, *, before: str, after: str) -> Me
     for target in {t for targets in new.links.values() for t in targets}:
         if (known := edit.link_target(target)) != target:
             raise InvalidInputError(f"Sphinx matches links by letter case. Write {known}.")
+    for name in patterns.TRIGGER_FIELDS:
+        if new.field(name) != old.field(name):
+            values.field(edit.schema, name, new.field(name))
     if not set(layer_links(new)) <= set(layer_links(old)):
         raise InvalidInputError(SET_AS_FIELD)
     if new.status == "resolved" and old.status != "resolved":

@@ -14,7 +14,7 @@ from ..transaction.reading import Transaction
 
 def rename_tag(edit: Edit, old: str, new: str) -> list[Memory]:
     """Replace a tag on every memory that has it."""
-    if len(values.tags(new)) != 1:
+    if len(values.items(new)) != 1:
         raise InvalidInputError(f"{shown(new)} is not one tag. Write it like topic:api.")
     tagged = edit.select(Filter(tags=[old])) if old else []
     if not tagged:
@@ -36,7 +36,7 @@ def similar_tags(transaction: Transaction) -> Iterator[tuple[str, str]]:
             for other in commoner
             if other.startswith(f"{prefix}:") and [c for c in other if c.isdigit()] == digits
         ]
-        if close := difflib.get_close_matches(value, rivals, 1, 0.85):
+        if close := difflib.get_close_matches(value, rivals, n=1, cutoff=0.85):
             yield tag, f"{prefix}:{close[0]}"
         else:
             commoner.append(tag)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from ..model.memory import Memory
 from ..model.results import Hit
+from ..model.schema import CLOSED_STATUSES
 from ..search.catalog import Catalog, Filter
 
 _SHOWN = 5
@@ -14,15 +15,16 @@ def rows_valid_at(catalog: Catalog, day: str, among: Collection[int] | None = No
     """Return the rows of the memories that held on an ISO date.
 
     A memory holds from ``valid_from``, or else ``created_at``. It ends when it expires or when its
-    first successor begins; one deprecated with no successor ends on its last update. A note with
+    first successor begins; one closed with no successor ends on its last update. A note with
     dated observations holds while one of them does, whenever it was written.
     """
     rows = catalog.rows(Filter(rows=among))
-    succession = [link for link in catalog.links_to(rows) if link[1] == "supersedes"]
-    wanted = list({*rows, *(link[0] for link in succession)})
+    links = catalog.links_to(rows)
+    succession = [(newer, older) for newer, kind, older in links if kind == "supersedes"]
+    wanted = list({*rows, *(newer for newer, _ in succession)})
     memories = dict(zip(wanted, catalog.load(wanted), strict=True))
     ends: dict[int, list[str]] = {}
-    for newer, _, older in succession:
+    for newer, older in succession:
         ends.setdefault(older, []).append(_start(memories[newer]))
     return {row for row in rows if _holds(memories[row], day, ends.get(row, []))}
 
@@ -61,7 +63,7 @@ def _start(memory: Memory) -> str:
 
 
 def _holds(memory: Memory, day: str, ends: list[str]) -> bool:
-    if memory.status == "deprecated" and not ends:
+    if memory.status in CLOSED_STATUSES and not ends:
         ends = [memory.field("updated_at")[:10]]
     held = _observations_on(memory, day)
     has_begun = _start(memory) <= day if held is None else bool(held)

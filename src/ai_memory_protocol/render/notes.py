@@ -58,7 +58,7 @@ def matches_text(found: Matches, compact: bool = False) -> str:
         detail = "" if compact else " ".join(excerpt.split())
         mark = " (weak match)" if weak else ""
         entries.append(
-            f"### {note.title}{mark}\npermalink: {note.permalink}\n{part or detail}".rstrip()
+            f"### {_titled(note)}{mark}\npermalink: {note.permalink}\n{part or detail}".rstrip()
         )
     more = f"; ask for page {found.page.number + 1}" if found.has_more else ""
     return "\n\n".join((f"{len(entries)} of {found.total} results{more}.", *entries))

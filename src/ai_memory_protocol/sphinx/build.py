@@ -51,15 +51,9 @@ def run(root: str, *, html: bool, fresh: bool, is_older: bool) -> Outcome:
     if missing := missing_requirements():
         raise BuildError(f"The build needs {', '.join(missing)}. Run: memory init {root} --install")
     inside(root, f"{OUTPUT}/needs.json")
-    arguments: tuple[str, ...] = (
-        "-m",
-        "sphinx",
-        "-q",
-        "--no-color",
-        "-b",
-        "html" if html else "needs",
-    )
-    arguments += _stand_ins(root) if is_older else ()
+    arguments = ["-m", "sphinx", "-q", "--no-color", "-b", "html" if html else "needs"]
+    if is_older:
+        arguments += _flags_for_missing_packages(root)
     folders = ("-d", inside(root, "_build/doctrees"), root, inside(root, OUTPUT))
     done = _python(*arguments, *(["-E"] if fresh else []), *folders)
     if not fresh and "[needs.create_need]" in done.stderr:
@@ -89,8 +83,8 @@ def _read_again_next_time(root: str, warnings: list[Problem]) -> None:
             os.remove(inside(root, tree))
 
 
-def _stand_ins(root: str) -> tuple[str, ...]:
-    """Return the flags that build an older workspace without the packages it names by habit."""
+def _flags_for_missing_packages(root: str) -> tuple[str, ...]:
+    """Return the flags that build an older workspace without the packages it names but may not use."""
     values = settings.assignments(decode(read_bytes(root, CONF) or b"").text)[0]
     absent = {name for name in (*OPTIONAL_EXTENSIONS, OLD_THEME) if not _is_installed(name)}
     flags: tuple[str, ...] = ()

@@ -21,7 +21,7 @@ _SETTINGS = {
 _WARNING = 2
 
 
-class Verdict(NamedTuple):
+class Parsed(NamedTuple):
     """The line and text of each warning, and whether the RST has a heading."""
 
     messages: list[tuple[int, str]]
@@ -31,16 +31,16 @@ class Verdict(NamedTuple):
 def is_faulty(content: str) -> bool:
     """Whether docutils warns about text such as ``*args``, ``foo_`` or a stray indent.
 
-    Text with a directive or a role is someone's deliberate markup, and Sphinx is its judge.
+    Text with a directive or a role is someone's deliberate markup, which only Sphinx can check.
     """
     if verbatim.encode_body(content) == content or re.search(r"(?m)^\s*\.\. \S+::|:\w+:`", content):
         return False
     # A heading is valid in a document, but not inside a directive.
-    verdict = judge(content)
-    return bool(verdict.messages) or verdict.has_title
+    parsed = parse(content)
+    return bool(parsed.messages) or parsed.has_title
 
 
-def judge(source: str) -> Verdict:
+def parse(source: str) -> Parsed:
     """Parse RST with docutils alone. It reads no file and runs nothing."""
     settings = {**_SETTINGS, "warning_stream": io.StringIO()}
     tree = publish_doctree(source, settings_overrides=settings)
@@ -49,4 +49,4 @@ def judge(source: str) -> Verdict:
         for message in (*tree.parse_messages, *tree.transform_messages)
         if message["level"] >= _WARNING
     ]
-    return Verdict(list(dict.fromkeys(messages)), has_title=bool(tree.next_node(nodes.section)))
+    return Parsed(list(dict.fromkeys(messages)), has_title=bool(tree.next_node(nodes.section)))

@@ -46,14 +46,14 @@ def _memory(need: Mapping[str, Any], schema: Schema) -> Memory:
         fields["confidence"] = fields["confidence"].lower()
     status = need.get("status") or ""
     return Memory(
-        need["id"],
-        need["type"],
-        verbatim.decode_value(verbatim.unwrap_value(need["title"])),
-        verbatim.decode_body(need.get("content", "")),
-        status if status in schema.statuses else status.lower(),
-        tuple(map(verbatim.unwrap_value, need.get("tags", ()))),
-        fields,
-        {name: tuple(map(str, need[name])) for name in schema.links if need.get(name)},
-        need["docname"] + ".rst",
-        need.get("lineno") or 0,
+        id=need["id"],
+        type=need["type"],
+        title=verbatim.decode_value(verbatim.unwrap_value(need["title"])),
+        body=verbatim.decode_body(need.get("content", "")),
+        status=status if status in schema.statuses else status.lower(),
+        tags=tuple(map(verbatim.unwrap_value, need.get("tags", ()))),
+        fields=fields,
+        links={name: tuple(map(str, need[name])) for name in schema.links if need.get(name)},
+        file=need["docname"] + ".rst",
+        line=need.get("lineno") or 0,
     )

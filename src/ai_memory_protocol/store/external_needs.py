@@ -32,7 +32,7 @@ def load(root: str) -> ExternalNeeds:
     """Return the external needs of the workspace at ``root``."""
     values, unread = settings.read_values(root)
     is_complete = all(name != _SETTING for _, name in unread)
-    found = {}
+    found: dict[str, Memory] = {}
     sources = values.get(_SETTING, [])
     for source in sources if isinstance(sources, list | tuple) else [None]:
         try:

@@ -13,9 +13,9 @@ from . import directives, verbatim
 from .directives import Directive
 
 CONFLICT = "merge_conflict"
-# Options of Sphinx-Needs that take true or false, and those whose values only a build can judge.
+# Options of Sphinx-Needs that take true or false, and those whose values only a build can check.
 _SWITCHES = frozenset(("collapse", "hide", "delete", "title_from_content"))
-_STEERING = frozenset(
+_SPHINX_ONLY_OPTIONS = frozenset(
     "layout template pre_template post_template constraints jinja_content "
     "duration completion".split()
 )
@@ -104,7 +104,8 @@ def to_memory(directive: Directive, file: str, schema: Schema, problems: list[Pr
     def report(kind: str, line: int, message: str, remedy: str) -> None:
         problems.append(Problem(kind, message, file, line + 1, memory_id, remedy))
 
-    status, tags = "", values.items(())
+    status = ""
+    tags: tuple[str, ...] = ()
     fields = {name: rule.default for name, rule in schema.fields.items() if rule.default}
     links: dict[str, tuple[str, ...]] = {}
     for name, (raw, line, _) in directive.options.items():
@@ -119,7 +120,7 @@ def to_memory(directive: Directive, file: str, schema: Schema, problems: list[Pr
             continue
         if name in _SWITCHES and value.lower() not in ("true", "yes", "false", "no"):
             report("bad_value", line, f":{name}: is {shown(value)}", "write true or false")
-        elif name in _STEERING:
+        elif name in _SPHINX_ONLY_OPTIONS:
             report(SPHINX_ONLY, line, f"only Sphinx can judge :{name}:", "memory rebuild --strict")
         elif name == "tags":
             tags = values.items(value)
@@ -167,14 +168,14 @@ def to_memory(directive: Directive, file: str, schema: Schema, problems: list[Pr
     title = verbatim.decode_value(verbatim.unwrap_value(directive.argument))
     body = verbatim.decode_body(directive.content)
     return Memory(
-        memory_id,
-        directive.name,
-        title,
-        body,
-        status,
-        tags,
-        fields,
-        links,
-        file,
-        directive.start + 1,
+        id=memory_id,
+        type=directive.name,
+        title=title,
+        body=body,
+        status=status,
+        tags=tags,
+        fields=fields,
+        links=links,
+        file=file,
+        line=directive.start + 1,
     )

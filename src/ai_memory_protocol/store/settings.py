@@ -30,7 +30,7 @@ _VOCABULARY = (
     *("exclude_patterns", "needs_id_regex", "needs_external_needs"),
 )
 # Settings that change a build's verdict in ways that we do not follow.
-_BEYOND_US = (
+_SPHINX_ONLY = (
     *("include_patterns", "source_suffix", "suppress_warnings", "rst_prolog", "rst_epilog"),
     *("needs_constraints", "needs_schema_definitions", "needs_schema_definitions_from_json"),
 )
@@ -81,7 +81,7 @@ def assignments(source: str) -> tuple[dict[str, Any], list[tuple[int, str]]]:
     unread: list[tuple[int, str]] = []
     for statement in statements:
         names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-        unread += [(statement.lineno, name) for name in _BEYOND_US if name in names]
+        unread += [(statement.lineno, name) for name in _SPHINX_ONLY if name in names]
         try:
             _apply(statement, values, evaluator)
         except (UnreadableError, AttributeError, LookupError, TypeError, ValueError):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from ..git import checkout
-from ..model import dates, ids, limits, secrets, values, when
+from ..model import dates, ids, limits, secrets, values
 from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError, NotFoundError, StorageError, one_of, shown
 from ..model.memory import Memory
@@ -15,6 +15,7 @@ from ..search.catalog import Catalog, Filter
 from ..store.changeset import Changeset
 from ..store.directives import Directive
 from ..store.document import Document
+from . import when_lines
 from .reading import Transaction
 
 
@@ -56,7 +57,7 @@ class Edit(Transaction):
     def add(self, draft: Draft, shard: str = "") -> Memory:
         """Add a memory to the file that this branch writes to, or to that of the given shard."""
         kind = self.schema.type_named(draft.type)
-        draft = self._with_when_placed(draft)
+        draft = when_lines.placed(self.schema, draft)
         title, body = values.title(draft.title), values.text("The body", draft.body, limits.BODY)
         self.refuse_secrets(
             {"title": title, "body": body, "ID": draft.id, **draft.fields}, draft.tags
@@ -73,14 +74,14 @@ class Edit(Transaction):
         fields = defaults | self._fields(draft.fields)
         usual = kind.status if kind.status in self.schema.statuses else self.schema.statuses[0]
         memory = Memory(
-            self.claim(draft.id) if draft.id else self._fresh_id(kind.prefix, title),
-            kind.name,
-            title,
-            body,
-            one_of("status", draft.status or usual, self.schema.statuses),
-            tags,
-            {name: value for name, value in fields.items() if value},
-            self._links(draft.links),
+            id=self.claim(draft.id) if draft.id else self._fresh_id(kind.prefix, title),
+            type=kind.name,
+            title=title,
+            body=body,
+            status=one_of("status", draft.status or usual, self.schema.statuses),
+            tags=tags,
+            fields={name: value for name, value in fields.items() if value},
+            links=self._links(draft.links),
         )
         if self._shard is None:
             self._shard = self._checkout.shard() if self._checkout else ""
@@ -140,7 +141,7 @@ class Edit(Transaction):
         """Apply a change and set ``updated_at``. A change that changes nothing writes nothing."""
         document, entry = self.locate(self.listed(memory_id))
         old = document.memory(entry)
-        change = self._with_when_changed(old, change)
+        change = when_lines.changed(self.schema, old, change)
         title = old.title if change.title is None else values.title(change.title)
         body = (
             old.body if change.body is None else values.text("The body", change.body, limits.BODY)
@@ -228,40 +229,6 @@ class Edit(Transaction):
             in_use = self.catalog.tag_counts(self.today)
             tags = tuple(values.with_prefix(tag, in_use) for tag in tags)
         return values.tags(tags)
-
-    def _take_when(self, fields: Mapping[str, str]) -> tuple[dict[str, str], str | None]:
-        """Return the fields without ``when``, and its value. A team's field of that name stays."""
-        others = dict(fields)
-        line = None if self.schema.is_team_field("when") else others.pop("when", None)
-        return others, line
-
-    def _with_when_placed(self, draft: Draft) -> Draft:
-        """Put the ``when`` line where this workspace's format keeps it."""
-        fields, from_fields = self._take_when(draft.fields)
-        line = values.when_line(draft.when or from_fields or "")
-        if not line:
-            return draft._replace(fields=fields)
-        if self.schema.version >= 3:
-            return draft._replace(fields={"when": line, **fields})
-        return draft._replace(fields=fields, body=when.join(draft.body, line))
-
-    def _with_when_changed(self, old: Memory, change: Change) -> Change:
-        """Like :meth:`_with_when_placed`. A new body keeps a line that stood in the old one."""
-        fields, from_fields = self._take_when(change.fields)
-        given = from_fields if change.when is None else change.when
-        body, line_in_body = change.body, when.split(old.body)[1]
-        if given is None:
-            if body is not None and line_in_body and not when.split(body)[1]:
-                body = when.join(body, line_in_body)
-            return change._replace(body=body)
-        line = values.when_line(given)
-        if self.schema.version < 3:
-            body = when.join(old.body if body is None else body, line)
-        else:
-            fields["when"] = line
-            if body is None and line_in_body:
-                body = when.split(old.body)[0]
-        return change._replace(fields=fields, body=body)
 
     def _fields(self, given: Mapping[str, str]) -> dict[str, str]:
         named = {one_of("field", name, self.schema.fields): value for name, value in given.items()}

@@ -12,8 +12,8 @@ from ..store import verbatim
 
 
 def gate_failures(memories: Sequence[Memory], catalog: Catalog) -> list[Problem]:
-    """Return the verdicts that a build would give on these memories."""
-    return list(gates.judge(memories, catalog.schema, lambda m: verbatim.encode_body(m.body)))
+    """Return the gates that these memories would fail in a build."""
+    return list(gates.failures(memories, catalog.schema, lambda m: verbatim.encode_body(m.body)))
 
 
 def invisible_text(character: str, file: str, line: int, memory_id: str) -> Problem:

@@ -179,10 +179,13 @@ def _without_equal(
     from difflib import SequenceMatcher
 
     # Of several lines with the same text, only a comparison of the files tells which one is new.
-    stripped = [[line.strip() for line in text.split("\n")] for text in (before, after)]
+    comparison = SequenceMatcher(
+        a=[line.strip() for line in before.split("\n")],
+        b=[line.strip() for line in after.split("\n")],
+    )
     old_at, new_at = ({match.line - 1: match for match in side} for side in (old, new))
     old, new = [], []
-    for _, start, end, new_start, new_end in SequenceMatcher(None, *stripped).get_opcodes():
+    for _, start, end, new_start, new_end in comparison.get_opcodes():
         were = [old_at[line] for line in range(start, end) if line in old_at]
         are = [new_at[line] for line in range(new_start, new_end) if line in new_at]
         old += were[len(are) :]

@@ -114,7 +114,8 @@ def _matches_one(pattern: patterns.Pattern, words: Sequence[str]) -> bool:
     last = len(words)
     if inner and shell.program_name(inner[0]).lower() in _RUNS_NOTHING:
         last = min(len(words) - len(inner), len(words) - 1) + 1
-    starts, at = set(), 0
+    starts: set[int] = set()
+    at = 0
     for word in words[:last]:
         # A pattern may begin with the space before a word.
         starts.update((at - 1, at) if len(word.split()) == 1 else ())

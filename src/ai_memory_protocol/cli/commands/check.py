@@ -12,7 +12,7 @@ from .. import session
 
 
 def check(*, drift: opt.Drift = False, since: opt.Since = "", format: opt.CheckFormat = "") -> None:
-    """The quick gate: the build's verdicts, links, IDs and secrets, without Sphinx.
+    """Check the gates, links, IDs, patterns and secrets, without Sphinx.
 
     Examples:
     memory check

@@ -45,13 +45,13 @@ def markup_problems(
         line = source.count("\n", 0, found.end()) + 1
         yield Problem(SPHINX_ONLY, "only Sphinx can judge this markup", name, line, remedy=_BUILD)
         return
-    from ...sphinx.markup import judge
+    from ...sphinx.markup import parse
 
-    verdict = judge(source)
-    for line, message in verdict.messages:
+    parsed = parse(source)
+    for line, message in parsed.messages:
         remedy = "correct the RST, or store the body as text with memory update ID --body"
         yield Problem("markup", message, name, line, remedy=remedy)
-    if not verdict.has_title:
+    if not parsed.has_title:
         message = "it has no title, so only Sphinx can tell whether the site builds"
         yield Problem(SPHINX_ONLY, message, name, remedy="begin it with an underlined title")
 
