@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from .model import dates, limits, values
-from .model.draft import REVIEW_DAYS, Change, Draft, Triggers
 from .model.memory import Memory
 from .model.progress import Progress, no_progress
 from .model.results import (
@@ -212,7 +211,7 @@ class Workspace:
         fields: Mapping[str, str] | None = None,
         links: Mapping[str, Items] | None = None,
         cite: Sequence[str] = (),
-        review_days: int = REVIEW_DAYS,
+        review_days: int = limits.REVIEW_DAYS,
         dry_run: bool = False,
         allow_secrets: bool = False,
         personal: bool = False,
@@ -230,6 +229,7 @@ class Workspace:
         ``on_command`` and ``on_code`` are patterns for a shell command and for new code that break
         the rule, and ``enforce`` makes such a command or code fail.
         """
+        from .model.draft import Draft, Triggers
         from .operations import layers
         from .operations.write import add
 
@@ -285,6 +285,7 @@ class Workspace:
 
         ``verify`` records that it still holds for the code as it is now.
         """
+        from .model.draft import Change, Triggers
         from .operations.layers import holding
         from .operations.write import update
 

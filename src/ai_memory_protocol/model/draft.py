@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from .limits import REVIEW_DAYS
 from .values import Items
-
-REVIEW_DAYS = 90
 
 
 class Triggers(NamedTuple):

@@ -17,6 +17,8 @@ DAYS = 36_500
 BRIEFING = 1_000
 #: The opening list's size: the briefing and the first prompt's titles together.
 OPENING = 2 * BRIEFING
+#: The days until a new memory is due for review, unless the caller gives another number.
+REVIEW_DAYS = 90
 FILE_BYTES = 16 * 2**20
 IMPORT_BYTES = 256 * 2**20
 

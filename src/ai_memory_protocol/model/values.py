@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from . import dates, ids, limits, patterns
+from . import dates, ids, limits
 from .errors import InvalidInputError, one_of, shown
 from .schema import CONFIDENCES, DATE_FIELDS, FORMAT_3_FIELDS, PACKED_FIELDS, Schema
 
@@ -123,6 +123,8 @@ def field(schema: Schema, name: str, value: str) -> str:
 
 
 def _format_3_value(name: str, value: str) -> str:
+    from . import patterns  # Imported late to keep recall fast.
+
     if name == "when":
         return when_line(value)
     if name == "enforce":

@@ -1,7 +1,7 @@
 """``add`` and ``update``."""
 
-from ...model.draft import REVIEW_DAYS
 from ...model.errors import InvalidInputError, shown
+from ...model.limits import REVIEW_DAYS
 from .. import options as opt
 from .. import session
 from ..writes import acknowledge, text_from
