@@ -124,21 +124,24 @@ def renamed_to(transaction: Transaction, names: Collection[str]) -> dict[str, st
     return found
 
 
-def read_under_earlier_id(
+def read_then(
     project: Storage, memory_id: str, as_of: str, ask: Callable[[Transaction, str], Result]
-) -> Result | None:
-    """Run ``ask`` at a past point with the ID that a memory had then, if it had another."""
-    try:
-        events = project.read(lambda view: history(view, memory_id))
-    except NotFoundError:
-        return None
-    earlier = [event.changes["id"][0] for event in reversed(events) if "id" in event.changes]
+) -> Result:
+    """Run ``ask`` on a past state, with the ID that the memory had then."""
 
-    def ask_as_then(view: Transaction) -> Result | None:
-        name = next(filter(view.catalog.rows_with_id, earlier), None)
-        return ask(view, name) if name else None
+    def earlier_ids() -> list[str]:
+        try:
+            events = project.read(lambda view: history(view, memory_id))
+        except NotFoundError:
+            return []
+        return [event.changes["id"][0] for event in reversed(events) if "id" in event.changes]
 
-    return project.read(ask_as_then, as_of=as_of) if earlier else None
+    def ask_as_then(view: Transaction) -> Result:
+        if view.catalog.rows_named(memory_id):
+            return ask(view, memory_id)
+        return ask(view, next(filter(view.catalog.rows_with_id, earlier_ids()), memory_id))
+
+    return project.read(ask_as_then, as_of=as_of)
 
 
 def _events(lineage: Lineage) -> dict[Hashable, list[Event]]:

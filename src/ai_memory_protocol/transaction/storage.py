@@ -14,7 +14,7 @@ from ..search.catalog import Catalog
 from ..search.index import Index
 from ..store.location import Layer
 from ..store.lock import PATIENCE_SECONDS, locked
-from . import layer_indexes, layers
+from . import layers
 from .reading import Transaction
 
 if TYPE_CHECKING:
@@ -200,7 +200,11 @@ class Storage:
             self._mutex.release()
 
     def _new_index(self, found: tuple[Layer, ...]) -> Index:
-        path = layer_indexes.path_for(self.root, found) if found else ""
+        if not found:
+            return Index(self.root, patience=self._patience)
+        from .layer_indexes import path_for
+
+        path = path_for(self.root, found)
         return Index(self.root, layers=found, path=path, patience=self._patience)
 
     def _edit(self, catalog: Catalog, allow_secrets: bool) -> Edit:
