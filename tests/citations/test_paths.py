@@ -9,7 +9,7 @@ import unicodedata
 import pytest
 
 from ai_memory_protocol import InvalidInputError, Workspace
-from ai_memory_protocol.model.citation import citations_of
+from ai_memory_protocol.model.citation import NOT_YET_MATCHED, citations_of
 from support import add, commit, git, memory, recalled
 
 CODE = "def port():\n    return int(os.environ.get('PORT', 8080))\n"
@@ -172,3 +172,17 @@ def test_a_path_in_another_letter_case_is_stored_as_the_disk_has_it(workspace, a
     assert [cited.label for cited in citations_of(workspace.get(port))] == [stored]
     assert recalled(workspace, files=["Src/Api/APP.py"]) == [port]
     assert workspace.update(port, uncite=[typed]).memory.field("cites") == ""
+
+
+def test_a_glob_that_awaits_its_first_file_flags_only_after_it_had_one(
+    workspace, app, write, flags
+):
+    rule = add(workspace, "Rule", fields={"cites": f"**/*.c@...{NOT_YET_MATCHED}"})
+    workspace.verify(rule)
+    assert flags() == []
+    path = write("lib/a.c", "")
+    commit()
+    assert recalled(workspace, files=["lib/a.c"]) == [rule]
+    workspace.verify(rule)
+    path.unlink()
+    assert len(flags()) == 1

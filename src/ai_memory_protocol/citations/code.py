@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..model.citation import Citation, fixed_folder, is_glob, path_key, split_span
+from ..model.citation import NOT_YET_MATCHED, Citation, fixed_folder, is_glob, path_key, split_span
 from ..model.errors import InvalidInputError, shown
 from . import moves, patterns
 from .content import matching, quoting, symbols
@@ -156,6 +156,8 @@ class Code:
         folder = fixed_folder(cited.path)
         if is_left_out or any(folder.startswith(f"{path}/") for path in self.repository.left_out):
             return CitationStatus(cited, "not_checked_out", cited)
+        if cited.context == NOT_YET_MATCHED:
+            return CitationStatus(cited, "intact", Citation(""))
         return CitationStatus(cited, "gone", cited)
 
     def _find_in_place(self, cited: Citation) -> tuple[CitationStatus, bool]:

@@ -196,7 +196,8 @@ class _Planner:
         if cited.is_pattern:
             if self._verify and status.is_flagged:
                 raise self._lost(cited)
-            return cited
+            has_a_file = self._verify and bool(status.now.path)
+            return Citation(cited.path) if has_a_file else cited  # That ends NOT_YET_MATCHED.
         path = status.now.path
         if not self._verify and not any(
             quote_pinning.lines_with(code, path, q) for q in self._given

@@ -12,6 +12,8 @@ _RESERVED = r"[%,@:\[\"\s]"
 #: The marks before the last, which is a symbol and may have dots of its own.
 _MARKS = 6
 _MOST_NAMED_PATHS = 50
+#: The ``context`` of a glob that was imported before any file matched it. It does not flag.
+NOT_YET_MATCHED = "new"
 # Without a slash, only these endings tell a file name from an attribute or a host name.
 _FILE_ENDINGS = frozenset(
     "bat c cc cfg cjs cmake conf cpp cs css csv cxx dart ex exs go gradle h hpp hs html ini ipynb "
