@@ -28,7 +28,8 @@ _STATE_IN_WORDS = {
 class Drift(NamedTuple):
     """A citation's status, with the difference and the commit behind it."""
 
-    status: CitationStatus
+    #: The released name of :attr:`status`.
+    sighting: CitationStatus
     #: What now stands in the place of changed code or of a renamed path, if that can be told.
     successor: Citation | None
     diff: str
@@ -40,9 +41,9 @@ class Drift(NamedTuple):
     code: str = ""
 
     @property
-    def sighting(self) -> CitationStatus:
-        """The earlier name of ``status``."""
-        return self.status
+    def status(self) -> CitationStatus:
+        """What became of the citation."""
+        return self.sighting
 
     @property
     def summary(self) -> str:
