@@ -82,6 +82,7 @@ def test_nothing_is_added_twice_after_moves_rewraps_and_updates(bring, workspace
     assert len(skipped) == 4
 
 
+@pytest.mark.slow
 def test_the_command_leaves_its_source_alone_and_the_workspace_builds(project, workspace):
     (project / "CLAUDE.md").write_bytes(RULES.encode())
     before = snapshot(project)
@@ -194,6 +195,40 @@ MEANINGS = {
     ),
     "a rule that is struck out": ("- ~~Use npm~~ Use pnpm\n", ["~~Use npm~~ Use pnpm"]),
     "a heading that is the rule": ("## Never commit to the trunk\n", ["Never commit to the trunk"]),
+    "a long occasion before what to do": (
+        "When a vendor feed or import path meets a recoverable fault or a doubtful partial answer "
+        "that support may need to look at later, prefer `Incident.note(...)` over `Log.warn`.\n",
+        [
+            "When a vendor feed or import path meets a recoverable fault or a doubtful partial "
+            "answer that support may need to look at later, prefer Incident.note(...) "
+            "over Log.warn."
+        ],
+    ),
+    "a very long occasion, and a verb that no list has": (
+        "If the kiln "
+        + "is hot and the door is shut and " * 8
+        + "it smokes, telephone Ada first.\n",
+        [
+            "If the kiln is hot and the door is shut and is hot and the door is shut "
+            "and is hot and… telephone Ada first."
+        ],
+    ),
+    "a reason before what to do": (
+        "The till and the ledger round differently in several of our markets. It has cost us "
+        "money. Keep prices in cents.\n",
+        [
+            "The till and the ledger round differently in several of our markets. "
+            "… Keep prices in cents."
+        ],
+    ),
+    "no-break spaces after the marks": (
+        "##\xa0Git\n\xa0\n-\xa0Sign commits\n-\u202fRebase\n\xa0\xa0first\n•\xa0Squash\n",
+        ["Git: Sign commits", "Git: Rebase first", "Git: Squash"],
+    ),
+    "invisible text": (
+        "\u200b- Use tabs\U000e0072\n- Sign 👩\u200d💻\n",
+        ["Use tabs", "Sign 👩\u200d💻"],
+    ),
     "an exception that does not fit": (
         "- Every import goes at the very top of the file, where readers look for it. "
         "Exception: optional packages.\n",
@@ -242,13 +277,25 @@ def test_rules_that_open_alike_get_different_titles(bring):
             "In **/*.py: ",
         ),
         (".github/instructions/a.instructions.md", 'applyTo: "**"', [], ""),
+        (
+            ".kiro/steering/a.md",
+            "inclusion: fileMatch\nfileMatchPattern: ['web/**/*.jsx']",
+            ["web/**/*.jsx"],
+            "In web/**/*.jsx: ",
+        ),
+        (".kiro/steering/a.md", "inclusion: always\nfileMatchPattern: '*.rs'", [], ""),
+        (".windsurf/rules/a.md", "trigger: model_decision\ndescription: Billing", [], "Billing: "),
         ("web/AGENTS.md", "owner: web", ["web/"], ""),
     ],
 )
 def test_a_rule_keeps_its_scope(project, workspace, name, front, cited, title):
     (path := project / name).parent.mkdir(parents=True)
+    for file in ("a.rs", "db/a.c", "web/src/a.ts", "api/a.py", "a.md", "web/a.jsx"):
+        (project / file).parent.mkdir(parents=True, exist_ok=True)
+        (project / file).touch()
     path.write_text(f"---\n{front}\n---\n- Prices are cents\n")
     (added,) = workspace.import_from(path.parent if "/." in f"/{name}" else path).added
     assert [each.path for each in citations_of(added) if each.path != name] == cited
     assert added.title == f"{title}Prices are cents"
     assert added.field("scope") == ("web/" if name.startswith("web") else "global")
+    assert workspace.check(drift=True) == []

@@ -1,9 +1,10 @@
+import re
 import shutil
 
 import pytest
 
 from ai_memory_protocol import Workspace
-from support import DATA, memory, snapshot, sphinx_build
+from support import DATA, git, memory, snapshot, sphinx_build
 
 RULES = "## Tools\n\n- Install packages with npm\n- Format the code with glaze before a commit\n"
 
@@ -25,6 +26,7 @@ def flagged(workspace):
     return [hit.memory.id for hit in workspace.stale()]
 
 
+@pytest.mark.slow
 def test_a_changed_rule_is_flagged_and_then_superseded(project, workspace, bring):
     old, kept = bring(RULES).added
     (project / "AGENTS.md").write_text("Intro.\n\n" + RULES.replace("npm", "pnpm"))
@@ -94,3 +96,78 @@ def test_an_older_workspace_takes_scoped_rules_and_changes(project, layout):
         assert (added.title, len(added.links["supersedes"])) == ("In *.js: Install with pnpm", 1)
         assert ("cites" in added.fields) == (layout == "format-1")
         assert "*" not in added.field("cites")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "## Git\n- Never push to the main branch.",
+            "## Git\n- Add fixtures to the main conftest.",
+        ),
+        ("- Never push to the main branch", "- Never delete the main branch"),
+        ("- Use pnpm.", "- Use pytest."),
+        ("- Sign commits", "- Sign tags"),
+        ("- Run the tests before a commit", "- Run the linter before a commit"),
+        ("## Web\n- Format code with glaze", "## API\n- Format code with kiln"),
+        ("- 金額は整数で持つ", "- 画像は圧縮して持つ"),
+        (
+            "Before you ask for a review of any change to the billing service:\n"
+            "- have the ledger checked by a second person\n- write down what the refund costs us",
+            "Before you ask for a review of any change to the billing service:\n"
+            "- put a screenshot of the invoice in it\n- write down what the refund costs us",
+        ),
+    ],
+)
+def test_an_unrelated_rule_supersedes_nothing(workspace, bring, before, after):
+    old = bring(before).added[0]
+    (new,), skipped = bring(after)
+    assert new.links == {}
+    assert flagged(workspace) == [old.id]
+    assert any(f"no longer has {old.id}" in why for _, why in skipped)
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "- Never push to the main branch, even for a typo in the documentation",
+        "- Do not push to the main branch.",
+        "## Git\n- Never ever push to the `main` branch",
+    ],
+)
+def test_the_same_rule_reworded_supersedes_the_old_one(bring, after):
+    (old,) = bring("- Never push to the main branch").added
+    assert [new.links for new in bring(after).added] == [{"supersedes": (old.id,)}]
+
+
+def test_ids_are_short_and_readable_and_no_tag_is_used_once(bring):
+    added = bring(
+        "## Incident records for vendor feeds\n- Never push to the main branch on any Friday\n"
+        "## Money\n- Keep prices in cents\n- Round down\n## Mail\n- Send plain text\n"
+    ).added
+    assert re.fullmatch(r"PREF_never_push_main_branch_\w{4}", added[0].id)
+    topics = [each.tags[0].removeprefix("topic:") for each in added]
+    assert topics == ["rules", "money", "money", "rules"]
+
+
+def test_a_renamed_and_reworded_rule_is_not_imported_again(workspace, bring):
+    first, _ = bring(RULES).added
+    workspace.rename(first.id, "PREF_npm")
+    workspace.update("PREF_npm", title="Packages", body="With npm.")
+    assert bring(RULES).added == []
+
+
+def test_a_rule_with_the_long_id_of_an_earlier_release_is_found(workspace, bring):
+    released = {
+        "id": "PREF_install_packages_with_npm_a36efc24",
+        "fields": {"source": "AGENTS.md:3"},
+    }
+    workspace.add("pref", "Packages", tags="topic:tools", body="Reworded since.", **released)
+    assert [each.body[:6] for each in bring(RULES).added] == ["Format"]
+
+
+def test_a_file_that_git_ignores_is_not_cited(repo, bring):
+    (repo / ".gitignore").write_text("CLAUDE.local.md\n")
+    (added,) = bring("- Sign tags\n", "CLAUDE.local.md").added
+    assert git("check-ignore", "CLAUDE.local.md")
+    assert "cites" not in added.fields

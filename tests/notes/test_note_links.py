@@ -55,3 +55,10 @@ def test_recall_loads_neither_parser(workspace):
     assert "NOTE_cache" in done.stdout
     assert "markdown_it" not in done.stderr
     assert "yaml" not in done.stderr
+
+
+def test_a_link_finds_a_note_by_an_alias_that_is_given_later(workspace):
+    workspace.notes.write("A", "See [[Hot box#Door|the oven]].")
+    workspace.notes.write("Kiln", "Text")
+    workspace.notes.write("Kiln", "Text", metadata={"aliases": ["hot box", 7]}, overwrite=True)
+    assert workspace.get("NOTE_a").links == {"references": ("NOTE_kiln",)}

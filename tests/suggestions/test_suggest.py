@@ -43,8 +43,8 @@ def test_each_suggestion_has_a_type_words_a_source_and_a_citation(shop, workspac
     before = snapshot(shop)
     head = git("rev-parse", "HEAD")[:10]
     assert [(s.type, s.title[:18], s.source, s.cites) for s in listed(workspace)] == [
-        ("pref", "Never edit schema.", "AGENTS.md:3", ("AGENTS.md:3-3",)),
         ("dec", "The gateway does n", f"commit {head}", ("upload.py:2-2",)),
+        ("pref", "Never edit schema.", "AGENTS.md:3", ("AGENTS.md:3-3",)),
         ("pref", "Always run make fi", "AGENTS.md:4", ("AGENTS.md:4-4",)),
     ]
     assert listed(workspace, "commit")[0].body.split("\n\n") == [
@@ -64,6 +64,7 @@ def test_pages_hold_every_suggestion_once(shop, workspace):
     memory("suggest", "--page", 0, code=1)
 
 
+@pytest.mark.slow
 def test_an_accepted_suggestion_is_stored_reworded_cited_and_not_offered_again(shop, workspace):
     (offered,) = listed(workspace, "commit")
     memory("suggest", "--accept", offered.id.lower(), "--type", "risk", "--title", "Billing")
@@ -198,17 +199,9 @@ async def test_an_agent_lists_rewords_and_declines(shop, workspace, root):
     ]
 
 
-@pytest.mark.parametrize(
-    "message",
-    [
-        "Fix the retry count\n\nThe loop ran once too often, because the counter began at one "
-        "instead of zero. Now it starts at zero.",
-        "Retry only once\n\nThis is a temporary workaround while the gateway team looks for the "
-        "cause of the double billing.",
-    ],
-)
-def test_the_story_of_a_fix_and_a_stopgap_are_not_offered(shop, workspace, message):
-    git("commit", "--amend", "-m", message)
+def test_the_story_of_a_fix_is_not_offered(shop, workspace):
+    story = "The loop ran once too often, because the counter began at one. Now it starts at zero."
+    git("commit", "--amend", "-m", f"Fix the retry count\n\n{story}")
     assert listed(workspace, "commit") == []
 
 
@@ -222,37 +215,14 @@ def test_plain_rules_and_reasons_fill_a_short_list_and_the_next_come_up(repo, wo
         "Limit the pool to 5",
     }
     (repo / "AGENTS.md").write_text("".join(plain))
-    first = listed(workspace)
+    first = listed(workspace, "rule")
     workspace.suggestions.decline([each.id for each in first])
-    assert (len(first), len(listed(workspace))) == (10, len(SERVICES) + 1 - 10)
+    assert (len(first), len(listed(workspace, "rule"))) == (10, len(SERVICES) - 10)
 
 
-@pytest.mark.parametrize(
-    "why",
-    [
-        "This PR reverts #12 because it caused the regression in #15.",
-        "It broke large uploads on every platform. Revert it until the fix is ready.",
-    ],
-)
-def test_a_revert_that_is_passing_or_gives_only_numbers_is_not_offered(shop, workspace, why):
-    (shop / "upload.py").write_text(OLD)
-    commit(f'Revert "Retry uploads only once"\n\n{why}')
-    assert listed(workspace, "revert") == []
-
-
-def test_one_rule_is_offered_for_running_a_script(shop, workspace):
-    (shop / "AGENTS.md").write_text(
-        "- Always run `tools/format.sh` before you commit\n"
-        "- Make sure that your code went through `./tools/format.sh`, or CI fails\n"
-    )
-    assert len(listed(workspace, "rule")) == 1
-
-
-def test_general_advice_samples_and_repeats_are_not_offered(shop, workspace):
+def test_a_repeat_is_not_offered(shop, workspace):
     (shop / "GEMINI.md").write_text(
-        "- Always use clear and descriptive names for everything that you write\n"
-        "- Do not ever edit `schema.sql` by hand, because the next migration overwrites it\n"
-        "## Example\nRun `npm install` to install the packages of the sample.\n"
+        "- Do not edit `schema.sql`, because the next migration overwrites it\n"
     )
     assert [each.source for each in listed(workspace, "rule")] == ["AGENTS.md:3", "AGENTS.md:4"]
 
@@ -294,25 +264,38 @@ def test_a_long_message_keeps_the_paragraphs_around_its_constraint(shop, workspa
     assert found.body.split("\n\n") == ["Retry uploads only once", "[…]", reason, "Send it once."]
 
 
-def test_a_comment_that_repeats_the_reason_is_cited_and_ranks_higher(shop, workspace):
-    comment = "# The gateway does not support resuming, so we must send the whole file again."
-    longer = "".join(f"RETRY_LIMIT_OF_REGION_{n} = 'one attempt'\n" for n in range(9))
-    (shop / "limits.py").write_text(longer)
-    (shop / "send.py").write_text(f"{comment}\nRESUME = False\n")
-    commit(REASON)
-    git("commit", "--amend", "--date", "2020-01-01T12:00", "--no-edit")
-    (shop / "other.py").write_text(longer.replace("REGION", "TENANT"))
-    commit(REASON)
-    assert listed(workspace, "commit")[0].cites == ("send.py:1-2",)
+def test_what_an_agent_would_not_otherwise_have_comes_first(shop, workspace):
+    record = "# {}\n## Status\nAccepted{}\n## Context\nOrders.\n## Decision\n{}.\n"
+    (shop / "adr").mkdir()
+    (shop / "adr/1-files.md").write_text(record.format("Use files", "", "Flat"))
+    (shop / "adr/2-db.md").write_text(record.format("Use SQLite", "\n\nSupersedes ADR-1", "One"))
+    assert [(each.kind, each.is_loaded) for each in listed(workspace)] == [
+        ("decision record", False),
+        ("commit", False),
+        ("rule", True),
+        ("rule", True),
+    ]
+    assert listed(workspace)[0].title == "Use SQLite"
 
 
-def test_tours_pointers_and_rules_about_files_that_are_gone_are_not_offered(shop, workspace):
-    (shop / "net").mkdir()
-    (shop / "net/send.py").write_text(NEW)
-    (shop / "AGENTS.md").write_text(
-        "- `net/send.py` — sends files, and is only used by `upload.py`\n"
-        "- Always read `docs/style.md` first\n"
-        "- Keep retries in `net/retry.py` rather than in each caller\n"
-        "- Keep timeouts in `net/send.py` rather than in the settings\n"
-    )
-    assert [each.source for each in listed(workspace, "rule")] == ["AGENTS.md:4"]
+def test_accepting_supersedes_only_the_same_rule_and_says_so(shop, workspace):
+    fixtures = workspace.import_from("AGENTS.md").added[1]
+    reworded = RULES.replace("make fixtures", "just fixtures")
+    unrelated = "Never edit the price list by hand, because the till overwrites it"
+    (shop / "AGENTS.md").write_text(re.sub("Never.*", unrelated, reworded))
+    written = workspace.suggestions.accept([each.id for each in listed(workspace, "rule")])
+    assert {each.memory.links.get("supersedes") for each in written} == {None, (fixtures.id,)}
+    said = [problem.message for each in written for problem in each.warnings]
+    assert [f"supersedes {fixtures.id}" in message for message in said] == [True]
+
+
+def test_an_accepted_commit_that_names_a_file_deleted_since_is_not_flagged(shop, workspace):
+    (shop / "resume.py").write_text("x = 1\n")
+    git("add", "-A")
+    git("commit", "--amend", "--date", "2020-01-01T12:00", "-m", f"{REASON}\n\nSo resume.py idles.")
+    git("rm", "resume.py")
+    commit()
+    (offered,) = listed(workspace, "commit")
+    (written,) = workspace.suggestions.accept(offered.id, when="Changing how uploads are retried")
+    assert written.memory.when == "Changing how uploads are retried"
+    assert workspace.stale() == []

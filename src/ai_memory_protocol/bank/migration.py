@@ -12,6 +12,7 @@ from ..model import ids
 from ..model.errors import InvalidInputError, StorageError
 from ..model.progress import Progress, no_progress
 from ..model.results import Imported
+from ..model.visible import without_hidden
 from ..store import location, scan, settings
 from ..textfile import decode, read_bytes, replace_file
 from ..transaction.edit import Edit
@@ -108,10 +109,15 @@ def _add_rows(edit: Edit, due: dict[str, Row], progress: Progress) -> Imported:
     batch = ids.fingerprint(" ".join(due))[:6]
     result = Imported([], [])
     for done, (name, row) in enumerate(due.items(), 1):
+        visible = {column: text and without_hidden(text) for column, text in row.columns.items()}
         try:
-            result.added.append(add_row(edit, row, name, shard=f"bank-{batch}"))
+            memory = add_row(edit, row._replace(columns=visible), name, shard=f"bank-{batch}")
         except InvalidInputError as error:
             result.skipped.append((_place(row), str(error)))
+        else:
+            result.added.append(memory)
+            if visible != row.columns:
+                result.skipped.append((_place(row), "only its invisible text"))
         progress(done, len(due))
     if receipt := "".join(f"{memory.id}\n" for memory in result.added):
         edit.files.put(f"{_RECEIPTS}/bank-{ids.fingerprint(receipt)}.txt", receipt.encode())

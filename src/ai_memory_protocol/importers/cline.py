@@ -33,5 +33,5 @@ def _read(document: Document) -> Reading:
 
 IMPORTER = documents.importer(
     "Cline's memory-bank folder",
-    Reader("memory bank section", is_home=_is_home, read=_read, weight=0.4),
+    Reader("memory bank section", is_home=_is_home, read=_read),
 )

@@ -1,114 +1,118 @@
-"""Importing architecture decision records, as adr-tools and MADR write them."""
+"""Importing architecture decision records: a decision for each, with its status and its links."""
 
 import posixpath
 import re
 from contextlib import suppress
-from urllib.parse import unquote
 
-from ..model import dates, limits
+from ..model import dates, limits, record_numbers
 from ..model.errors import InvalidInputError
-from . import documents, markdown
+from . import documents, record_fields, record_status
+from . import record_words as words
 from .entry import WHOLE_FILE, Document, Entry, Reader, Reading
-from .markdown import Page
+from .record_fields import Fields
 
+_SUFFIX = r"\.(md|markdown|mdx|rst|adoc)"
 _HOME = re.compile(
-    r"(?i)(^|/)(adrs?|decisions|[\w-]*decision[-_](records?|log)|architect\w+[-_]decisions)/.*\.md$"
-    r"|(^|/)adr[-_]?\d[^/]*\.md$"
+    r"(?i)(^|/)(\.?adrs?|decisions|[\w-]*decision[-_]?(records?|logs?)|architect\w+[-_]decisions)/"
+    rf".*{_SUFFIX}$|(^|/)([\w-]*-)?adr[-_]?\d[^/]*{_SUFFIX}$"
 )
-_NOT_A_RECORD = re.compile(r"(?i)(readme|index|((adr|\d+)[-_])*template([-_](bare|minimal))*)\.md")
-_DECISION = re.compile(r"(?im)^#{1,3} +[\W\d]*(decisions?( outcome)?|proposal)\W*$")
-_BACKGROUND = re.compile(r"(?im)^#{1,3} +[\W\d]*(context|status|considered options|consequences)\b")
-_NUMBER = re.compile(r"(?i)^\[?(adr[-_ ]?#?\d+\]?\s*[-.:–—]?|\d+\s*[.:]|\d+ [-–—]|0\d{2,3})\s+")
-_PROPERTY = re.compile(r"(?i)[-*\s]*(status|date)\**\s*:\**\s*(.*)")
-_REFERENCE = re.compile(
-    r"(?i)\]\(<?([^)#>]+\.md)[^)]*\)|\b(?:adr[-_ ]?#?|by #?)(\d+)\b(?![^\[]*\]\()"
+_NOT_A_RECORD = re.compile(
+    rf"(?i)(readme|_?index|[\w-]*adr[-_]?template|[_\d-]*(adr[-_\dx]*)?template[-_a-z]{{0,13}}"
+    rf"|.*\b0+[-_]template){_SUFFIX}"
 )
-_RELATION = re.compile(
-    r"(?i)\b(super[sc]eded|replaced|super[sc]edes|replaces|amend(?:s|ed)|extend(?:s|ed))\b"
-)
-_PARTLY = re.compile(r"(?i)\b(partly|partially|in part)\b")
-_CLOSED = re.compile(
-    r"(?i)\W*(super[sc]eded|replaced|rejected|deprecated|withdrawn|obsolete|abandoned|declined)"
-)
-_OPEN = re.compile(
-    r"(?i)\W*(proposed|draft|pending|on hold|open|in review|under|deferred|postponed)"
-)
+_NUMBER = re.compile(r"(?i)^\[?(adr[-_ ]?#?\d+\]?\s*[-.:：–—]?|\d+\s*[.:]|\d+ [-–—]|0\d{2,3})\s+")
+_MARK_IN_TITLE = re.compile(r"[\[(（【]([^\[\]()（）【】]+)[\])）】]|^(\w+):| [-–—] (\w+)$")
+_ENDED_FOLDER = re.compile(r"(?i)(super[sc]eded|rejected|deprecated|obsolete|withdrawn|retired)")
+_HAS_PERMALINK = re.compile(r"---(?:\r?\n(?!---).*)*?\r?\npermalink:")
+_LONGEST_REASON = 200
 
 
-def _is_record(text: str) -> bool:
-    is_a_note = re.match(r"---(?:\r?\n(?!---).*)*?\r?\npermalink:", text[:2000])
-    return bool(_DECISION.search(text) and _BACKGROUND.search(text)) and not is_a_note
+def _is_home(path: str) -> bool:
+    return bool(_HOME.search(path))
 
 
 def _is_record_file(path: str) -> bool:
-    if not path.lower().endswith(".md") or re.search(r"/(AGENTS|CLAUDE)\.md$", path):
+    if not re.search(rf"(?i){_SUFFIX}$", path) or re.search(r"/(AGENTS|CLAUDE)\.md$", path):
         return False
-    return _is_record(documents.peek(path))
+    document = Document(path, documents.peek(path))
+    try:
+        return _is_record(document, record_fields.read(document))
+    except InvalidInputError:
+        return False
+
+
+def _is_record(document: Document, fields: Fields) -> bool:
+    """Whether two signs agree, of a record's place, number, status and headings."""
+    has_number = record_numbers.in_path(document.name) is not None
+    is_home = _is_home(document.name)
+    has_status = bool(fields.status)
+    if _HAS_PERMALINK.match(document.text[:2000]) and not has_number:
+        return False  # It is a note of Basic Memory.
+    if fields.has_decision:
+        return fields.has_context or has_status or (is_home and has_number)
+    return sum((is_home, has_number, has_status, fields.has_context)) >= 2
 
 
 def _read(document: Document) -> Reading:
     name = posixpath.basename(document.name)
-    if _NOT_A_RECORD.fullmatch(name):
+    number = record_numbers.in_path(document.name)
+    has_own_folder = number is not None and name.lower().startswith(("readme.", "index."))
+    if _NOT_A_RECORD.fullmatch(name) and not has_own_folder:
         return Reading([], [(1, "it is a template or an index")])
-    is_numbered = re.match(r"(?i)(adr[-_]?)?\d", name) and _BACKGROUND.search(document.text)
-    if not (is_numbered or _is_record(document.text)):
-        return Reading([], [(1, "it is no decision record: it has no Decision section")])
-    page = markdown.parse(document)
-    title = _take_title(page) or page.word("title") or name.removesuffix(".md")
-    title = _NUMBER.sub("", title)[: limits.TITLE]
-    stated = _take_properties(page)
-    status = page.word("status") or stated.get("status", "")
-    body = re.sub(r"\n{3,}", "\n\n", page.text(range(len(page.lines))))
-    links, superseded_by = _links(document.name, f"{status}\n{_listed_links(body)}")
-    is_closed = superseded_by or (_CLOSED.match(status) and not _PARTLY.search(status))
+    fields = record_fields.read(document)
+    if not _is_record(document, fields):
+        return Reading([], [(1, "it is no decision record: it has no status and no decision")])
+    written_title = fields.title or posixpath.splitext(name)[0]
+    title = _NUMBER.sub("", written_title)[: limits.TITLE]
+    if number is None:
+        number = next(iter(record_numbers.in_text(written_title[:12])), None)
+    status = "\n".join(filter(None, (fields.status, _ending_in_name(document.name, title))))
+    state = record_status.state(status)
+    links = record_status.links(f"{status}\n{_listed_links(fields.body)}")
+    has_ended = state == "ended" or bool(links.superseded_by)
+    # A proposal, or one that was turned down, has replaced nothing.
+    is_in_force = state in ("accepted", "unknown") or bool(links.superseded_by)
+    supersedes = links.supersedes if is_in_force else ()
+    relates = links.relates if is_in_force else (*links.relates, *links.supersedes)
+    said = " ".join(status.split())[:_LONGEST_REASON]
+    folder = posixpath.dirname(document.name)
     entry = Entry(
         type="dec",
         title=title,
-        body=body,
+        body=fields.body or title,
         topic="architecture",
+        general_topic="architecture",
         source=f"{document.name}:1",
-        identity=f"{title}\n{body}",
+        identity=f"{title}\n{fields.body}",
         gist=title,
         path=document.name,
         spans=(WHOLE_FILE,),
-        fields=_created(page.word("date") or stated.get("date", ""), name),
-        is_draft=bool(_OPEN.match(status)),
-        closed=f"Its record says: {' '.join(status.split())[:200] or 'superseded'}"
-        if is_closed
-        else "",
-        links=links,
-        superseded_by=superseded_by,
+        fields=_created(fields.date, name),
+        number=number,
+        is_draft=state in ("open", "unknown"),
+        closed=f"Its record says: {said or 'superseded'}" if has_ended else "",
+        supersedes=_from_top(folder, supersedes),
+        superseded_by=_from_top(folder, links.superseded_by),
+        relates=_from_top(folder, relates),
     )
+    if state == "unknown" and not has_ended:
+        doubt = f"only its status, {said[:60]!r}, which is not understood. It is a draft for now"
+        return Reading([entry], [(1, doubt)])
     return Reading([entry], [])
 
 
-def _take_title(page: Page) -> str:
-    first = next((block for block in page.blocks if block.type == "heading"), None)
-    if first is None or _BACKGROUND.match(page.text(markdown.lines_of(first))):
-        return ""
-    for at in markdown.lines_of(first):
-        page.lines[at] = ""
-    return markdown.words(first)
-
-
-def _take_properties(page: Page) -> dict[str, str]:
-    """Return the status and the date, and take them out of the text, as they become fields."""
-    found: dict[str, str] = {}
-    headings = [b for b in page.blocks if b.type == "heading" and page.text(markdown.lines_of(b))]
-    starts = [*(markdown.lines_of(heading).start for heading in headings), len(page.lines)]
-    for at in range(starts[0]):
-        if stated := _PROPERTY.fullmatch(page.lines[at]):
-            found[stated[1].lower()] = stated[2]
-            page.lines[at] = ""
-    for heading, stop in zip(headings, starts[1:], strict=True):
-        key, own = markdown.words(heading).lower().rstrip(":"), markdown.lines_of(heading)
-        if key in ("status", "date"):
-            found[key] = page.text(range(own.stop, stop))
-            # Anything more than a word or a link is the author's explanation, and stays.
-            lines = page.lines[own.stop : stop]
-            if all(len(re.sub(r"\[.*\)", "", line).split()) <= 4 for line in lines):
-                page.lines[own.start : stop] = [""] * (stop - own.start)
-    return found
+def _ending_in_name(path: str, title: str) -> str:
+    """Return the word that ends a record in its title, as "[Rejected]" does, or in its folder."""
+    if re.fullmatch(r"~~.*~~", title):
+        return "Withdrawn"
+    for found in _MARK_IN_TITLE.finditer(title):
+        mark = found[1] or found[2] or found[3]
+        # "(deprecated APIs)" is a part of the subject.
+        is_alone = len(mark.split()) == 1 or re.match(rf"(?i)({words.SUPERSEDED_BY}) by", mark)
+        if is_alone and record_status.state(mark) == "ended":
+            return mark
+    folder = posixpath.basename(posixpath.dirname(path))
+    return folder if _ENDED_FOLDER.fullmatch(folder.strip("_")) else ""
 
 
 def _created(stated: str, name: str) -> dict[str, str]:
@@ -120,32 +124,15 @@ def _created(stated: str, name: str) -> dict[str, str]:
 
 def _listed_links(body: str) -> str:
     """Return the lines that open with a relation, as MADR lists them under Links."""
-    lines = (line.lstrip("-*_ ") for line in body.splitlines())
-    return "\n".join(line for line in lines if _RELATION.match(line))
+    lines = (line[:1_000] for line in body.splitlines())
+    return "\n".join(filter(record_status.opens_with_relation, lines))
 
 
-def _links(name: str, text: str) -> tuple[dict[str, tuple[str, ...]], tuple[str, ...]]:
-    """Return the records that this one links to, and those that supersede it."""
-    found: dict[str, list[str]] = {"supersedes": [], "relates": [], "superseded_by": []}
-    folder = posixpath.dirname(name)
-    for line in text.splitlines():
-        _, *parts = _RELATION.split(line)
-        for verb, rest in zip(map(str.lower, parts[::2]), parts[1::2], strict=True):
-            if _PARTLY.search(line) or verb.startswith(("amend", "extend")):
-                kind = "relates"
-            else:
-                kind = "superseded_by" if verb.endswith("d") else "supersedes"
-            for path, number in _REFERENCE.findall(rest):
-                target = unquote(path) or f"#{int(number[:20])}"
-                found[kind].append(posixpath.normpath(posixpath.join(folder, target)))
-    superseded_by = tuple(found.pop("superseded_by"))
-    return {kind: tuple(names) for kind, names in found.items() if names}, superseded_by
+def _from_top(folder: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(posixpath.normpath(posixpath.join(folder, name)) for name in names)
 
 
+READER = Reader("decision record", is_home=_is_home, read=_read)
 IMPORTER = documents.importer(
-    "decision records of adr-tools or MADR",
-    Reader(
-        "decision record", is_home=lambda path: bool(_HOME.search(path)), read=_read, weight=0.9
-    ),
-    is_document=_is_record_file,
+    "decision records, such as those of adr-tools or MADR", READER, is_document=_is_record_file
 )

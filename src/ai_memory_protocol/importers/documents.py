@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -10,19 +10,25 @@ from pathlib import Path
 from ..git import checkout
 from ..model.errors import InvalidInputError, StorageError
 from ..model.results import Imported
+from ..operations import layers
 from ..store import location
 from ..textfile import decode, read_bytes, read_text
-from ..transaction.edit import Edit
 from ..transaction.storage import Storage
-from . import sync
-from .entry import OUTSIDE, Document, Entry, Reader
+from . import screening
+from .entry import OUTSIDE, Document, Entry, Reader, Reading, with_successions
+from .known import Known
 from .protocol import Importer, Options, nothing_in
+from .sync import Sync
 
-#: How many Markdown files are looked at to tell what a folder holds.
+#: How many documents are looked at to tell what a folder holds.
 _SAMPLE = 50
-_TELLING = re.compile(r"(?i)(?<!/readme)(?<!/index)(?<!template)\.mdc?$")
+_TELLING = re.compile(
+    r"(?i)((?<!/readme)(?<!/index)(?<!template)|/\d[^/]*/(readme|index))\.(md[cx]?|markdown|rst|adoc)$"
+)
 
 Test = Callable[[str], bool]
+#: The place and the reason of each thing that was left out.
+Skipped = list[tuple[str, str]]
 
 
 def importer(
@@ -37,8 +43,8 @@ def importer(
 
     def recognises(path: str) -> bool:
         if os.path.isdir(path):
-            return _holds_mostly(path, is_ours)
-        return (is_named or is_ours)(_absolute(path))
+            return holds_mostly(path, is_ours)
+        return (is_named or is_ours)(absolute(path))
 
     run = partial(_import, reader=reader, is_ours=is_ours)
     return Importer(label, recognises=recognises, run=run, reader=reader)
@@ -52,44 +58,96 @@ def peek(path: str) -> str:
         return ""
 
 
-def _holds_mostly(folder: str, is_ours: Test) -> bool:
-    if os.path.exists(os.path.join(folder, ".obsidian")):
+def is_vault(folder: str) -> bool:
+    """Whether a folder is one of Obsidian's, whose files are notes whatever they look like."""
+    return os.path.exists(os.path.join(folder, ".obsidian"))
+
+
+def holds_mostly(folder: str, is_ours: Test) -> bool:
+    """Whether most documents in and below a folder pass a test."""
+    if is_vault(folder):
         return False
-    texts = (file for file in _files(folder) if _TELLING.search(file))
+    texts = (file for file in files_in(folder) if _TELLING.search(file))
     sample = [is_ours(file) for file in islice(texts, _SAMPLE)]
     # A client's own folder, such as .claude, holds much besides, and is never a folder of notes.
-    is_hidden = os.path.basename(_absolute(folder)).startswith(".")
+    is_hidden = os.path.basename(absolute(folder)).startswith(".")
     return any(sample) and (is_hidden or sum(sample) * 2 > len(sample))
 
 
 def _import(
     storage: Storage, path: str, options: Options, *, reader: Reader, is_ours: Test
 ) -> Imported:
-    top = checkout.project_top(storage.root)
+    entries, skipped = read_path(checkout.project_top(storage.root), path, reader, is_ours)
+    return store(storage, entries, skipped, options)
+
+
+def read_path(top: str, path: str, reader: Reader, is_ours: Test) -> tuple[list[Entry], Skipped]:
+    """Return the entries of a file or of a folder's documents, and what was left out."""
     is_folder = os.path.isdir(path)
-    base = _absolute(path) if is_folder else os.path.dirname(_absolute(path))
+    base = absolute(path) if is_folder else os.path.dirname(absolute(path))
     entries: list[Entry] = []
-    skipped: list[tuple[str, str]] = []
-    for file in _files(path) if is_folder else [path]:
-        name = _name(top, base, _absolute(file))
+    skipped: Skipped = []
+    for file in files_in(path) if is_folder else [path]:
+        name = name_of(top, base, absolute(file))
         if is_folder and os.path.islink(file):
             skipped.append((name, "it is a symbolic link"))
-        elif is_folder and not (os.path.isfile(file) and (is_ours(file) or reader.is_home(file))):
+        elif is_folder and not (os.path.isfile(file) and (reader.is_home(file) or is_ours(file))):
             skipped.append((name, f"it holds no {reader.noun}"))
         else:
-            reading = reader.read(Document(name, read_text(file).text))
+            reading = read(reader, name, file)
             entries += reading.entries
             skipped += [(f"{name}:{line}", why) for line, why in reading.skipped]
             if not (reading.entries or reading.skipped):
                 skipped.append((name, "it has no text below its headings"))
     if is_folder and not entries:
         raise InvalidInputError(nothing_in(path, skipped))
+    return with_successions(entries), skipped
 
-    def work(edit: Edit) -> Imported:
-        added, left = sync.synchronise(edit, entries, options.progress)
-        return Imported(added, sorted(skipped + left, key=_file_order))
 
-    return storage.write(work, allow_secrets=options.allow_secrets, dry_run=options.dry_run)
+def read(reader: Reader, name: str, path: str) -> Reading:
+    """Read one document, less the text in it that a reviewer could not see."""
+    text, lines = screening.visible_only(read_text(path).text)
+    entries, skipped = reader.read(Document(name, text))
+    return Reading(entries, [*skipped, *((line, screening.INVISIBLE) for line in lines)])
+
+
+def store(
+    storage: Storage, entries: Sequence[Entry], skipped: Skipped, options: Options
+) -> Imported:
+    """Store entries in the project's workspace, and those about the user in their own layer."""
+    added, skipped, wanted = [], list(skipped), []
+    has_personal = any(entry.is_personal for entry in entries)
+    in_project = storage.read(Known) if has_personal else None
+    for entry in entries:
+        is_screened = entry.is_private and not options.allow_secrets
+        if is_screened and screening.may_hold_secret(entry.whole_text):
+            skipped.append((entry.source, screening.SECRET))
+        elif entry.is_personal and in_project and (here := in_project.find(entry)):
+            skipped.append(
+                (entry.source, f"it is already here as {here.id}, which is not personal")
+            )
+        else:
+            wanted.append(entry)
+    for is_personal in (False, True):
+        own = [entry for entry in wanted if entry.is_personal == is_personal]
+        if own:
+            done = _store_in_layer(storage, own, options, is_personal=is_personal)
+            added += done.added
+            skipped += done.skipped
+    return Imported(added, sorted(skipped, key=_file_order))
+
+
+def _store_in_layer(
+    storage: Storage, entries: Sequence[Entry], options: Options, *, is_personal: bool
+) -> Imported:
+    dry_run = options.dry_run
+    with layers.chosen(storage, personal=is_personal, everywhere=False, dry_run=dry_run) as target:
+        added, skipped = target.storage.write(
+            lambda edit: Sync(edit, entries).run(options.progress),
+            allow_secrets=options.allow_secrets,
+            dry_run=dry_run,
+        )
+        return Imported([memory._replace(origin=target.origin) for memory in added], skipped)
 
 
 def _file_order(skipped: tuple[str, str]) -> tuple[str, int]:
@@ -97,18 +155,19 @@ def _file_order(skipped: tuple[str, str]) -> tuple[str, int]:
     return (name, int(line)) if line.isdecimal() else (skipped[0], 0)
 
 
-def _files(folder: str) -> Iterator[str]:
+def files_in(folder: str) -> Iterator[str]:
     """Yield the absolute path of each file in and below a folder, but for hidden ones."""
-    for parent, folders, names in os.walk(_absolute(folder)):
+    for parent, folders, names in os.walk(absolute(folder)):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from (Path(parent, name).as_posix() for name in sorted(names) if name[0] != ".")
 
 
-def _absolute(path: str) -> str:
+def absolute(path: str) -> str:
+    """Return an absolute path with forward slashes."""
     return Path(os.path.abspath(path)).as_posix()
 
 
-def _name(top: str, base: str, file: str) -> str:
+def name_of(top: str, base: str, file: str) -> str:
     """Return a name for a file that means the same in every clone, and tells of no machine."""
     # CLAUDE.md is often a link to AGENTS.md, whose lines are the ones to cite.
     if location.contains(top, file):

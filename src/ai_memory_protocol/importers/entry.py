@@ -1,10 +1,11 @@
 """What a reader finds in a document, before anything is stored."""
 
-from collections.abc import Callable, Mapping
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ..model import ids, naming
-from ..model.schema import Schema
+from ..model import ids, record_numbers
 
 #: The first and last line, counted from 1.
 Span = tuple[int, int]
@@ -27,26 +28,39 @@ class Entry(NamedTuple):
     type: str
     title: str
     body: str
-    #: The words that its topic tag is made from.
+    #: The words that its topic tag is made from, if other memories share that tag.
     topic: str
+    #: Its topic otherwise.
+    general_topic: str
     #: Where it comes from: ``name:line``.
     source: str
     #: Everything that gives it its meaning. When this changes, it is another memory.
     identity: str
-    #: A few words that begin its ID. They must follow from the identity.
+    #: The words that its ID is made from. They must follow from the identity.
     gist: str
-    #: The document, and the lines of it that the memory is held to.
+    #: The document, and the lines of it that the memory cites.
     path: str = ""
     spans: tuple[Span, ...] = ()
+    #: The headings that open its title, and the lead-in that opens its body.
+    headings: str = ""
+    lead: str = ""
     #: The globs and folders that it applies to.
     applies_to: tuple[str, ...] = ()
+    when: str = ""
     fields: Mapping[str, str] = {}
+    #: Whether it comes from a file that was never meant for the team.
+    is_private: bool = False
+    #: Whether it is about the user, and so belongs in the personal layer.
+    is_personal: bool = False
+    #: The rest is for decision records.
+    number: int | None = None
     is_draft: bool = False
     #: Why it no longer holds, if its document says so.
     closed: str = ""
-    #: The names of other documents, by link type.
-    links: Mapping[str, tuple[str, ...]] = {}
+    #: The names of other documents. ``adr/#7`` names ``adr/0007-….md``.
+    supersedes: tuple[str, ...] = ()
     superseded_by: tuple[str, ...] = ()
+    relates: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
@@ -54,14 +68,23 @@ class Entry(NamedTuple):
         return " ".join(self.identity.split())
 
     @property
-    def tag(self) -> str:
-        """The topic tag."""
-        return "topic:" + (ids.slug(self.topic).replace("_", "-") or "project")
+    def whole_text(self) -> str:
+        """All of its words."""
+        return f"{self.title}\n{self.body}\n{self.when}"
 
-    def memory_id(self, schema: Schema) -> str:
-        """Return the ID that its memory gets, in every clone and on every branch."""
-        prefix = schema.types[self.type].prefix if self.type in schema.types else ""
-        return naming.marked_id(prefix, self.gist, self.key, schema.id_pattern)
+    @property
+    def is_whole_file(self) -> bool:
+        """Whether its document holds nothing else."""
+        return self.spans == (WHOLE_FILE,)
+
+    @property
+    def own_tag(self) -> str:
+        """The tag that its topic gives."""
+        return "topic:" + ids.slug(re.sub("[-_]", " ", self.topic)).replace("_", "-")
+
+    def tag(self, shared: Iterable[str]) -> str:
+        """Return its own tag if that is among the shared ones, and else the general one."""
+        return self.own_tag if self.own_tag in shared else f"topic:{self.general_topic}"
 
 
 class Reading(NamedTuple):
@@ -79,5 +102,41 @@ class Reader(NamedTuple):
     #: Whether a path with forward slashes is where such a document is usually kept.
     is_home: Callable[[str], bool]
     read: Callable[[Document], Reading]
-    #: From 0 to 1: how likely an entry is to be worth keeping, before its words are looked at.
-    weight: float = 0.5
+    #: Whether agents' clients load such a document by themselves.
+    is_loaded_by_clients: bool = False
+
+
+def document_named(name: str, paths: Iterable[str]) -> str:
+    """Return the one path that a record's link means, or nothing.
+
+    A record may have been moved to a folder such as ``superseded/`` since the link was written.
+    """
+    folder, file = posixpath.split(name)
+    if file.startswith("#"):
+        found = [path for path in paths if record_numbers.in_path(path) == int(file[1:])]
+        nearby = (folder, posixpath.dirname(folder))
+        beside = [path for path in found if posixpath.dirname(path) == folder]
+        found = beside or [
+            path
+            for path in found
+            if posixpath.dirname(path) in nearby
+            or posixpath.dirname(posixpath.dirname(path)) in nearby
+        ]
+    else:
+        found = [path for path in paths if posixpath.basename(path) == file]
+        found = [name] if name in found else found
+    return found[0] if len(found) == 1 else ""
+
+
+def with_successions(entries: Sequence[Entry]) -> list[Entry]:
+    """Return the entries, with each record closed that another of them supersedes."""
+    paths = {entry.path for entry in entries if entry.is_whole_file}
+    successors = {
+        document_named(name, paths): entry.path for entry in entries for name in entry.supersedes
+    }
+    return [
+        entry._replace(closed=f"{successors[entry.path]} supersedes its record")
+        if not entry.closed and successors.get(entry.path, entry.path) != entry.path
+        else entry
+        for entry in entries
+    ]

@@ -16,6 +16,8 @@ from .entry import Document
 LISTS = ("bullet_list", "ordered_list")
 CODE = ("fence", "code_block")
 _LONE_TAG = re.compile(r" {0,3}<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?/?>\s*")
+#: Indentation, and the marks of lists, quotations and headings, or a key of the front matter.
+_MARGIN = re.compile(r"^\s*(?:(?:[-*+•>]|#{1,6}|\d{1,9}[.)])\s+)*(?:[\w-]+:\s+|---\s+$)?")
 _ABOUT_ITSELF = re.compile(
     r"(?i)(this|a) (file|document) (for|provides|outlines|describes|tracks|contains|captures)\b"
 )
@@ -68,7 +70,7 @@ class Page(NamedTuple):
 
 def parse(document: Document) -> Page:
     """Return a document's blocks, without front matter, comments and the block of ``setup``."""
-    lines = [line.rstrip("\r\n") for line in markdown_lines(document.text)]
+    lines = plain_lines(document.text)
     _unwrap(lines)
     fenced, ours = _front_matter(lines), instructions_block.find(document.name, lines)
     front = lines[1 : fenced.stop - 1] if fenced else []
@@ -93,6 +95,18 @@ def parse(document: Document) -> Page:
         skipped.append((lines_of(preface).start + 1, "it only describes the file"))
         blocks.remove(preface)
     return Page(lines, blocks, front, tags, skipped)
+
+
+def plain_lines(text: str) -> list[str]:
+    """Return a text's lines, with ordinary spaces and bullets wherever they give it its structure.
+
+    Pasted text has no-break spaces there. Markdown would take such a list for one paragraph.
+    """
+    return [_MARGIN.sub(_plain_margin, line.rstrip("\r\n")) for line in markdown_lines(text)]
+
+
+def _plain_margin(margin: re.Match[str]) -> str:
+    return re.sub(r"[^\S\t]", " ", margin[0]).replace("•", "-")
 
 
 def lines_of(block: Block) -> range:

@@ -10,14 +10,17 @@ from typing import NamedTuple
 from ..model import limits
 from ..model.errors import InvalidInputError, MemoryProtocolError, StorageError
 from ..model.results import Imported
+from ..model.schema import CLOSED_STATUSES, Schema
+from ..model.visible import first_hidden, without_hidden
 from ..notes import front_matter, paths
-from ..notes.export import documents
+from ..notes.export import CARRIED_FIELDS, RULE_FIELDS, Document, documents
 from ..notes.front_matter import FrontMatter
 from ..notes.writing import draft, permalinks
 from ..search.catalog import Filter
 from ..textfile import decode, read_bytes
 from ..transaction.edit import Edit
 from ..transaction.storage import Storage
+from . import screening, sync
 from .protocol import Importer, Options, nothing_in
 
 _FAULTS_SHOWN = 20
@@ -33,6 +36,8 @@ class _File(NamedTuple):
     path: str
     front: FrontMatter
     body: str
+    title: str
+    had_invisible_text: bool
 
 
 def import_folder(storage: Storage, path: str, options: Options) -> Imported:
@@ -65,18 +70,13 @@ def import_folder(storage: Storage, path: str, options: Options) -> Imported:
         ordered = sorted(files, key=lambda file: "permalink" not in file.front)
         for done, file in enumerate(ordered, len(names) + 1):
             if duplicate := here.get(file.path):
-                front, body = front_matter.split(duplicate.text())
-                is_same = body == file.body and front.values | file.front.values == front.values
-                why = "it is already here as {}" if is_same else "{} has this path, and other text"
-                result.skipped.append((file.path, why.format(duplicate.memory.id)))
+                result.skipped.append((file.path, _why_known(file, duplicate)))
             else:
                 wanted = file.front.word("permalink") or paths.permalink_for(file.path)
-                taken.add(paths.loose(permalink := paths.unused(wanted, taken)))
-                title = file.front.word("title") or paths.stem(file.path).rpartition("/")[2]
-                new = draft(title, file.path, permalink, file.front, file.body)
+                permalink = paths.unused(wanted, taken)
+                taken.add(paths.loose(permalink))
                 try:
-                    fields = {**new.fields, "source": file.path}
-                    result.added.append(edit.add(new._replace(fields=fields)))
+                    _add(edit, file, permalink, result)
                 except InvalidInputError as error:
                     faults.append(f"{file.path}: {error}")
             options.progress(done, steps)
@@ -84,6 +84,55 @@ def import_folder(storage: Storage, path: str, options: Options) -> Imported:
         return result
 
     return storage.write(work, allow_secrets=options.allow_secrets, dry_run=options.dry_run)
+
+
+def _why_known(file: _File, known: Document) -> str:
+    front, body = front_matter.split(without_hidden(known.text()))
+    if body == file.body and front.values | file.front.values == front.values:
+        return f"it is already here as {known.memory.id}"
+    return f"{known.memory.id} has this path, and other text"
+
+
+def _add(edit: Edit, file: _File, permalink: str, result: Imported) -> None:
+    """Add a file's note to the workspace and to the result."""
+    new = draft(file.title, file.path, permalink, file.front, file.body)
+    carried = _carried_fields(file.front, edit.schema)
+    memory = edit.add(new._replace(fields={**new.fields, **carried, "source": file.path}))
+    if standing := _ended_standing(file.front):
+        sync.close(edit, memory.id, f"It was {standing} when it was exported")
+    result.added.append(edit.written[memory.id])
+    if file.had_invisible_text:
+        result.skipped.append((file.path, screening.INVISIBLE))
+    if edit.schema.version < 3 and any(map(file.front.word, ("on_command", "on_code"))):
+        why = "only its triggers, which stay in its front matter. They need: memory upgrade"
+        result.skipped.append((file.path, why))
+
+
+def _carried_fields(front: FrontMatter, schema: Schema) -> dict[str, str]:
+    """Return the memory's fields that front matter gives, as our own export writes them.
+
+    In an older workspace they stay in the front matter alone, where a search finds them too.
+    """
+    if schema.version < 3:
+        return {}
+    # A vault may have properties of these names, such as a date under "when".
+    has_rule = any(map(front.word, ("on_command", "on_code"))) or "cites" in front
+    is_ours = has_rule and "permalink" in front and any(map(front.word, RULE_FIELDS))
+    found = {name: front.word(name) for name in CARRIED_FIELDS if is_ours and front.word(name)}
+    when = front.values.get("when")
+    if isinstance(when, str) and len(when) <= limits.FIELD:
+        found["when"] = without_hidden(when)
+    return found
+
+
+def _ended_standing(front: FrontMatter) -> str:
+    """Return the word by which an export says that a memory is no longer current, if it does."""
+    if front.word("standing") in (*CLOSED_STATUSES, "superseded", "expired"):
+        return front.word("standing")
+    is_typed_memory = "id" in front and "review_after" in front
+    return (
+        front.word("status") if is_typed_memory and front.word("status") in CLOSED_STATUSES else ""
+    )
 
 
 def _template_folders(top: str) -> set[str]:
@@ -122,14 +171,22 @@ def _read(top: str, name: str) -> _File:
     file = decode(read_bytes(top, name) or b"")
     if file.damaged_line:
         raise InvalidInputError(f"Line {file.damaged_line} is not valid UTF-8. Save it as UTF-8.")
+    text = without_hidden(file.text)
     try:
-        front, body = front_matter.split(file.text)
+        front, body = front_matter.split(text)
     except InvalidInputError:
-        if not _PLACEHOLDER.search(file.text[: file.text.find("\n---", 3)]):
+        if not _PLACEHOLDER.search(text[: text.find("\n---", 3)]):
             raise
         # A template's front matter is not YAML until it is filled in, so all of it is kept as text.
-        front, body = FrontMatter(), file.text
-    return _File(paths.checked(name), front, body)
+        front, body = FrontMatter(), text
+    path = paths.checked(without_hidden(name))
+    # YAML can spell an invisible character with an escape.
+    given_title = front.word("title")
+    title = without_hidden(given_title) or paths.stem(path).rpartition("/")[2]
+    if given_title not in ("", title):
+        front |= FrontMatter.of({"title": title})
+    had_invisible_text = bool(first_hidden(name + file.text + given_title))
+    return _File(path, front, body, title=title, had_invisible_text=had_invisible_text)
 
 
 def _refuse(faults: list[str]) -> None:

@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..model import values
+from ..model import quotes, values
 from ..model.draft import Draft
 from ..model.errors import InvalidInputError
 from ..model.schema import Schema
+from ..model.visible import without_hidden
 from ..textfile import TextFile
 
 _OWN = ("id", "type", "title", "status", "tags", "content", "body")
@@ -23,13 +24,21 @@ class Incoming(NamedTuple):
 
     where: str
     record: Mapping[str, Any]
+    had_invisible_text: bool = False
 
 
 def incoming(where: str, record: object) -> Incoming:
-    """Refuse anything but a JSON object."""
+    """Return a record without its invisible text. Refuse anything but a JSON object."""
     if not isinstance(record, Mapping):
         raise InvalidInputError(f"{where} is not a JSON object. Give one memory a line.")
-    return Incoming(where, record)
+    visible = {name: _visible(value) for name, value in record.items()}
+    return Incoming(where, visible, had_invisible_text=visible != record)
+
+
+def _visible(value: object) -> object:
+    if isinstance(value, list):
+        return [item if isinstance(item, list) else _visible(item) for item in value]
+    return without_hidden(value) if isinstance(value, str) else value
 
 
 def read_lines(name: str, file: TextFile) -> Iterator[Incoming]:
@@ -52,21 +61,36 @@ def to_draft(record: Mapping[str, Any], schema: Schema) -> Draft:
     for name, value in record.items():
         if name in schema.links:
             links[name] = _list(name, value)
+        elif name == "quotes" and isinstance(value, list):
+            fields[name] = quotes.pack(_text(name, quote) for quote in value)
         elif name in schema.fields:
             fields[name] = _text(name, value)
         elif value and not (name in _OWN or name in _COMPUTED or name.endswith("_back")):
             fields[name] = _text(name, value)  # Refused later, with the names that are known.
-    memory_id, kind, title, status = (_text(name, record.get(name)) for name in _OWN[:4])
+    memory_id, kind, title, status = (
+        _text(name, record.get(name)) for name in ("id", "type", "title", "status")
+    )
     by_prefix = (t.name for t in schema.types.values() if memory_id.upper().startswith(t.prefix))
     body = _text("content", record.get("content", record.get("body")))
     tags = _list("tags", record.get("tags"))
-    return Draft(kind or next(by_prefix, ""), title, tags, body, memory_id, status, fields, links)
+    return Draft(
+        type=kind or next(by_prefix, ""),
+        title=title,
+        tags=tags,
+        body=body,
+        id=memory_id,
+        status=status,
+        fields=fields,
+        links=links,
+    )
 
 
 def _text(name: str, value: object) -> str:
     if isinstance(value, list | dict):
         raise InvalidInputError(f"{name} is a list or an object. Give it as text.")
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _list(name: str, value: object) -> tuple[str, ...]:

@@ -8,9 +8,15 @@ from ..model import naming
 from .entry import OUTSIDE
 from .markdown import Page
 
-#: The keys that Cursor, Claude Code and Copilot keep their globs in.
-_KEYS = ("globs", "paths", "applyTo")
-_SETTINGS_FOLDER = re.compile(r"(^|/)\.(cursor|claude|windsurf|roo|continue|clinerules)(/|$)")
+#: The keys that Cursor, Claude Code, Copilot and Kiro keep their globs in.
+_KEYS = ("globs", "paths", "applyTo", "fileMatchPattern")
+#: The keys that say when a client loads the file: those of Cursor, Kiro, Windsurf and Augment.
+_MODE_KEYS = ("alwaysApply", "inclusion", "trigger", "type")
+_ALWAYS = ("true", "always", "always_on", "always_apply")
+_ON_OCCASION = ("false", "auto", "manual", "model_decision", "agent_requested")
+_SETTINGS_FOLDER = re.compile(
+    r"(^|/)\.(cursor|claude|windsurf|roo|continue|clinerules|kiro|amazonq|augment|trae)(/|$)"
+)
 _FOR_ITS_FOLDER = ("AGENTS.md", "AGENT.md", "CLAUDE.md", "GEMINI.md", ".cursorrules")
 _EVERYTHING = ("*", "**", "**/*", "**/**")
 _MOST_GLOBS = 80
@@ -31,18 +37,18 @@ def of(name: str, page: Page) -> Scope:
     """Return the scope of the file with this name."""
     folder = _folder(name)
     whole = Scope(folder, (folder,) if folder else ())
-    always = page.word("alwaysApply").lower()
-    if always == "true":
+    modes = {page.word(key).lower() for key in _MODE_KEYS}
+    if modes.intersection(_ALWAYS):
         return whole
     written = [glob for key in _KEYS for line in page.property(key) for glob in _split(line)]
     if not written:
-        # Cursor loads such a rule when its description fits the task.
-        occasion = page.word("description") if always == "false" else ""
+        # The client loads such a file when its description fits the task.
+        occasion = page.word("description") if modes.intersection(_ON_OCCASION) else ""
         return whole._replace(label=naming.excerpt(occasion).rstrip("."))
     if any(glob in _EVERYTHING for glob in written):
         return whole
-    # Only Cursor lets a pattern without a slash match in every folder.
-    at_any_depth = bool(page.property("globs"))
+    # Cursor and Kiro let a pattern without a slash match in every folder.
+    at_any_depth = bool(page.property("globs") or page.property("fileMatchPattern"))
     globs = [
         _from_top(glob, folder, at_any_depth=at_any_depth)
         for glob in written

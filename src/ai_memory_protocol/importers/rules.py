@@ -3,19 +3,20 @@
 import posixpath
 import re
 
+from ..model import limits
 from . import documents, markdown, rule_scope, rules_markdown, titles
 from .entry import Document, Entry, Reader, Reading, Span
-from .markdown import Page
 from .rules_markdown import Rule
 
 # Files that a client loads for a whole folder, and folders that hold one file for each subject.
 _FILE = re.compile(
     r"(^|/)((AGENTS?|CLAUDE|GEMINI)\.md|\.(cursor|windsurf|cline|roo)rules"
-    r"|\.github/copilot-instructions\.md)$"
+    r"|\.github/copilot-instructions\.md|\.junie/guidelines\.md)$"
 )
 _IN_FOLDER = re.compile(
     r"\.mdc$|\.instructions\.md$"
-    r"|(^|/)(\.(claude|cursor|windsurf|roo|continue)/rules|\.clinerules)/.*\.md$"
+    r"|(^|/)(\.(claude|cursor|windsurf|roo|continue|amazonq|augment|trae)/rules"
+    r"|\.clinerules|\.kiro/steering)/.*\.md$"
 )
 # Markdown that is written for other readers, and would give preferences such as "Donate".
 _NO_RULES = re.compile(
@@ -41,7 +42,7 @@ def _read(document: Document) -> Reading:
     rules = rules_markdown.parse(page)
     # In a folder of rule files, a file's title is the subject of its rules.
     is_title_subject = _IN_FOLDER.search(document.name) and not scope.label
-    title_line = None if is_title_subject else _title_line(page)
+    title_line = None if is_title_subject else rules_markdown.title_line(page)
     contexts = [rules_markdown.context(rule, title_line) for rule in rules]
     label = (scope.label,) if scope.label else ()
     named = titles.distinct(
@@ -51,30 +52,28 @@ def _read(document: Document) -> Reading:
         ]
     )
     front = [(1, len(page.front) + 2)] if scope.label else []
+    occasion = titles.cut(page.word("description"), limits.FIELD - 1) if scope.label else ""
     entries = [
         Entry(
             type="pref",
             title=title,
             body=rule.text,
-            topic=context[-1] if context else "rules",
+            topic=context[-1] if context else "",
+            general_topic="rules",
             source=f"{document.name}:{rule.lines.start + 1}",
             identity="\n".join((*label, *scope.applies_to, *context, rule.text)),
             gist=rule.own,
             path=document.name,
             spans=(*_spans(rule), *front),
+            headings=titles.headings((*label, *context)),
+            lead=page.text(rule.lead_lines),
+            when=occasion,
             applies_to=scope.applies_to,
             fields={"scope": scope.folder} if scope.folder else {},
         )
         for rule, context, title in zip(rules, contexts, named, strict=True)
     ]
     return Reading(entries, page.skipped)
-
-
-def _title_line(page: Page) -> int | None:
-    """Return the line of the page's title: its first heading, if no other is as high."""
-    headings = [block for block in page.blocks if block.type == "heading"]
-    highest = [block for block in headings if block.tag == "h1"]
-    return markdown.lines_of(highest[0]).start if highest and highest == headings[:1] else None
 
 
 def _spans(rule: Rule) -> list[Span]:
@@ -85,8 +84,9 @@ def _spans(rule: Rule) -> list[Span]:
     ]
 
 
+READER = Reader("rule", is_home=_is_home, read=_read, is_loaded_by_clients=True)
 IMPORTER = documents.importer(
-    "instructions for agents: AGENTS.md, CLAUDE.md, or rules of Cursor, Claude or Copilot",
-    Reader("rule", is_home=_is_home, read=_read, weight=0.55),
+    "instructions for agents: AGENTS.md, CLAUDE.md, or rules of Cursor, Copilot and others",
+    READER,
     is_named=_is_named_file,
 )._replace(is_fallback=True)

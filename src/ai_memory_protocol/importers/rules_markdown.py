@@ -297,7 +297,14 @@ def _item_text(page: Page, parts: list[Block]) -> str:
     return "\n".join((opening, *(margin.sub("", line) for line in more), *below)).strip()
 
 
-def context(rule: Rule, title_line: int | None) -> tuple[str, ...]:
+def title_line(page: Page) -> int | None:
+    """Return the line of the page's title: its first heading, if no other is as high."""
+    headings = [block for block in page.blocks if block.type == "heading"]
+    highest = [block for block in headings if block.tag == "h1"]
+    return markdown.lines_of(highest[0]).start if highest and highest == headings[:1] else None
+
+
+def context(rule: Rule, title: int | None) -> tuple[str, ...]:
     """Return the headings that say something about a rule. The page's title seldom does."""
-    kept = [h for h in rule.headings if h.line != title_line or titles.qualifies(h.text)]
+    kept = [h for h in rule.headings if h.line != title or titles.qualifies(h.text)]
     return tuple(filter(None, (titles.heading(heading.text) for heading in kept)))

@@ -34,14 +34,16 @@ def read(document: Document, *, subject: str, usual_type: str) -> Reading:
     named = titles.distinct([parts for parts, _ in found])
     entries = [
         Entry(
-            type=_type(parts.context) or usual_type,
+            type=type_under(parts.context) or usual_type,
             title=title,
             body=page.text(span),
             topic=subject,
+            general_topic="project",
             source=f"{document.name}:{span.start + 1}",
             identity="\n".join((*parts.context, page.text(span))),
             gist=parts.context[-1],
             path=document.name,
+            headings=titles.headings(parts.context),
             spans=((span.start + 1, span.stop),),
         )
         for (parts, span), title in zip(found, named, strict=True)
@@ -69,7 +71,8 @@ def _sections(
         yield from _sections(page, blocks[start + 1 : stop], chain)
 
 
-def _type(context: tuple[str, ...]) -> str:
+def type_under(context: tuple[str, ...]) -> str:
+    """Return the type that the nearest telling heading calls for, if there is one."""
     for heading in reversed(context):
         for kind, pattern in _TYPE_BY_HEADING.items():
             if re.search(rf"(?i)\b({pattern})\b", heading) and not titles.bans(heading):

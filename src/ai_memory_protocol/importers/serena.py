@@ -29,5 +29,5 @@ def _read(document: Document) -> Reading:
 
 IMPORTER = documents.importer(
     "Serena's .serena/memories folder",
-    Reader("Serena memory", is_home=_is_home, read=_read, weight=0.5),
+    Reader("Serena memory", is_home=_is_home, read=_read),
 )

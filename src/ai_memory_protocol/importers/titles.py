@@ -18,6 +18,15 @@ _BAN = re.compile(rf"(?i)\b({_BANS})\b|[❌🚫⛔✗]")
 _OPENS_WITH_BAN = re.compile(r"(?i)\W*(never|do not|don['’]t|avoid)\b")
 _CONDITION = re.compile(r"(?i)\b(only|unless|except\w*|if|when\w*|before|after|until|without)\b")
 _EXCEPTION = re.compile(r"(?i)\b(unless|except (for|when|in|if|on|where)|exceptions?:|but not )")
+_OPENS_WITH_OCCASION = re.compile(
+    r"(?i)\W*(when\w*|if|before|after|for|in|on|while|where\w*|unless|because|since|to|once|as)\b"
+    r"[^,]*, "
+)
+_INSTRUCTION = re.compile(
+    r"(?i)(?:^|(?<=[,;:—] ))(?:(?:so|then|please) )?(?:always|never|do not|don['’]t|avoid|prefer"
+    r"|use|run|keep|add|write|put|pass|call|set|update|make sure|ensure|ask|wrap|return|raise) "
+    r"|\b(?:must|should) "
+)
 # A heading made of these words alone says nothing about the rules below it.
 _EMPTY_WORDS = frozenset(
     "a additional agent agents ai and assistant best claude code coding copilot core cursor "
@@ -78,8 +87,18 @@ def distinct(rules: Sequence[Parts]) -> list[str]:
     return titles
 
 
+def headings(context: Sequence[str]) -> str:
+    """Return headings as they open a title."""
+    return cut(" > ".join(dict.fromkeys(context)), 200)
+
+
+def instructs(text: str) -> bool:
+    """Whether words tell their reader what to do."""
+    return bool(_INSTRUCTION.search(text))
+
+
 def _title(parts: Parts, most: int, enough: int) -> str:
-    context = _cut(" > ".join(dict.fromkeys(parts.context)), 200)
+    context = headings(parts.context)
     said = " ".join(filter(None, (_short_lead(parts.lead), _opening(parts.own, most, enough))))
     return f"{context}: {said}" if context else said
 
@@ -102,34 +121,57 @@ def _short_lead(lead: str) -> str:
     kept = [sentence for sentence in earlier[-2:] if bans(sentence)] if leans else []
     # A ban that opens a lead-in is the rule itself, and the list only gives what to do instead.
     if earlier and not kept and _OPENS_WITH_BAN.match(earlier[0]):
-        kept = [_cut(earlier[0], _OWN_WORDS)]
+        kept = [cut(earlier[0], _OWN_WORDS)]
     if earlier and not kept and re.search(r"(?i)\b(this|that) means\b", last):
-        kept = [_cut(earlier[-1], _LEAD)]
+        kept = [cut(earlier[-1], _LEAD)]
     short = " ".join((*kept, last))
     if len(short) > 250:
-        short = f"{_cut(short, 150)} {short[-90:].partition(' ')[2]}"
+        short = f"{cut(short, 150)} {short[-90:].partition(' ')[2]}"
     return short if short[-1] in ":：.!?" else f"{short}:"
 
 
 def _opening(text: str, most: int, enough: int) -> str:
-    """Return the first sentences, whole where they fit. An exception is never dropped unsaid."""
+    """Return the first sentences, and what the rule says to do. An exception is never dropped."""
     first, *others = sentences(text[: _LONGEST * 2]) or [""]
-    for sentence in others:
-        if len(first) >= enough or (len(first) + len(sentence) > most and len(first) > 40):
-            break
-        first += f" {sentence}"
-    # The verdict of a long sentence may come last: "Doing this and that is not allowed."
-    tail = first[most - 20 :]
-    is_verdict_late = bans(tail) and not bans(first[: most - 20])
-    if len(first) <= 2 * most and (is_verdict_late or _EXCEPTION.search(tail)):
-        shown = _cut(first, _LONGEST)
-    else:
-        shown = _cut(first, most)
-    is_exception_cut = _EXCEPTION.search(text[max(0, len(shown) - 1) : _LONGEST * 2])
-    return f"{shown} (with exceptions)" if is_exception_cut else shown
+    while (
+        others and len(first) < enough and (len(first) + len(others[0]) <= most or len(first) <= 40)
+    ):
+        first += f" {others.pop(0)}"
+    shown = _shortened(first, most)
+    instruction = next(filter(instructs, others), "")
+    if instruction and not (instructs(first) or bans(first)):
+        # The reason came first, and the rule itself after it.
+        gap = " " if instruction == others[0] else " … "
+        shown = f"{cut(first, max(enough, _LEAD + 20))}{gap}{_shortened(instruction, most)}"
+    exceptions = len(_EXCEPTION.findall(text[: _LONGEST * 2]))
+    return f"{shown} (with exceptions)" if exceptions > len(_EXCEPTION.findall(shown)) else shown
 
 
-def _cut(text: str, most: int) -> str:
+def _shortened(sentence: str, most: int) -> str:
+    """Cut a long sentence so that what it says to do stays, even if that comes last."""
+    if len(sentence) <= most:
+        return sentence
+    tail = sentence[most - 20 :]
+    # As in "Doing this and that is not allowed."
+    is_verdict_late = bans(tail) and not bans(sentence[: most - 20])
+    found, occasion = _INSTRUCTION.search(sentence), _OPENS_WITH_OCCASION.match(sentence)
+    start = found.start() if found else 0
+    if occasion and not found:
+        start = sentence.rindex(", ", 0, max(occasion.end(), len(sentence) - 20)) + 2
+    is_instruction_late = start > most - _ENOUGH
+    if len(sentence) <= 2 * most and (is_verdict_late or _EXCEPTION.search(tail)):
+        return cut(sentence, _LONGEST)
+    if is_instruction_late and len(sentence) <= most + _ENOUGH:
+        return sentence
+    if is_instruction_late:
+        return (
+            f"{cut(sentence[:start].rstrip(), most - _ENOUGH)} {cut(sentence[start:], most - 30)}"
+        )
+    return cut(sentence, most)
+
+
+def cut(text: str, most: int) -> str:
+    """Shorten a text at a word, and end it in an ellipsis."""
     if len(text) <= most:
         return text
     head = text[:most]

@@ -4,14 +4,14 @@ import re
 
 from .memory import Memory
 
-_IN_TEXT = r"(?i)(?<![a-z])adr[-_ ]?#?(\d{1,6})(?!\d)"
+IN_TEXT = r"(?i)(?<![a-z])adr[-_ ]?#?(\d{1,6})(?!\d)"
 # A name that opens with a date, as log4brains writes them, has no number.
 _IN_FILE_NAME = r"(?i)(?:(?:.*[-_ ])?(?:m?adr|dr)[-_ ]?(?:[a-z]+-)?)?(\d{1,6})(?!\d|-\d\d-\d\d)"
 
 
 def in_text(text: str) -> list[int]:
     """Return the numbers of the records that a text names."""
-    return [int(digits) for digits in re.findall(_IN_TEXT, text)]
+    return [int(digits) for digits in re.findall(IN_TEXT, text)]
 
 
 def in_path(path: str) -> int | None:

@@ -16,6 +16,11 @@ from . import front_matter, paths
 from .front_matter import FrontMatter
 from .note import Note
 
+#: The fields that hold a memory to the code. They need its citations beside them.
+RULE_FIELDS = ("quotes", "on_command", "on_code", "enforce")
+#: The fields that an export writes to the front matter, and that an import reads from it.
+CARRIED_FIELDS = ("when", *RULE_FIELDS, "cites")
+
 
 class Document(NamedTuple):
     """A memory, and its place in an export."""
@@ -28,12 +33,27 @@ class Document(NamedTuple):
     def text(self) -> str:
         """Return the file's content."""
         note = Note(self.memory)
-        front, body = note.front, note.body
-        if self.memory.status in CLOSED_STATUSES and "status" not in front:
-            front |= FrontMatter.of({"status": self.memory.status})
+        front, body = note.front | FrontMatter.of(_beyond_the_note(note)), note.body
         if self.relations:
             body += "\n\n## Relations\n\n" + "".join(self.relations)
         return front_matter.join(front, body)
+
+
+def _beyond_the_note(note: Note) -> dict[str, object]:
+    """Return what the memory knows and its front matter does not say: its standing, and more."""
+    memory = note.memory
+    found: dict[str, object] = {}
+    if memory.type == "note":
+        carried = CARRIED_FIELDS if any(map(memory.field, RULE_FIELDS)) else ("when",)
+        found = {name: memory.field(name) for name in carried if memory.field(name)}
+        found = {name: value for name, value in found.items() if note.own.word(name) != value}
+    if memory.status in CLOSED_STATUSES and "status" not in note.front:
+        found["status"] = memory.status
+    if note.standing != "current":
+        found["standing"] = note.standing
+    if successors := memory.backlinks.get("supersedes"):
+        found["superseded_by"] = list(successors)
+    return found
 
 
 def documents(memories: Sequence[Memory]) -> list[Document]:

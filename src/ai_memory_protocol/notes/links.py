@@ -60,7 +60,7 @@ def _affected(
         if any(_has_links(version) for version in versions):
             affected[key] = memory
         if key not in old or _claim(old[key], edit.today) != _claim(memory, edit.today):
-            moved.update(name for version in versions for name in names_of(version).values())
+            moved.update(name for version in versions for _, name in names_of(version))
     for note in names.notes_that_mention(moved):
         affected.setdefault(note.id, written.get(note.id, note))
     return list(affected.values())
@@ -73,7 +73,7 @@ def _has_links(memory: Memory) -> bool:
 def _claim(memory: Memory, today: str) -> tuple[object, ...]:
     """Return all that decides which names lead to a memory."""
     place = (memory.field("permalink"), memory.field("note_path"))
-    return memory.title, place, memory.standing(today)
+    return memory.title, place, names_of(memory), memory.standing(today)
 
 
 def _called_for(note: Memory, names: Names, edit: Edit) -> list[Link]:

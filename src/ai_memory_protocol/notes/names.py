@@ -48,7 +48,7 @@ class Names:
         self._replaced: set[str] = set()
         for memory in written:
             self._replaced.add(memory.id)
-            for kind, name in names_of(memory).items():
+            for kind, name in names_of(memory):
                 self._written.setdefault(name, []).append((kind, memory))
 
     def find(self, identifier: str) -> Memory | None:

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
+from ..model.errors import InvalidInputError
 from ..model.memory import Memory
 from .paths import loose, path_of, permalink_for, permalink_of, stem
 
@@ -12,26 +13,44 @@ SCHEME = "memory://"
 USUAL_PROJECT = "main"
 # The kinds of name, the surest first.
 PERMALINK, ID, PATH, TITLE, TYPED_TITLE = range(5)
-FILE_NAME, FOLDER_AND_TITLE, PATH_AS_PERMALINK, LOCAL_PERMALINK = range(5, 9)
+FILE_NAME, FOLDER_AND_TITLE, PATH_AS_PERMALINK, LOCAL_PERMALINK, ALIAS = range(5, 10)
 
 
-def names_of(memory: Memory) -> dict[int, str]:
-    """Return what a memory answers to, by the kind of name."""
+def names_of(memory: Memory) -> list[tuple[int, str]]:
+    """Return what a memory answers to, each name with its kind."""
     permalink, title = permalink_of(memory), loose(memory.title)
+    names = [(PERMALINK, loose(permalink)), (ID, loose(memory.id))]
     if memory.type != "note":
-        return {PERMALINK: loose(permalink), ID: loose(memory.id), TYPED_TITLE: title}
+        return [*names, (TYPED_TITLE, title)]
     path = path_of(memory)
     folder, name = posixpath.split(stem(path))
-    return {
-        PERMALINK: loose(permalink),
-        ID: loose(memory.id),
-        PATH: loose(stem(path)),
-        TITLE: title,
-        FILE_NAME: loose(name),
-        FOLDER_AND_TITLE: f"{loose(folder)}/{title}",
-        PATH_AS_PERMALINK: permalink_for(path),
-        LOCAL_PERMALINK: loose(permalink).removeprefix(f"{USUAL_PROJECT}/"),
-    }
+    return [
+        *names,
+        (PATH, loose(stem(path))),
+        (TITLE, title),
+        (FILE_NAME, loose(name)),
+        (FOLDER_AND_TITLE, f"{loose(folder)}/{title}"),
+        (PATH_AS_PERMALINK, permalink_for(path)),
+        (LOCAL_PERMALINK, loose(permalink).removeprefix(f"{USUAL_PROJECT}/")),
+        *((ALIAS, alias) for alias in _aliases(memory)),
+    ]
+
+
+def _aliases(note: Memory) -> list[str]:
+    """Return the further names that a note's front matter gives it, as in Obsidian."""
+    text = note.field("front_matter")
+    if "alias" not in text:
+        return []
+    from .front_matter import FrontMatter  # Imported late, since loading YAML is slow.
+
+    try:
+        values = (FrontMatter.parse(text) or FrontMatter()).values
+    except InvalidInputError:
+        return []  # Reading the note reports its front matter.
+    given = values.get("aliases") or values.get("alias") or []
+    aliases = (str(each) for each in (given if isinstance(given, list) else [given]) if each)
+    storable = (loose(alias.encode("utf-8", "replace").decode()) for alias in aliases)
+    return list(dict.fromkeys(filter(None, storable)))
 
 
 def spellings(name: str, projects: Iterable[str] = ()) -> Iterator[str]:

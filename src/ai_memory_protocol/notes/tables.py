@@ -29,7 +29,7 @@ def comparable(value: Any) -> str:
 
 
 def _fill_names(db: sqlite3.Connection, rows: _Rows) -> None:
-    named = [(name, kind, row) for row, memory in rows for kind, name in names_of(memory).items()]
+    named = [(name, kind, row) for row, memory in rows for kind, name in names_of(memory)]
     db.executemany("INSERT INTO names VALUES (?, ?, ?)", named)
     notes = [(row, memory) for row, memory in rows if memory.type == "note"]
     db.executemany(

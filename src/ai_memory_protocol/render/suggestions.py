@@ -14,8 +14,8 @@ _EXCERPT = 300
 #: The bytes that one suggestion may take, so that a page of ten stays within a reply's 8 KB.
 _AGENT_BYTES = 720
 _NOTHING = (
-    "Nothing to suggest: no decision record, instruction file, other tool's memory, revert or "
-    "commit that gives a reason is left to decide on."
+    "Nothing to suggest: no agent's note, decision record, instruction file, other tool's memory, "
+    "revert or commit that gives a reason is left to decide on."
 )
 _ONBOARDING = """\
 Start this project's memory from what its repository has already written down.
@@ -24,9 +24,11 @@ The suggestions below are its authors' words, ranked by a rule of thumb. For eac
 
 1. If it is cut short, read it whole with memory_get. Check it against the code that it cites.
 2. Keep it only if it still holds, is particular to this project, and would change what someone \
-does here later. The story of one fix, general advice and an overview of the code are not worth it.
+does here later. The story of one fix, general advice and an overview of the code are not worth \
+it, and nor is a rule that you were already given in your instructions.
 3. To keep it, call memory_add with accept set to its ID. Give a title that states the rule or the \
-decision, a body with the reason, a type and a topic tag. Add nothing that its source does not say.
+decision, a body with the reason, a when line, a type and a topic tag. Add nothing that its \
+source does not say.
 4. Decline the others with one call of memory_deprecate, with their IDs in ids.
 
 Then call memory_stale with suggest=1 for the next best. Stop when most of a page is not worth \
@@ -36,7 +38,8 @@ keeping, and tell the user what you kept.
 
 def whole(suggestion: Suggestion) -> str:
     """Return a suggestion with all of its text."""
-    return f"{_head(suggestion)}\n{indented(suggestion.body)}"
+    when = f"\n  When: {one_line(suggestion.when)}" if suggestion.when else ""
+    return f"{_head(suggestion)}{when}\n{indented(suggestion.body)}"
 
 
 def listing(page: SuggestionPage) -> str:
@@ -96,11 +99,19 @@ def _empty(page: SuggestionPage) -> str:
 def _head(suggestion: Suggestion) -> str:
     file = suggestion.source.rpartition(":")[0]
     others = [cited for cited in suggestion.cites if cited.partition(":")[0] != file]
-    cites = f"; cites {', '.join(others)}" if others else ""
+    remarks = [f"From {suggestion.source}"]
+    if others:
+        remarks.append(f"cites {', '.join(others)}")
+    if suggestion.is_loaded:
+        remarks.append("agents already load this file")
+    if suggestion.is_personal:
+        remarks.append("about you, so it would be stored as personal")
+    elif suggestion.kind == "agent's note":
+        remarks.append("private until you accept it for the team")
     return "\n".join(
         (
             one_line(f"[{suggestion.id}] {suggestion.type}: {suggestion.title}"),
-            one_line(f"  From {suggestion.source}{cites}"),
+            one_line(f"  {'; '.join(remarks)}"),
         )
     )
 

@@ -3,21 +3,37 @@
 import builtins
 import re
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import NamedTuple
 
-from ..citations.code import Code
-from ..importers import sync
+from ..importers.known import Known
+from ..importers.screening import may_hold_secret
+from ..importers.sync import Sync
 from ..model import limits, values
 from ..model.errors import InvalidInputError, NotFoundError, one_of, shown
 from ..model.memory import Memory
-from ..model.results import Written
+from ..model.results import Problem, Written
+from ..operations import layers
 from ..transaction.edit import Edit
 from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
 from . import declined, documents, history, ranking
-from .candidate import Candidate, holds_secret
+from .candidate import Candidate
 from .suggestion import COMMITS, PREFIX, Suggestion, SuggestionPage
 
 _MOST_COMMITS = 10_000_000
+
+
+class _Wording(NamedTuple):
+    """What replaces a suggestion's own values, where it is not empty."""
+
+    type: str
+    title: str
+    body: str
+    tags: tuple[str, ...]
+    when: str
 
 
 class Suggestions:
@@ -42,10 +58,11 @@ class Suggestions:
             raise InvalidInputError(f"The page is {page}. Give a number from 1.")
 
         def ask(transaction: Transaction) -> SuggestionPage:
-            found = ranking.ranked(transaction, commits)
+            known = Known(transaction)
+            found = ranking.ranked(transaction, known, commits)
             size = limit or len(found) or 1
             return SuggestionPage(
-                tuple(each.suggestion() for each in found[(page - 1) * size : page * size]),
+                tuple(each.suggestion(known.tags) for each in found[(page - 1) * size :][:size]),
                 page=page,
                 pages=(len(found) + size - 1) // size,
                 counts=dict(Counter(each.kind for each in found).most_common()),
@@ -56,7 +73,8 @@ class Suggestions:
 
     def get(self, id: str) -> Suggestion:
         """Return one suggestion."""
-        return self._find([id])[0].suggestion()
+        tags = self._storage.read(lambda transaction: Known(transaction).tags)
+        return self._find([id])[0].suggestion(tags)
 
     def accept(
         self,
@@ -66,52 +84,48 @@ class Suggestions:
         title: str = "",
         body: str = "",
         tags: values.Items = (),
+        when: str = "",
     ) -> builtins.list[Written]:
         """Store suggestions as memories, with their sources and citations: all of them, or none.
 
-        Each value that is given replaces the suggestion's own.
+        Each value that is given replaces the suggestion's own. One that is about the user goes to
+        the personal layer.
         """
-        chosen, given_tags = self._find(ids), values.items(tags)
-        if (title or body) and len(chosen) > 1:
-            raise InvalidInputError("A title or a body fits one suggestion. Accept it on its own.")
-
-        def work(edit: Edit) -> builtins.list[Memory]:
-            known, code, added = sync.Known(edit), Code(edit.top), []
-            for each in chosen:
-                if here := known.find(each.entry):
-                    raise InvalidInputError(
-                        f"{each.id} is already here as {here.id}, so nothing was accepted. "
-                        f"Change it with: memory update {here.id}"
-                    )
-                own = sync.draft(edit, code, each.entry, known.free_id(each.entry))
-                kind = one_of("type", type or own.type, edit.schema.types)
-                mark = own.id.removeprefix(edit.schema.types[own.type].prefix)
-                memory = edit.add(
-                    own._replace(
-                        id=edit.schema.types[kind].prefix + mark,
-                        type=kind,
-                        title=title or own.title,
-                        body=body or own.body,
-                        tags=given_tags or own.tags,
-                    )
-                )
-                if each.siblings:
-                    sync.adopt(edit, known, each.entry, memory, each.siblings)
-                added.append(memory)
-            return added
-
-        return self._storage.write_memories(work)
+        chosen = self._find(ids)
+        if (title or body or when) and len(chosen) > 1:
+            raise InvalidInputError(
+                "A title, a body or a when line fits one suggestion. Accept it on its own."
+            )
+        wording = _Wording(type, title, body, values.items(tags), when)
+        by_layer = {
+            is_personal: partial(_store, chosen=own, wording=wording)
+            for is_personal in (False, True)
+            if (own := [each for each in chosen if each.entry.is_personal == is_personal])
+        }
+        if len(by_layer) > 1:
+            # Each layer is a write of its own, so try the second before making the first.
+            with layers.chosen(
+                self._storage, personal=True, everywhere=False, dry_run=True
+            ) as trial:
+                trial.storage.write(by_layer[True], dry_run=True)
+        written = []
+        for is_personal, work in by_layer.items():
+            with self._layer(is_personal=is_personal) as target:
+                written += target.labelled(target.storage.write_memories(work))
+        return written
 
     def decline(self, ids: values.Items) -> builtins.list[Suggestion]:
         """Record that suggestions are not wanted, so that they are not listed again."""
-        chosen = [each.suggestion() for each in self._find(ids)]
+        chosen = self._find(ids)
+        for is_private in (False, True):
+            own = [each.suggestion(()) for each in chosen if each.entry.is_private == is_private]
+            if own:
+                with self._layer(is_personal=is_private) as target:
+                    target.storage.write(partial(declined.record, suggestions=own))
+        return [each.suggestion(()) for each in chosen]
 
-        def work(edit: Edit) -> None:
-            earlier = declined.read(edit.root)
-            declined.record(edit, [each for each in chosen if each.id not in earlier])
-
-        self._storage.write(work)
-        return chosen
+    def _layer(self, *, is_personal: bool) -> AbstractContextManager[layers.Target]:
+        return layers.chosen(self._storage, personal=is_personal, everywhere=False, dry_run=False)
 
     def _find(self, ids: values.Items) -> builtins.list[Candidate]:
         """Look suggestions up before a write begins, so that no writer waits for git."""
@@ -129,7 +143,7 @@ class Suggestions:
                 found = listed.get(wanted) if self.is_id(text) else None
                 if self.is_id(text) and not found:
                     found = history.named(transaction.top, wanted)
-                if not found or holds_secret(f"{found.entry.title}\n{found.entry.body}"):
+                if not found or may_hold_secret(found.entry.whole_text):
                     raise NotFoundError(
                         f"No suggestion has the ID {shown(text)}; its source may have changed. "
                         "List them with: memory suggest"
@@ -138,3 +152,36 @@ class Suggestions:
             return [*chosen.values()]
 
         return self._storage.read(ask)
+
+
+def _store(edit: Edit, chosen: Sequence[Candidate], wording: _Wording) -> list[Memory]:
+    sync, added = Sync(edit, [each.entry for each in chosen]), []
+    for each in chosen:
+        if here := sync.known.find(each.entry):
+            raise InvalidInputError(
+                f"{each.id} is already here as {here.id}, so nothing was accepted. "
+                f"Change it with: memory update {here.id}"
+            )
+        own = sync.draft(each.entry)
+        kind = one_of("type", wording.type or own.type, edit.schema.types)
+        name = own.id.removeprefix(edit.schema.types[own.type].prefix)
+        memory = edit.add(
+            own._replace(
+                id=edit.schema.types[kind].prefix + name,
+                type=kind,
+                title=wording.title or own.title,
+                body=wording.body or own.body,
+                tags=wording.tags or own.tags,
+                when=wording.when or own.when,
+            )
+        )
+        if each.siblings:
+            sync.adopt(each.entry, memory, each.siblings)
+        if replaced := edit.written[memory.id].links.get("supersedes"):
+            message = f"it supersedes {', '.join(replaced)}, which its source has replaced"
+            edit.warn(Problem("supersede_notice", message, id=memory.id))
+        for _, remark in sync.remarks:
+            edit.warn(Problem("import_notice", remark, id=memory.id))
+        sync.remarks.clear()
+        added.append(memory)
+    return added

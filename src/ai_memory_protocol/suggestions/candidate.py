@@ -1,19 +1,24 @@
 """A suggestion while it is being ranked."""
 
-import re
+from collections.abc import Iterable
+from enum import IntEnum
 from typing import NamedTuple
 
 from ..importers.entry import WHOLE_FILE, Entry
-from ..model import secrets
 from .suggestion import Suggestion
 
-# Nobody wrote these words to be a memory, so the test is stricter than that of a write: a value
-# that is given for a password or a token counts, whatever its format.
-_GIVEN_SECRET = re.compile(
-    r"(?i)(?:pass(?:word|wd|phrase)|secret|token|api[-_ ]?key|access[-_ ]?key|credentials?)\w*"
-    r"[\"'`]?(?:\s*[:=]\s*|\s+(?:is|was|to)\s+(?:now\s+)?)[\"'`]?"
-    r"(?=[^\s\"'`]{0,99}\d)(?=[^\s\"'`]{0,99}[a-z])[^\s\"'`$<{(]{6}"
-)
+#: Every commit and rule with this score is listed. Those below it only fill a short list.
+LIKELY = 2
+
+
+class Group(IntEnum):
+    """The order of the list: first what an agent would not otherwise have."""
+
+    PRIVATE_NOTES = 1
+    DECISION_RECORDS = 2
+    COMMITS = 3
+    OTHER_MEMORIES = 4
+    LOADED_RULES = 5
 
 
 class Candidate(NamedTuple):
@@ -21,15 +26,20 @@ class Candidate(NamedTuple):
 
     id: str
     kind: str
+    group: Group
     entry: Entry
-    #: From 0 to 1: roughly how likely it is to be worth keeping.
-    score: float
-    #: Whether it is a plain rule or reason, and so may fill a short list whatever its score.
-    is_plausible: bool
+    #: How likely a commit or a rule is to be kept. Anything else was written to be remembered.
+    score: int | None = None
     #: All the entries of its document; none for a commit.
     siblings: tuple[Entry, ...] = ()
 
-    def suggestion(self) -> Suggestion:
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Its place in its group, the lowest first. Of two rules, the longer goes first."""
+        length = len(self.entry.body) if self.group == Group.LOADED_RULES else 0
+        return -(self.score or 0), -length
+
+    def suggestion(self, tags_in_use: Iterable[str]) -> Suggestion:
         """Return it as a caller sees it."""
         entry = self.entry
         cites = [
@@ -42,12 +52,10 @@ class Candidate(NamedTuple):
             type=entry.type,
             title=entry.title,
             body=entry.body,
-            tags=(entry.tag,),
+            tags=(entry.tag(tags_in_use),),
             source=entry.source,
-            cites=(*cites, *entry.applies_to),
+            cites=() if entry.is_private else (*cites, *entry.applies_to),
+            when=entry.when,
+            is_personal=entry.is_personal,
+            is_loaded=self.group == Group.LOADED_RULES,
         )
-
-
-def holds_secret(text: str) -> bool:
-    """Whether a text may hold a credential."""
-    return bool(_GIVEN_SECRET.search(text) or secrets.find(text))

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from ..git import command
 from ..importers.entry import Entry
-from . import changes, commit_scores, messages, signs
-from .candidate import Candidate, holds_secret
+from ..importers.screening import may_hold_secret
+from ..model.visible import without_hidden
+from . import changes, messages, signs
+from .candidate import Candidate, Group
 from .messages import Reason
 from .suggestion import PREFIX
 
@@ -15,10 +17,6 @@ from .suggestion import PREFIX
 #: decided make room for the next best.
 _COMMITS_PER_DIFF = 12
 _SHORTLIST = 150
-#: An old reason is less likely to hold: its weight falls by so much a year, for up to ten years.
-_YEARLY_LOSS = 0.04
-#: Below this, no change could make a message a likely one.
-_LOWEST_WEIGHT = -commit_scores.MOST_FROM_CHANGES
 _LEAST_STANDING = 0.75
 _HASH_DIGITS = 10
 _PLAIN_FOLDERS = ("src", "lib", "pkg", "internal", "source", "app", "main")
@@ -31,14 +29,15 @@ class _Commit(NamedTuple):
     day: str
     message: str
     reason: Reason
-    weight: float
+    score: int
 
 
 def candidates(top: str, most: int, is_decided: Callable[[str], bool]) -> list[Candidate]:
     """Return the candidates among the latest commits, but for those that are decided."""
     log = command.attempt(top, *_LOG, _FORMAT, f"-{most}", "HEAD", "--")
-    waiting = [commit for commit in _commits(log) if not is_decided(suggestion_id(commit.name))]
-    waiting.sort(key=lambda commit: -commit.weight)
+    likely = (commit for commit in _commits(log) if commit.score >= 0)
+    waiting = [commit for commit in likely if not is_decided(suggestion_id(commit.name))]
+    waiting.sort(key=lambda commit: -commit.score)
     room = max(_SHORTLIST, log.count("\0") // _COMMITS_PER_DIFF)
     return list(_standing(top, waiting[:room]))
 
@@ -56,16 +55,14 @@ def suggestion_id(commit: str) -> str:
 
 
 def _commits(log: str) -> Iterator[_Commit]:
-    latest = 0
     for record in log.split("\0")[:-1]:
         name, day, author, message = record.split("\n", 3)
-        year = int(day.partition("-")[0] or latest)
-        latest = latest or year
-        is_routine = author.endswith(("dependabot[bot]", "renovate[bot]"))
-        reason = None if is_routine else messages.reason_in(message[:20_000])
-        if reason and (reason.is_plausible or reason.weight >= _LOWEST_WEIGHT):
-            years = min(max(latest - year, 0), 10)
-            yield _Commit(name, day, message, reason, reason.weight - _YEARLY_LOSS * years)
+        if author.endswith(("dependabot[bot]", "renovate[bot]")):
+            continue
+        message = without_hidden(message[:20_000])
+        if reason := messages.reason_in(message):
+            score = signs.of_commit(reason.message)
+            yield _Commit(name, day, message, reason, score)
 
 
 def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
@@ -78,18 +75,16 @@ def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
         found = tree.still_undone(hunks) if reason.is_revert else tree.standing(hunks)
         if not found or found.share < _LEAST_STANDING:
             continue
-        explaining = [hunk for hunk in hunks if commit_scores.explains(hunk, reason.body)]
-        explained = tree.standing(explaining)
-        found = explained or found
         first, last = found.span
         cited = b"\n".join(tree.lines(found.path)[max(0, first - 1) : last])
-        if holds_secret(commit.message) or holds_secret(cited.decode("utf-8", "replace")):
+        if may_hold_secret(commit.message) or may_hold_secret(cited.decode("utf-8", "replace")):
             continue
         entry = Entry(
             type="dec",
             title=reason.title,
             body=reason.body,
             topic=_topic(found.path),
+            general_topic="history",
             source=f"commit {commit.name[:_HASH_DIGITS]}",
             identity=commit.name,
             gist=reason.title,
@@ -98,9 +93,7 @@ def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
             fields={"created_at": commit.day, "confidence": "medium"},
         )
         kind = "revert" if reason.is_revert else "commit"
-        from_changes = commit_scores.of_changes(hunks, found.path, is_explained=bool(explained))
-        score = signs.chance(commit.weight + from_changes)
-        yield Candidate(suggestion_id(commit.name), kind, entry, score, reason.is_plausible)
+        yield Candidate(suggestion_id(commit.name), kind, Group.COMMITS, entry, commit.score)
 
 
 def _topic(path: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from . import commit_scores, constraints
+from . import constraints, signs
 
 _LONGEST = 1_000
 _SHORTEST_WORDS = 6
@@ -34,9 +34,8 @@ class Reason(NamedTuple):
     title: str
     body: str
     is_revert: bool
-    #: The log-odds that it is worth keeping, judged by its words alone.
-    weight: float
-    is_plausible: bool
+    #: What its signs are read from.
+    message: signs.Message
 
 
 def reason_in(message: str) -> Reason | None:
@@ -44,18 +43,16 @@ def reason_in(message: str) -> Reason | None:
     subject, _, rest = message.strip().partition("\n\n")
     subject = " ".join(subject.split())
     revert = _REVERT.match(subject)
-    if _ROUTINE.search(subject) or not (revert or commit_scores.may_give_reason(rest)):
+    if _ROUTINE.search(subject) or not (revert or constraints.may_give_reason(rest)):
         return None
     paragraphs = [part for part in _paragraphs(rest) if not _repeats(part, subject)]
     whole = "\n\n".join(paragraphs)
     if len(re.sub(r"https?://\S+", "", whole).split()) < _SHORTEST_WORDS:
         return None
     subject = re.sub(r"(\s*\(#\d+\))+(?=\"?$)", "", re.sub(r"(\s*\(#\d+\))+$", "", subject))[:200]
-    constraint = constraints.strongest(paragraphs)
+    constraint = constraints.first_in(paragraphs)
     body = _within_limit(paragraphs, constraint.paragraph if constraint else 0)
-    weight = commit_scores.of_message(subject, whole, constraint, is_revert=bool(revert))
-    is_plausible = commit_scores.is_plausible(subject, whole, is_revert=bool(revert))
-    reason = Reason(subject, body, is_revert=bool(revert), weight=weight, is_plausible=is_plausible)
+    reason = Reason(subject, body, is_revert=bool(revert), message=signs.Message.of(subject, whole))
     if revert or not constraint or _IS_A_RULE.match(subject):
         return reason
     # The briefing shows only titles, and what still holds matters more there than what changed.
@@ -76,7 +73,8 @@ def _paragraphs(text: str) -> list[str]:
         if line.lstrip().startswith("```"):
             is_code = not is_code
         if is_code:
-            kept += [] if is_form else [line.rstrip()]
+            if not is_form:
+                kept.append(line.rstrip())
         elif heading := _FORM_HEADING.fullmatch(line.strip()):
             is_form = bool(_FORM_PART.search(heading[0]))
         elif not (is_form or _TRAILER.match(line.strip())):

@@ -25,6 +25,12 @@ class Suggestion(NamedTuple):
     source: str
     #: What its memory would cite.
     cites: tuple[str, ...]
+    #: The situations in which it is needed, if its source says.
+    when: str = ""
+    #: Whether it is about the user, so that accepting it stores it in the personal layer.
+    is_personal: bool = False
+    #: Whether it stands in an instruction file, which agents' clients load by themselves.
+    is_loaded: bool = False
 
 
 class SuggestionPage(NamedTuple):

@@ -28,9 +28,10 @@ def suggest(
     title: Annotated[str, Option(help="Another title.", panel=_WORDING)] = "",
     body: Annotated[str, Option(help="Another text; - reads standard input.", panel=_WORDING)] = "",
     tags: Annotated[str, Option(help="Other tags, comma-separated.", panel=_WORDING)] = "",
+    when: Annotated[str, Option(help="When it is needed.", panel=_WORDING)] = "",
     format: opt.TextOrJson = "text",
 ) -> None:
-    """List what the repository has already written down. Nothing is stored until you accept it.
+    """List what the project and your agents have written down. Nothing is stored until accepted.
 
     Examples:
     memory suggest
@@ -39,13 +40,15 @@ def suggest(
     """
     as_json, workspace = wants_json(format), session.workspace()
     suggestions = workspace.suggestions
-    if (type or title or body or tags) and not accept:
-        raise InvalidInputError("--type, --title, --body and --tags need: --accept ID")
+    if (type or title or body or tags or when) and not accept:
+        raise InvalidInputError("--type, --title, --body, --tags and --when need: --accept ID")
     if bool(id) + bool(accept) + bool(decline) > 1:
         raise InvalidInputError("Give only one of an ID, --accept and --decline at a time.")
     if accept:
         body = text_from(body, "") or ""
-        written = suggestions.accept(accept, type=type, title=title, body=body, tags=tags)
+        written = suggestions.accept(
+            accept, type=type, title=title, body=body, tags=tags, when=when
+        )
         if as_json:
             say(to_json([each.memory.to_record() for each in written]))
         else:

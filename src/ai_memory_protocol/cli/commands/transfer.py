@@ -13,7 +13,7 @@ from ..session import say, show_warnings, workspace
 
 def import_memories(
     source: Annotated[
-        str, Argument(help="A .jsonl file, notes, rules, decision records or a memory bank.")
+        str, Argument(help="Rules, decision records, notes, a memory bank or a .jsonl file.")
     ],
     dry_run: opt.DryRun = False,
     allow_secrets: opt.AllowSecrets = False,
@@ -30,9 +30,14 @@ def import_memories(
         added, skipped = opened.import_from(
             source, dry_run=dry_run, allow_secrets=allow_secrets, progress=advance
         )
-    lines = [f"Skipped {where}: {why}" for where, why in skipped]
-    if dry_run:
-        lines = [f"Would add [{memory.id}] {memory.title}" for memory in added] + lines
+    lines = []
+    for memory in added:
+        layer = f" ({memory.origin})" if memory.origin else ""
+        if dry_run:
+            lines.append(f"Would add [{memory.id}] {memory.title}{layer}")
+        elif layer:
+            lines.append(f"{memory.id} is about you, so it is in your personal layer, not in git")
+    lines += [f"Skipped {where}: {why}" for where, why in skipped]
     for memory in added:
         if old := memory.links.get("supersedes"):
             lines.append(f"{memory.id} supersedes {', '.join(old)}")
