@@ -183,7 +183,7 @@ def test_the_instructions_name_the_folder_and_an_entry_written_by_them_is_valid(
             file.write(
                 f"\n{opening}\n   :id: FACT_a\n   :tags: topic:x\n   :when: now\n\n   Why.\n"
             )
-        assert workspace.get("FACT_a").memory.when == "now"
+        assert workspace.get("FACT_a").when == "now"
     memory("--dir", "docs/memory", "check")
 
 
