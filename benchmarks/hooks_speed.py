@@ -1,12 +1,13 @@
-"""Time the hooks, the briefing and the server's start, as multiples of ``python -c pass``.
+"""Time the hooks as multiples of ``python -c pass``, by the clock and in processor time.
 
-The project is a git repository on a branch with changes. A fifth of its memories cite code.
+The project is a git repository on a branch with changes. A fifth of its memories cite code, 100 are
+rules on commands and 100 are rules on code in any file.
 """
 
 import argparse
 import json
 import random
-import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from ai_memory_protocol import Workspace
 from ai_memory_protocol.citations.code import Code
@@ -23,8 +25,16 @@ from . import corpus
 from .processes import ENV, MEMORY
 from .repository import commit, git
 
-_FILES, _FUNCTIONS = 200, 20
+_FILES, _FUNCTIONS, _RULES = 200, 20, 100
 _BASELINE = "python -c pass"
+
+
+class Run(NamedTuple):
+    """One process: its seconds by the clock and of processor time, and what it printed."""
+
+    clock: float
+    processor: float
+    output: str
 
 
 def make_project(folder: Path, size: int) -> None:
@@ -44,9 +54,18 @@ def make_project(folder: Path, size: int) -> None:
     for record in records:
         record |= {"id": names[record["id"]], "relates": [names[to] for to in record["relates"]]}
         record["review_after"] = "2020-01-01" if chance.random() < 0.02 else "2999-01-01"
+    for number in range(_RULES):
+        on_command, on_code = records[5 * number + 1], records[5 * number + 2]
+        on_command["on_command"] = rf"^tool{number} (install|add)\b"
+        on_code["on_code"] = rf"\bunsafe_{number}\("
+        on_command["status"] = on_code["status"] = "active"
+    # These two have words that ordinary commands and code hold too, so the matcher must run.
+    records[1]["on_command"] = r"^git push .*(--force|-f)\b"
+    records[2]["on_code"] = r"return x \* 0\.\d"
     with Workspace.init(folder / ".memories") as workspace:
         workspace.import_records(records)
-    _seconds([MEMORY, "setup", "claude", "--no-model"], folder)
+        workspace.agents.setup("claude")
+        workspace.agents.setup("vscode")
     commit(folder)
     git(folder, "switch", "-c", "work")
     _append(folder / "src/part_199.py", "LIMIT = 1\n")
@@ -58,107 +77,113 @@ def _append(file: Path, text: str) -> None:
     file.write_text(file.read_text() + text)
 
 
-def _seconds(command: list, folder: Path, payload: dict | None = None) -> tuple[float, str]:
+def _run(command: list, folder: Path, payload: dict | None = None) -> Run:
     given = json.dumps(payload).encode() if payload else b""
-    start = time.perf_counter()
+    used, start = _processor_seconds(), time.perf_counter()
     done = subprocess.run(
         command, cwd=folder, env=ENV, input=given, capture_output=True, check=True
     )
-    return time.perf_counter() - start, done.stdout.decode()
+    return Run(time.perf_counter() - start, _processor_seconds() - used, done.stdout.decode())
 
 
-def _first_listing(server: Path, folder: Path) -> float:
-    """Return the seconds from starting a server to holding its tools."""
-    client = {"name": "benchmark", "version": "1"}
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
-    messages = [
-        {"id": 1, "method": "initialize", "params": hello},
-        {"method": "notifications/initialized"},
-        {"id": 2, "method": "tools/list"},
-    ]
-    start, pipe = time.perf_counter(), subprocess.PIPE
-    with subprocess.Popen([server], cwd=folder, env=ENV, stdin=pipe, stdout=pipe) as process:
-        for message in messages:
-            process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-            process.stdin.flush()
-            reply = process.stdout.readline() if "id" in message else b""
-        assert b"memory_recall" in reply
-        return time.perf_counter() - start
+def _processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
-def measure(folder: Path, rounds: int, earlier: Path | None) -> dict[str, list[float]]:
-    """Return seconds by case. The cases take turns, and each reply is checked."""
-    samples: dict[str, list[float]] = defaultdict(list)
+class _Conversation:
+    """Runs one client's hooks, checks each reply, and keeps the times by case."""
 
-    def hook(case: str, event: str, expected: str, **payload: object) -> None:
-        payload = {"session_id": conversation, "cwd": str(folder), **payload}
-        seconds, reply = _seconds([MEMORY, "hook", "claude", event], folder, payload)
-        assert expected in reply if expected else not reply, (case, reply)
-        samples[case].append(seconds)
+    def __init__(self, client: str, name: str, folder: Path, runs: dict[str, list[Run]]) -> None:
+        self._client, self._folder, self._runs = client, folder, runs
+        self._common: dict = {"session_id": name, "cwd": str(folder)}
+        if client == "vscode":
+            self._common["timestamp"] = "2026-01-01T00:00:00Z"
 
-    def tool(case: str, name: str, expected: str = "", **arguments: str) -> None:
-        hook(case, "tool", expected, tool_name=name, tool_input=arguments)
+    def hook(self, case: str, event: str, expected: str | None = "", **payload: object) -> str:
+        """Run a hook, whose reply must hold ``expected`` or be as empty. No case is not timed."""
+        command = [MEMORY, "hook", self._client, event]
+        run = _run(command, self._folder, {**self._common, **payload})
+        if expected is not None:
+            assert expected in run.output if expected else not run.output, (case, run.output)
+        if case:
+            self._runs[case].append(run)
+        return run.output
 
+    def tool(self, case: str, event: str, name: str, expected: str | None = "", **given) -> str:
+        """Run the hook before or after a tool."""
+        return self.hook(case, event, expected, tool_name=name, tool_input=given)
+
+
+def _in_claude(talk: _Conversation, question: str, file: Path, uncited: Path) -> None:
+    talk.hook("The briefing", "start", "Preferences", source="startup")
+    talk.hook("The first prompt", "prompt", "nearest", prompt=question)
+    talk.hook("Silent: a later prompt", "prompt", prompt=question)
+    talk.tool("Silent: a file with no memory", "tool", "Read", file_path=str(uncited))
+    talk.tool("Silent: before a command", "before", "Bash", command="pytest -q -x")
+    talk.tool("Silent: after a command", "tool", "Bash", command="pytest -q -x")
+    talk.tool("Silent: before a command close to a rule", "before", "Bash", command="git push -u a")
+    talk.tool("A command is held back", "before", "Bash", "not run", command="git push a -f")
+    talk.tool("A file with memories", "tool", "Read", "on this code", file_path=str(file))
+    while talk.tool("", "tool", "Read", None, file_path=str(file)):
+        continue
+    talk.tool("Silent: a file whose memories came before", "tool", "Read", file_path=str(file))
+    (new := file.with_name("new.py")).write_text("EXTRA = 1\n")
+    talk.tool("Silent: an edit of a file with no memory", "tool", "Write", file_path=str(new))
+    _append(file, "EXTRA = 1\n")
+    edit = {"file_path": str(file), "new_string": "EXTRA = 1"}
+    talk.tool("Silent: an edit of a cited file, close to a rule", "tool", "Edit", **edit)
+    _append(new, "return x * 0.5\n")
+    talk.tool("New code matches a rule", "tool", "Edit", "Your new code", file_path=str(new))
+    new.unlink()
+    file.write_text(file.read_text().replace("x *", "x -", 1))
+    talk.tool("An edit breaks a memory", "tool", "Edit", "Your edit", file_path=str(file))
+    talk.hook("The reminder", "stop", "Before you stop")
+    talk.hook("Silent: the stop", "stop")
+
+
+def _in_vscode(talk: _Conversation, uncited: Path) -> None:
+    talk.hook("", "start", "Preferences", source="new")
+    talk.tool("Silent: VS Code, before a reading", "before", "read_file", filePath=str(uncited))
+    talk.tool("Silent: VS Code, after a reading", "tool", "read_file", filePath=str(uncited))
+    talk.tool("Silent: VS Code, before a command", "before", "run_in_terminal", command="ls")
+
+
+def measure(folder: Path, rounds: int) -> dict[str, list[Run]]:
+    """Return the runs by case. The cases take turns, so that noise falls on all alike."""
+    runs: dict[str, list[Run]] = defaultdict(list)
+    uncited = folder / f"src/part_{_FILES}.py"
     for number, question in zip(range(rounds), corpus.questions(rounds), strict=False):
-        conversation, file = f"round {number}", folder / f"src/part_{number}.py"
-        samples[_BASELINE].append(_seconds([sys.executable, "-c", "pass"], folder)[0])
-        samples["prime"].append(_seconds([MEMORY, "prime"], folder)[0])
-        hook("start hook", "start", "Preferences", source="startup")
-        payload = {"session_id": conversation, "prompt": question}
-        samples["first prompt"].append(
-            _seconds([MEMORY, "hook", "claude", "prompt"], folder, payload)[0]
-        )
-        hook("later prompt", "prompt", "", prompt=question)
-        tool("file hook: no memory", "Read", file_path=f"src/part_{_FILES}.py")
-        tool("file hook: a command with no file", "Bash", command="pytest -q -x")
-        tool("file hook: memories to deliver", "Read", "on this code", file_path=str(file))
-        payload = {"session_id": conversation, "tool_name": "Read"}
-        payload["tool_input"] = {"file_path": str(file)}
-        while _seconds([MEMORY, "hook", "claude", "tool"], folder, payload)[1]:
-            continue
-        tool("file hook: all delivered before", "Read", file_path=str(file))
+        file = folder / f"src/part_{number}.py"
         original = file.read_text()
-        _append(file, "EXTRA = 1\n")
-        tool("file hook: a harmless edit", "Edit", file_path=str(file), new_string="EXTRA = 1")
-        file.write_text(file.read_text().replace("x *", "x -", 1))
-        tool("file hook: an edit that breaks one", "Edit", "Your edit", file_path=str(file))
-        hook("stop hook with a reminder", "stop", "Before you stop")
+        runs[_BASELINE].append(_run([sys.executable, "-c", "pass"], folder))
+        _in_claude(_Conversation("claude", f"c{number}", folder, runs), question, file, uncited)
         file.write_text(original)
-        samples["server start"].append(_first_listing(MEMORY.with_name("memory-mcp-stdio"), folder))
-        if earlier and number < 5:
-            samples["server start, earlier release"].append(_first_listing(earlier, folder))
-    return samples
-
-
-def share_of_ids(folder: Path) -> float:
-    """Return how much of the briefing's bytes the names in brackets take, brackets included."""
-    text = _seconds([MEMORY, "prime"], folder)[1]
-    return len("".join(re.findall(r"(?m)^\[\S+\]", text))) / len(text.encode())
+        runs[_BASELINE].append(_run([sys.executable, "-c", "pass"], folder))
+        _in_vscode(_Conversation("vscode", f"v{number}", folder, runs), uncited)
+    return runs
 
 
 def main() -> None:
     """Run the benchmark, and print a Markdown table of medians."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1_000, 10_000])
+    parser.add_argument("--size", type=int, default=10_000, help="at least 500 memories")
     parser.add_argument("--rounds", type=int, default=21)
-    parser.add_argument("--earlier", type=Path, help="an earlier release's memory-mcp-stdio")
     options = parser.parse_args()
-    columns = {}
-    for size in options.sizes:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch).resolve()
-            make_project(folder, size)
-            samples = measure(folder, options.rounds, options.earlier)
-            times, bare = (
-                {case: median(s) for case, s in samples.items()},
-                median(samples[_BASELINE]),
-            )
-            columns[size] = {c: f"{t * 1000:,.0f} ms, {t / bare:.1f} ×" for c, t in times.items()}
-            columns[size]["IDs' share of the briefing"] = f"{share_of_ids(folder):.0%}"
-    print("| Memories |", " | ".join(f"{size:,}" for size in columns), "|")
-    print("|---" + "|---:" * len(columns) + "|")
-    for case in next(iter(columns.values())):
-        print(f"| {case} |", " | ".join(column[case] for column in columns.values()), "|")
+    with tempfile.TemporaryDirectory() as scratch:
+        make_project(folder := Path(scratch).resolve(), options.size)
+        _run([MEMORY, "prime"], folder)  # A hook would leave the first indexing to the background.
+        runs = measure(folder, options.rounds)
+    medians = {
+        case: (median(run.clock for run in own), median(run.processor for run in own))
+        for case, own in runs.items()
+    }
+    bare_clock, bare_processor = medians[_BASELINE]
+    print(f"| {options.size:,} memories | ms | × by the clock | × in processor time |")
+    print("|---|---:|---:|---:|")
+    for case, (clock, processor) in sorted(medians.items()):
+        ratios = f"{clock / bare_clock:.1f} | {processor / bare_processor:.1f}"
+        print(f"| {case} | {clock * 1000:,.0f} | {ratios} |")
 
 
 if __name__ == "__main__":
