@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import chdir
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -62,7 +63,7 @@ def make_project(folder: Path, size: int) -> None:
     # These two have words that ordinary commands and code hold too, so the matcher must run.
     records[1]["on_command"] = r"^git push .*(--force|-f)\b"
     records[2]["on_code"] = r"return x \* 0\.\d"
-    with Workspace.init(folder / ".memories") as workspace:
+    with chdir(folder), Workspace.init(folder / ".memories") as workspace:
         workspace.import_records(records)
         workspace.agents.setup("claude")
         workspace.agents.setup("vscode")

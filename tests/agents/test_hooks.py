@@ -4,6 +4,7 @@ import shlex
 import shutil
 import sqlite3
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -12,11 +13,12 @@ from pathlib import Path
 import pytest
 from hooking import CODE, edit, order, read, reply, said, shell
 
-from ai_memory_protocol import Agents, Workspace
+from ai_memory_protocol import Agents, MemoryProtocolError, Workspace
+from ai_memory_protocol.agents.clients import named
 from ai_memory_protocol.citations import nearby
 from ai_memory_protocol.render.budget import tokens
 from ai_memory_protocol.store.lock import locked
-from support import DATA, SCRIPTS, add, commit, git, memory
+from support import DATA, SCRIPTS, add, commit, git, memory, run
 
 PAYLOADS = Path(__file__).with_name("payloads")
 
@@ -386,6 +388,26 @@ def test_it_is_quiet_on_malformed_input(event, app, monkeypatch):
     monkeypatch.delenv("MEMORY_HOOK_DEBUG")
     for given in (b"", b"{", b"[]", b"null", b"\xff\xfe\x00", b"[" * 100_000):
         assert Agents.answer_hook("claude", event, given) == ""
+
+
+def test_no_hook_imports_the_mcp_sdk_or_sphinx(app):
+    payload = {"prompt": "Step one", "tool_name": "Bash", "tool_input": {"command": "cat app.py"}}
+    script = (
+        "import sys; from ai_memory_protocol.cli.commands.hook import Agents\n"
+        "for event in sys.argv[2:]: Agents.answer_hook('claude', event, sys.argv[1].encode())\n"
+        "print(*sys.modules)"
+    )
+    loaded = run(sys.executable, "-c", script, json.dumps(payload), *named("claude").hooks.events)
+    assert "ai_memory_protocol.agents.hooks.opening" in loaded.stdout.split()
+    assert not {"mcp", "sphinx", "yaml"} & set(loaded.stdout.split())
+
+
+def test_a_briefing_that_the_start_could_not_give_comes_with_the_next_hook(app, root, workspace):
+    add(workspace, "Indent with tabs", "pref")
+    (root / "memory/more.rst").write_text("More\n====\n")
+    with locked(str(root)), pytest.raises(MemoryProtocolError):
+        said("start")
+    assert "Indent with tabs" in read(app)
 
 
 def test_it_does_not_wait_for_a_writer(app, root):

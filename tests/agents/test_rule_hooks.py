@@ -155,6 +155,28 @@ def test_the_users_uncommitted_or_pulled_code_is_not_the_agents(old, repo):
     assert edit(first, "x = 1", "x = 2") == shell("git pull -q . other") == said("stop") == ""
 
 
+def test_an_ignored_file_that_a_command_names_is_not_new_code(old, repo):
+    (repo / ".gitignore").write_text("built.py\n")
+    said("start", "codex")
+    assert shell("cp old.py built.py && ls built.py") == ""
+
+
+def test_what_a_merge_leaves_uncommitted_is_not_the_agents(old, repo):
+    git("switch", "-c", "other")
+    (repo / "merged.py").write_text("print(0)\n")
+    commit()
+    git("switch", "main")
+    said("start", "codex")
+    assert shell("git merge --no-ff --no-commit other") == shell("git commit -qm Merge") == ""
+
+
+def test_in_cursor_the_users_edit_between_two_turns_is_not_the_agents(old, repo):
+    reply("start", "cursor")
+    reply("stop", "cursor")
+    (repo / "new.py").write_text("print(1)\n")
+    assert reply("tool", "cursor", tool_name="Shell", tool_input={"command": "ls"}) == {}
+
+
 def test_outside_git_what_was_read_is_old(workspace, project):
     add(workspace, "Log, never print", "pref", on_code=r"\bprint\(")
     (file := project / "old.py").write_text("x = 1\nprint(x)\n")

@@ -29,7 +29,7 @@ from ..client import (
     Json,
 )
 from ..clients import every
-from . import rules, state
+from . import state
 from .conversation import Conversation
 from .payload import Payload
 from .touches import Touch, command_of, touches
@@ -130,7 +130,7 @@ class _Run:
         return self._hooks.context(self._hooks.events[self._event], text)
 
     def _start(self) -> str:
-        from . import opening
+        from . import code_rules, opening
 
         source, caller, budget = self._payload.text("source"), self._caller, self._budget
         try:
@@ -153,7 +153,7 @@ class _Run:
                 return ""  # A hook that runs beside this one has given it.
             if source == "compact":  # The agent is in the middle of its work.
                 return opening.again(view, conversation, caller, budget)
-            rules.accept_present_code(view, conversation)
+            code_rules.accept_present_code(view, conversation)
             if source == "resume":
                 return opening.again(view, conversation, caller, budget)
             follows = PROMPT in self._hooks.events
@@ -162,6 +162,8 @@ class _Run:
         return self._reading(work)
 
     def _prompt(self) -> str:
+        from . import code_rules
+
         with self._conversation() as conversation:
             if conversation.claim_subagent_prompt():
                 return ""
@@ -171,7 +173,7 @@ class _Run:
                 pending.drop(conversation.state)
 
         def work(view: Transaction, conversation: Conversation) -> str:
-            rules.accept_present_code(view, conversation)
+            code_rules.accept_present_code(view, conversation)
             prompt = self._payload.text("prompt")
             if not (prompt and conversation.claim_first_prompt()):
                 return self._lost_opening(view, conversation)
@@ -189,10 +191,11 @@ class _Run:
     def _reason_to_hold_back(self) -> str:
         if not self._command:
             return ""
+        from .command_rules import before_command
 
         def work(view: Transaction, conversation: Conversation) -> str:
             conversation.note_command(self._command, self._folder)
-            return rules.before_command(view, conversation, self._command)
+            return before_command(view, conversation, self._command)
 
         return self._reading(work)
 
@@ -236,7 +239,9 @@ class _Run:
 
                 pending.add(conversation.state, touched, is_shell=False, is_expected=False)
             if self._command and not started_in:
-                return _joined(rules.after_command(view, conversation, self._command), text)
+                from .command_rules import after_command
+
+                return _joined(after_command(view, conversation, self._command), text)
             return text
 
         return self._reading(work)
@@ -277,6 +282,7 @@ class _Run:
             return ""  # The agent is already going on at a hook's request.
         if self._payload.text("status") not in ("", "completed"):
             return ""  # The user has stopped it.
+        from .code_rules import HAS_BASELINE
         from .files import before_stop
 
         if self._hooks.unawaited_tools:
@@ -286,7 +292,11 @@ class _Run:
 
         def work(view: Transaction, conversation: Conversation) -> str:
             conversation.stop_subagents()
-            return before_stop(view, conversation, self._take_pending(conversation)[0])
+            touched, _ = self._take_pending(conversation)
+            text = before_stop(view, conversation, touched)
+            if PROMPT not in self._hooks.events:  # No hook will see the user's turn end.
+                conversation.mark(HAS_BASELINE, is_true=False)
+            return text
 
         return self._reading(work)
 

@@ -28,7 +28,7 @@ class Conversation:
 
     def __init__(self, state: HookState, root: str, subagent: str = "") -> None:
         self.state = state
-        self._checkout = checkout.find(checkout.project_top(root))
+        self.checkout = checkout.find(checkout.project_top(root))
         self._facts = state.get(_FACTS)
         #: The subagent that this hook runs for; empty for the main agent. VS Code names it only
         #: when it starts and stops, and the main agent waits in between.
@@ -157,23 +157,23 @@ class Conversation:
 
     def claim_commits(self) -> list[tuple[str, str]]:
         """Return HEAD before and after each commit that was not yet claimed or skipped."""
-        commits = reflog.commits_made(self._checkout, int(self._facts["reflog size"]))
+        commits = reflog.commits_made(self.checkout, int(self._facts["reflog size"]))
         self.skip_commits()
         return commits
 
     def skip_commits(self) -> None:
         """Record that the commits made so far are not to be put down to the agent."""
-        self._set("reflog size", str(reflog.size(self._checkout)))
+        self._set("reflog size", str(reflog.size(self.checkout)))
 
     # Facts that are true or not
 
     def has(self, fact: str) -> bool:
-        """Whether :meth:`mark` was called with a fact."""
+        """Whether a fact is recorded as true."""
         return bool(self._facts.get(fact))
 
-    def mark(self, fact: str) -> None:
-        """Record a fact for the rest of the conversation."""
-        self._set(fact, "yes")
+    def mark(self, fact: str, *, is_true: bool = True) -> None:
+        """Record that a fact is true, or no longer is."""
+        self._set(fact, "yes" if is_true else "")
 
     def _own(self, kind: str) -> str:
         """Return the name of a kind of state that each subagent has for itself."""

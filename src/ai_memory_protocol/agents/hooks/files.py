@@ -13,7 +13,7 @@ from ...search.catalog import Filter
 from ...store import location, scan
 from ...transaction.reading import Transaction
 from ..client import EDITS, READS, Client
-from . import rules, state
+from . import code_rules, state
 from .conversation import Conversation, key_of
 from .touches import NAMES, Touch
 
@@ -63,7 +63,7 @@ def _on_rules(
     by_path: dict[str, Touch],
     commits: Commits,
 ) -> str:
-    return rules.after_edit(
+    return code_rules.after_edit(
         transaction,
         conversation,
         read=[path for path, touch in by_path.items() if touch.action == READS],

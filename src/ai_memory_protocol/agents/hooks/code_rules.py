@@ -1,4 +1,8 @@
-"""The rules that speak up when a command or new code matches them."""
+"""The rules that speak up when the agent's new code matches them.
+
+New means neither in git's HEAD nor on record. The record holds what the user had left uncommitted,
+and what the agent was already told.
+"""
 
 import json
 import os
@@ -7,8 +11,9 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from ...model import ids
+from ...store import scan
 from ...transaction.reading import Transaction
-from ...triggers import code, commands
+from ...triggers.rules import rows_with
 from . import state
 from .conversation import Conversation, key_of
 
@@ -18,46 +23,22 @@ if TYPE_CHECKING:
 #: The state: each changed file's stamp when it was last checked, and digests of its new matches.
 _STAMPS, _MATCHES = "code stamps", "code matches"
 #: A fact about a conversation: the uncommitted code from before the agent's work is on record.
-_HAS_BASELINE = "has a baseline"
+HAS_BASELINE = "has a baseline"
 #: A command that changes more files than this is a generator. ``check --since`` sees them all.
 _MOST_FILES = 300
 _LARGEST_FILE = 2**20
-
-
-def before_command(transaction: Transaction, conversation: Conversation, command: str) -> str:
-    """Return why a command is held back; nothing if it may run."""
-    matched = commands.rules_for(transaction, command)
-    enforced = [rule.memory for rule in matched if rule.is_enforced]
-    holding = enforced or conversation.unwarned(rule.memory for rule in matched)
-    if not holding:
-        return ""
-    from . import texts
-
-    text, told = texts.refused(holding) if enforced else texts.held_back(holding)
-    conversation.warn(told)
-    return text
-
-
-def after_command(transaction: Transaction, conversation: Conversation, command: str) -> str:
-    """Return the rules on a command that no hook could hold back, each once."""
-    matched = commands.rules_for(transaction, command)
-    if not (unwarned := conversation.unwarned(rule.memory for rule in matched)):
-        return ""
-    from . import texts
-
-    text, told = texts.command_ran(unwarned)
-    conversation.warn(told)
-    return text
+#: With more untracked files than this, looking at each after every command would be felt.
+_MOST_UNTRACKED = 2_000
 
 
 def accept_present_code(
     transaction: Transaction, conversation: Conversation, apart_from: Collection[str] = ()
 ) -> None:
     """Record the uncommitted matches as they are, since the agent did not write them."""
-    if code.has_rules(transaction):
+    if rows_with(transaction, "on_code"):
         paths = [path for path in _uncommitted(transaction) if path not in apart_from]
         _new_matches(transaction, conversation, paths, "HEAD")
-        conversation.mark(_HAS_BASELINE)
+        conversation.mark(HAS_BASELINE)
 
 
 def after_edit(
@@ -73,17 +54,28 @@ def after_edit(
 
     Paths start at the project's top. A shell command can write any file, so git is asked after one.
     """
-    if not code.has_rules(transaction):
+    checkout = conversation.checkout
+    if checkout and is_shell:
+        read = ()  # The command may have written what it then showed.
+    elif checkout:  # The baseline has the others. The user may have changed these since.
+        read = [path for path in read if _is_recent(transaction, conversation, path)]
+    has_baseline = conversation.has(HAS_BASELINE)
+    if has_baseline and not (read or written or is_shell):
         return ""
-    if not conversation.has(_HAS_BASELINE):
+    if not rows_with(transaction, "on_code"):
+        return ""
+    if is_shell and checkout and checkout.operation():
+        accept_present_code(transaction, conversation)  # A merge has brought in others' code.
+        return ""
+    if not has_baseline:
         accept_present_code(transaction, conversation, apart_from=written)
-    paths = list(written)
-    if is_shell:
-        paths += _uncommitted(transaction) + _committed(transaction, commits)
-    else:
-        _new_matches(transaction, conversation, [p for p in read if p not in written], "HEAD")
+    _new_matches(transaction, conversation, read, "HEAD")
+    if is_shell and checkout:
+        written = [*_uncommitted(transaction), *_committed(transaction, commits)]
+    elif is_shell:
+        written = [path for path in written if _is_recent(transaction, conversation, path)]
     base = commits[0][0] if commits else "HEAD"
-    if not (matches := _new_matches(transaction, conversation, paths, base)):
+    if not (matches := _new_matches(transaction, conversation, written, base)):
         return ""
     from . import texts
 
@@ -92,35 +84,50 @@ def after_edit(
     return text
 
 
+def _is_recent(transaction: Transaction, conversation: Conversation, path: str) -> bool:
+    stamp = state.file_stamp(os.path.join(transaction.top, path))
+    return stamp != state.GONE and scan.changed_ns(stamp) >= conversation.began * 1e9
+
+
 def _new_matches(
     transaction: Transaction, conversation: Conversation, paths: Sequence[str], base: str
 ) -> list["Match"]:
     """Return the matches that are neither in a commit nor on record, and put them on record."""
     before = conversation.state.get(_STAMPS) if paths else {}
     stamps = {path: state.file_stamp(os.path.join(transaction.top, path)) for path in paths}
-    changed = [path for path, stamp in stamps.items() if stamp != before.get(path)][:_MOST_FILES]
-    conversation.state.put(_STAMPS, {path: stamps[path] for path in changed})
-    texts = {path: _text(transaction, path) for path in changed}
-    if not texts:
+    changed = [path for path, stamp in stamps.items() if stamp != before.get(path)]
+    if not changed:
         return []
-    # Most files match nothing at all, and then git need not be asked what was there before.
-    whole = [code.FileChange(path, "", text) for path, text in texts.items()]
-    present = code.new_matches(transaction, whole)
-    uncommitted = []
-    if present:
-        # Code may have moved here from any other file that has changed.
-        others = [path for path in _uncommitted(transaction)[:_MOST_FILES] if path not in texts]
-        everything = texts | {path: _text(transaction, path) for path in others}
-        uncommitted = code.new_matches(transaction, _changes(transaction, everything, base))
+    conversation.state.put(_STAMPS, {path: stamps[path] for path in changed})
+    texts = {path: _text(transaction, path) for path in changed[:_MOST_FILES]}
+    present, uncommitted = _matches_in(transaction, texts, base)
     on_record, fresh = conversation.state.get(_MATCHES), []
     for path in texts:
         matches = [match for match in uncommitted if match.path == path]
         if matches or path in on_record:
-            recorded = [tuple(mark) for mark in json.loads(on_record.get(path, "[]"))]
+            recorded = [(rule, line) for rule, line in json.loads(on_record.get(path, "[]"))]
             standing = [match for match in present if match.path == path]
             fresh += _unrecorded(matches, recorded, standing)
             conversation.state.put(_MATCHES, {path: json.dumps(list(map(_mark, matches)))})
     return fresh
+
+
+def _matches_in(
+    transaction: Transaction, texts: dict[str, str], base: str
+) -> tuple[list["Match"], list["Match"]]:
+    """Return all the matches in some files, and those of them that a commit does not have."""
+    # Most files match nothing at all. Then neither the matcher nor git need be started.
+    if not rows_with(transaction, "on_code", text="\n".join(texts.values())):
+        return [], []
+    from ...triggers import code
+
+    whole = [code.FileChange(path, "", text) for path, text in texts.items()]
+    if not (present := code.new_matches(transaction, whole)):
+        return [], []
+    # Code may have moved here from any other file that has changed.
+    others = [path for path in _uncommitted(transaction)[:_MOST_FILES] if path not in texts]
+    everything = texts | {path: _text(transaction, path) for path in others}
+    return present, code.new_matches(transaction, _changes(transaction, everything, base))
 
 
 def _unrecorded(
@@ -165,6 +172,7 @@ def _decoded(data: bytes | None) -> str:
 
 def _changes(transaction: Transaction, texts: dict[str, str], base: str) -> list["FileChange"]:
     from ...git import command
+    from ...triggers import code
 
     try:
         blobs = command.blobs(transaction.top, [f"{base}:{path}" for path in texts], offline=True)
@@ -183,8 +191,10 @@ def _uncommitted(transaction: Transaction) -> list[str]:
 
         options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
         listing = command.attempt(transaction.top, "status", *options, "--ignore-submodules")
-        paths = (entry[len("XY ") :] for entry in listing.split("\0") if entry)
-        transaction.learnt[_uncommitted] = [path for path in paths if path.isprintable()]
+        entries = [entry for entry in listing.split("\0") if entry and entry.isprintable()]
+        if len(entries) > _MOST_UNTRACKED:
+            entries = [entry for entry in entries if not entry.startswith("??")]
+        transaction.learnt[_uncommitted] = [entry[len("XY ") :] for entry in entries]
     return list(transaction.learnt[_uncommitted])
 
 
