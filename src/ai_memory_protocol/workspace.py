@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from .sphinx.upgrade import Upgrade
     from .suggestions.api import Suggestions
     from .transaction.edit import Edit
+    from .transaction.reading import Transaction
 
 Result = TypeVar("Result")
 Location = str | os.PathLike[str]
@@ -139,15 +140,13 @@ class Workspace:
 
     def get(self, id: str, *, as_of: str = "") -> Memory:
         """Return one memory whole, whatever its status."""
-        return self._storage.read(lambda view: lookup.get(view, id), as_of=as_of, layered=True)
+        return self._read_one(id, as_of, lookup.get)
 
     def inspect(self, id: str, *, as_of: str = "", diffs: bool = True) -> Inspection:
         """Return one memory with the state of its cited code, and with ``diffs`` how it changed."""
         from .operations.inspect import inspect
 
-        return self._storage.read(
-            lambda view: inspect(view, id, diffs=diffs), as_of=as_of, layered=True
-        )
+        return self._read_one(id, as_of, lambda view, name: inspect(view, name, diffs=diffs))
 
     def related(self, id: str, *, hops: int = 2) -> Listing[Hit]:
         """Return a memory and then those linked to it in either direction, nearest first."""
@@ -570,6 +569,13 @@ class Workspace:
         from .operations.semantic import embed_all
 
         embed_all(self._storage, progress)
+
+    def _read_one(self, id: str, as_of: str, ask: Callable[[Transaction, str], Result]) -> Result:
+        if not as_of:
+            return self._storage.read(lambda view: ask(view, id), layered=True)
+        from .operations.history import read_then
+
+        return read_then(self._storage, id, as_of, ask)
 
     def _write(self, work: Callable[[Edit], Result], *, dry_run: bool = False) -> Result:
         return self._storage.write(work, dry_run=dry_run)
