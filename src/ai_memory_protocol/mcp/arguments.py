@@ -109,6 +109,12 @@ def _words(value: object) -> list[str]:
     return _paths(decoded) if isinstance(decoded, list) else values.listed(_text(value))
 
 
+def _quotes(value: object) -> list[str]:
+    """Code is full of commas and brackets, so only a real list is several."""
+    items = value if isinstance(value, list) else [value]
+    return [_text(item) for item in items if item is not None]
+
+
 def _number(value: object) -> float | None:
     if _is_blank(value):
         return None
@@ -151,6 +157,7 @@ ID = Kind(_STRING, _id, "one ID")
 #: Tags or IDs. The listing asks for one comma-separated string.
 NAMES = Kind(_STRING, _names, "a comma-separated list")
 PATHS = Kind(_STRING, _paths, "a comma-separated list of paths")
+QUOTES = Kind(_STRING, _quotes, "text, or a list of texts")
 WORDS = Kind({"type": "array", "items": _STRING}, _words, "a list of texts")
 INTEGER = Kind({"type": "integer"}, _integer, "a whole number")
 NUMBER = Kind({"type": "number"}, _number, "a number")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated
 
 from .. import Workspace
-from ..model import values
 from ..model.draft import REVIEW_DAYS
 from ..model.errors import InvalidInputError, one_of
 from ..model.results import Written
@@ -14,7 +13,7 @@ from ..render import stale as stale_text
 from ..render import suggestions as suggestion_text
 from ..render.answer import answer
 from ..render.text import counted
-from .arguments import BOOLEAN, ID, INTEGER, NAMES, PATHS, TEXT, WORD, Arg
+from .arguments import BOOLEAN, ID, INTEGER, NAMES, PATHS, QUOTES, TEXT, WORD, Arg
 from .toolset import Budget, Reply, Tool, tool, with_warnings
 
 # Lists arrive as lists; the listing asks for comma-separated strings.
@@ -49,6 +48,7 @@ class CoreTools:
                     title="The port is 80",
                     tags="topic:api",
                     body="Why",
+                    when="Starting or calling the API",
                 ),
                 tool(self.memory_update, "changes", id="FACT_port", add_tags="repo:web"),
                 tool(self.memory_deprecate, "changes", id="FACT_old", by="FACT_new"),
@@ -133,6 +133,9 @@ class CoreTools:
         title: Annotated[str, Arg(TEXT, "One-line claim")],
         tags: Annotated[Names, Arg(NAMES, "e.g. topic:api,repo:web")],
         body: Annotated[str, Arg(TEXT, "Why; detail", _BODY_NAMES)] = "",
+        when: Annotated[
+            str, Arg(TEXT, "One line: the tasks that need it, in the words a user would use then")
+        ] = "",
         confidence: Confidence = None,
         source: Source = None,
         scope: Scope = None,
@@ -143,25 +146,43 @@ class CoreTools:
         review_days: Annotated[int, Arg(INTEGER, "Until review")] = REVIEW_DAYS,
         rebuild: Rebuild = False,
         cite: Annotated[Names, Arg(PATHS, "path, path:1-9, path::Symbol", "citation")] = (),
+        quote: Annotated[
+            Names, Arg(QUOTES, "Short piece of cited code that makes it true; only its loss flags")
+        ] = (),
+        on_command: Annotated[
+            str, Arg(TEXT, "Regex for a shell command that breaks the rule")
+        ] = "",
+        on_code: Annotated[str, Arg(TEXT, "Regex for new code that breaks the rule")] = "",
+        enforce: Annotated[bool, Arg(BOOLEAN, "Refuse matches; only if the user asks")] = False,
         links: Annotated[Names, Arg(NAMES, "supports|depends|contradicts:ID")] = (),
         personal: Annotated[bool, Arg(BOOLEAN, "User's own; not in git")] = False,
         everywhere: Annotated[bool, Arg(BOOLEAN, "Personal, all projects")] = False,
         accept: Annotated[str, Arg(ID, "Suggestion ID")] = "",
     ) -> Reply:
-        """Record what a later session should know; give a body. If knowledge changed, set
-        supersedes to the old ID. Lists are comma-separated.
+        """Record what a later session and the team should know. Always give body and when. If
+        knowledge changed, set supersedes to the old ID. Lists are comma-separated.
         """
+        quote = [text for text in quote if text]
+        if accept and (quote or on_command or on_code or enforce):
+            raise InvalidInputError(
+                "Accept the suggestion first, and then give its quote or patterns to memory_update."
+            )
         if accept:
             accepted = self._workspace().suggestions.accept(
-                accept, type=type, title=title, body=body, tags=self._prefixed(tags)
+                accept, type=type, title=title, body=body, tags=tags, when=when
             )
             return self._acknowledged("Added", accepted, rebuild)
         fields = _given(confidence=confidence, source=source, scope=scope, owner=owner)
         written = self._workspace().add(
             type,
             title,
-            tags=self._prefixed(tags),
+            tags=tags,
             body=body,
+            when=when,
+            quote=quote,
+            on_command=on_command,
+            on_code=on_code,
+            enforce=enforce,
             id=id,
             fields={name: value for name, value in fields.items() if value},
             links=_links(links, relates=relates, supersedes=supersedes),
@@ -191,8 +212,15 @@ class CoreTools:
         uncite: Annotated[Names, Arg(PATHS, "Remove paths")] = (),
         links: Annotated[Names, Arg(NAMES, "Add TYPE:ID", "add_links")] = (),
         verify: Annotated[bool, Arg(BOOLEAN, "It still holds")] = False,
+        when: Annotated[str | None, Arg(TEXT, "Situations that need it")] = None,
+        quote: Annotated[Names, Arg(QUOTES, "Cited code that makes it true")] = (),
+        on_command: Annotated[str | None, Arg(TEXT, "Regex")] = None,
+        on_code: Annotated[str | None, Arg(TEXT, "Regex")] = None,
+        enforce: Annotated[bool | None, Arg(BOOLEAN, "Matches fail")] = None,
     ) -> Reply:
-        """Correct or verify a memory. Omit unused arguments: "" clears a field."""
+        """Correct or verify a memory. If it is simply wrong or over, set status to resolved and
+        give a reason. Omit unused arguments: "" clears a field.
+        """
         fields = _given(
             confidence=confidence,
             scope=scope,
@@ -201,23 +229,34 @@ class CoreTools:
             owner=owner,
         )
         texts = _given(title=title, body=body)
-        changes = (status, reason, add_tags, remove_tags, cite, uncite, links)
+        has_other_changes = any(
+            (status, reason, add_tags, remove_tags, cite, uncite, links, enforce)
+        )
         # Nobody means to empty the title or body along with another change, so a call that does
         # has filled in every argument that it did not need.
-        is_padded = "" in texts.values() and (len(fields | texts) > 1 or verify or any(changes))
-        ignored = [name for name, value in (texts | fields).items() if is_padded and not value]
-        fields = {name: value for name, value in fields.items() if name not in ignored}
-        if verify and not (fields or any(changes) or texts.keys() - ignored):
-            return self._acknowledged("Verified", self._workspace().verify(id))
+        given = texts | fields | _given(when=when, on_command=on_command, on_code=on_code)
+        ignored = []
+        if "" in texts.values() and (len(given) > 1 or verify or has_other_changes):
+            ignored = [name for name, value in given.items() if not value]
+            given = {name: value for name, value in given.items() if value}
+            fields = {name: value for name, value in fields.items() if value}
+            enforce, quote = enforce or None, [text for text in quote if text]
+        if verify and not (given or has_other_changes or enforce is not None):
+            return self._acknowledged("Verified", self._workspace().verify(id, quote=quote))
         if len(id) != 1:
             raise InvalidInputError('Give one ID, as in id="FACT_port". Only verify takes several.')
         written = self._workspace().update(
             id[0],
-            title=None if "title" in ignored else title,
-            body=None if "body" in ignored else body,
+            title=given.get("title"),
+            body=given.get("body"),
+            when=given.get("when"),
+            quote=quote,
+            on_command=given.get("on_command"),
+            on_code=given.get("on_code"),
+            enforce=enforce,
             status=status or None,
             fields=fields | _given(resolved_reason=reason or None),
-            add_tags=self._prefixed(add_tags),
+            add_tags=add_tags,
             remove_tags=remove_tags,
             add_links=_links(links),
             cite=cite,
@@ -237,7 +276,7 @@ class CoreTools:
         by: Annotated[str, Arg(ID, "Successor's ID", "superseded_by replaced_by")] = "",
         rebuild: Rebuild = False,
     ) -> Reply:
-        """Retire memories."""
+        """Retire memories in favour of a successor. With none, resolve them by memory_update."""
         named = [*id, *ids]
         if named and all(map(_is_suggestion, named)):
             return suggestion_text.declined(self._workspace().suggestions.decline(named))
@@ -277,16 +316,6 @@ class CoreTools:
     def memory_rebuild(self) -> Reply:
         """Run the Sphinx gates. Slow; recall never needs it."""
         return _short(reports.build(self._workspace().rebuild()), "Run: memory check")
-
-    def _prefixed(self, tags: Names) -> list[str]:
-        """Give each bare tag the one prefix that it is in use with, or else ``topic``."""
-        in_use = self._workspace().tags() if any(":" not in tag for tag in tags) else ()
-        prefixed = []
-        for tag in tags:
-            bare = tag.lstrip("#")
-            meant = [tag] if ":" in tag else values.tags_meant(bare, in_use)
-            prefixed.append(meant[0] if len(meant) == 1 and ":" in meant[0] else f"topic:{bare}")
-        return prefixed
 
     def _acknowledged(self, verb: str, writes: Iterable[Written], rebuild: bool = False) -> str:
         lines = [line for w in writes for line in (reports.outcome(verb, w), *reports.cautions(w))]

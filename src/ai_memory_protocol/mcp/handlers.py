@@ -99,7 +99,7 @@ class _Handlers:
         if params.uri != _BRIEFING.uri:
             message = f"There is no {shown(params.uri)}. Ask for {_BRIEFING.uri}."
             raise MCPError(types.INVALID_PARAMS, message)
-        text = await self._prompt_text("prime", context, params)
+        text = await self._prompt_text("prime", {}, context, params)
         if isinstance(text, types.InputRequiredResult):
             return text
         briefing = types.TextResourceContents(
@@ -108,30 +108,40 @@ class _Handlers:
         return types.ReadResourceResult(contents=[briefing])
 
     async def list_prompts(self, _context: Context, _params: object) -> types.ListPromptsResult:
-        listed = [
-            types.Prompt(name=name, description=prompt.description)
-            for name, prompt in PROMPTS.items()
-        ]
+        listed = []
+        for name, prompt in PROMPTS.items():
+            arguments = [
+                types.PromptArgument(name=argument, description=description)
+                for argument, description in prompt.arguments.items()
+            ]
+            listed.append(
+                types.Prompt(name=name, description=prompt.description, arguments=arguments or None)
+            )
         return types.ListPromptsResult(prompts=listed)
 
     async def get_prompt(
         self, context: Context, params: types.GetPromptRequestParams
     ) -> types.GetPromptResult | types.InputRequiredResult:
-        text = await self._prompt_text(_known("prompt", params.name, PROMPTS), context, params)
+        name = _known("prompt", params.name, PROMPTS)
+        text = await self._prompt_text(name, params.arguments or {}, context, params)
         if isinstance(text, types.InputRequiredResult):
             return text
         message = types.PromptMessage(role="user", content=_content(text))
         return types.GetPromptResult(messages=[message])
 
     async def _prompt_text(
-        self, name: str, context: Context, params: types.InputResponseRequestParams
+        self,
+        name: str,
+        arguments: Mapping[str, str],
+        context: Context,
+        params: types.InputResponseRequestParams,
     ) -> str | types.InputRequiredResult:
         roots = await self._roots_of(context, params)
         if isinstance(roots, types.InputRequiredResult):
             return roots
         try:
             return await self._run(
-                Request(roots), lambda: PROMPTS[name].text(self._workspaces.current())
+                Request(roots), lambda: PROMPTS[name].text(self._workspaces.current(), arguments)
             )
         except (MemoryProtocolError, OSError) as error:
             raise MCPError(types.INVALID_PARAMS, _encodable(str(error))) from error

@@ -1,10 +1,12 @@
 """What the server says to an agent besides its tools: the instructions and the prompts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from .. import Workspace
+from ..model.errors import InvalidInputError, shown
 from ..render.suggestions import onboarding
+from .upkeep import upkeep
 
 INSTRUCTIONS = (
     "The team's shared memory of this project, kept in git. Call memory_recall before a task, and "
@@ -18,16 +20,30 @@ class Prompt(NamedTuple):
     """A prompt that a user picks in the client."""
 
     description: str
-    text: Callable[[Workspace], str]
+    text: Callable[[Workspace, Mapping[str, str]], str]
+    #: The description of each argument. All are optional.
+    arguments: Mapping[str, str] = {}
+
+
+def _upkeep(workspace: Workspace, arguments: Mapping[str, str]) -> str:
+    skip = arguments.get("skip", "").strip() or "0"
+    if not skip.isdecimal():
+        raise InvalidInputError(f"skip is {shown(skip)}. Give a whole number, or leave it out.")
+    return upkeep(workspace, int(skip))
 
 
 PROMPTS = {
     "prime": Prompt(
         "What to know at the start of a task in this project.",
-        lambda workspace: workspace.briefing().text,
+        lambda workspace, _: workspace.briefing().text,
     ),
     "onboard": Prompt(
         "Choose and reword the first memories from what the repository has written down.",
-        lambda workspace: onboarding(workspace.suggestions.list()),
+        lambda workspace, _: onboarding(workspace.suggestions.list()),
+    ),
+    "upkeep": Prompt(
+        "Update a batch of memories: stale ones, near-duplicates, missing when lines and quotes.",
+        _upkeep,
+        {"skip": "How many memories to pass over"},
     ),
 }

@@ -1,8 +1,9 @@
 """Turning plain functions into MCP tools with small, flat schemas."""
 
+import inspect
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from ..model.errors import InvalidInputError
 from ..model.results import Problem
@@ -61,12 +62,11 @@ class Tool(NamedTuple):
 
 def tool(function: Callable[..., Reply], effect: Effect, /, **example: Any) -> tuple[str, Tool]:
     """Return a function as a tool, under the function's own name. Its arguments are keywords."""
-    defaults = function.__kwdefaults__ or {}
-    parameters = [
-        Parameter(name, hint.__metadata__[0], defaults.get(name, REQUIRED))
-        for name, hint in function.__annotations__.items()
-        if name != "return"
-    ]
+    parameters = []
+    for name, declared in inspect.signature(function).parameters.items():
+        _type, arg = get_args(declared.annotation)
+        default = REQUIRED if declared.default is declared.empty else declared.default
+        parameters.append(Parameter(name, arg, default))
     return function.__name__, Tool(function, effect, parameters, example)
 
 
