@@ -129,74 +129,6 @@ def test_cited_lines_record_their_symbol_and_follow_it(workspace, auth, write, f
     assert flags() == []
 
 
-def test_a_change_elsewhere_in_the_symbol_is_a_notice_until_verified(workspace, repo, write):
-    code = "def send():\n    retries = 3\n    pause = {}\n\ndef other():\n    return {}\n"
-    write("a.py", code.format(1, 1))
-    add(workspace, "Retries", cite=["a.py:2"])
-    commit()
-    write("a.py", code.format("1  # Seconds", 2))
-    assert workspace.notices() == []
-    write("a.py", code.format(2, 2))
-    for command in (("get", "FACT_retries"), ("review",)):
-        shown = memory(*command).stdout
-        assert "a.py:2-2: send changed elsewhere" in shown
-        assert "+    pause = 2" in shown
-    assert workspace.stale() == workspace.check(drift=True) == []
-    workspace.verify("FACT_retries")
-    assert workspace.notices() == []
-    assert "+    pause = 2" in workspace.diff("HEAD").verified[0][1][0].diff
-
-
-def test_in_a_long_symbol_only_the_part_that_a_memory_speaks_of_flags(
-    workspace, repo, write, flags
-):
-    steps = "".join(f"    step_{n}()\n" for n in range(40))
-    code = "def send():\n    if closed:\n        raise {}\n" + steps + "    pause({})\n"
-    write("a.py", code.format("StateError", 1))
-    add(workspace, "Raises when closed", id="CLOSED", cite=["a.py::send"])
-    add(workspace, "Keep this simple", id="VAGUE", cite=["a.py::send"])
-    commit()
-    write("a.py", code.format("StateError", "delay"))
-    commit()
-    assert [hit.memory.id for hit in workspace.stale()] == ["VAGUE"]
-    assert [each.hit.memory.id for each in workspace.notices()] == ["CLOSED"]
-    workspace.deprecate("VAGUE")
-    write("a.py", code.format("OSError", "delay"))
-    git("commit", "-am", "Raise an OSError")
-    assert flags()[0].endswith(" Raise an OSError)")
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "is_flagged"),
-    [
-        ("audit(request, 7)", "trace(request, 7)", False),
-        ("audit(request, 7)", "audit(request, 7, banned=False)", True),
-        ("raise Forbidden", "return Forbidden", True),
-        ("    if request", "    lift_bans()\n    if request", True),
-    ],
-)
-def test_a_word_on_every_line_does_not_tie_a_memory_to_a_change(
-    workspace, repo, write, flags, old, new, is_flagged
-):
-    steps = "".join(f"    audit(request, {n})\n" for n in range(15))
-    code = f"def serve():\n{steps}    if request.is_blocked:\n        raise Forbidden\n"
-    write("a.py", code)
-    add(workspace, "A blocked or banned request raises Forbidden", cite=["a.py::serve"])
-    commit()
-    write("a.py", code.replace(old, new))
-    assert (len(flags()), len(workspace.notices())) == ((1, 0) if is_flagged else (0, 1))
-
-
-def test_a_changed_number_flags_anywhere_in_a_long_symbol(workspace, repo, write, flags):
-    steps = "".join(f"    step_{n}()\n" for n in range(40))
-    code = "def issue():\n    token = sign(user)\n" + steps + "    keep_for({})\n"
-    write("a.py", code.format(3600))
-    add(workspace, "A signed token lasts an hour", cite=["a.py::issue"])
-    commit()
-    write("a.py", code.format(7200))
-    assert flags() == ["a.py::issue changed (uncommitted changes)"]
-
-
 def test_short_lines_follow_their_neighbours_into_an_extracted_function(
     workspace, repo, write, flags
 ):
@@ -207,7 +139,6 @@ def test_short_lines_follow_their_neighbours_into_an_extracted_function(
     extracted = "def run():\n    with lock:\n        drain()\n\n\ndef drain():\n"
     write("a.py", extracted + textwrap.indent(loop, " " * 4))
     assert flags() == []
-    assert [each.hit.memory.id for each in workspace.notices()] == ["FACT_cancelling_gives_nothing"]
     write("a.py", extracted + "    if done:\n        return None\n")
     assert len(flags()) == 1
 

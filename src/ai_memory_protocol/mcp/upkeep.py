@@ -32,7 +32,7 @@ changed, so that they can review the diff.
 
 
 def upkeep(workspace: Workspace, skip: int = 0) -> str:
-    """Return the prompt for the next batch. The user's personal memories are in no diff or batch."""
+    """Return the next batch's prompt. Personal memories, which no diff shows, stay out."""
     needy = _needing_care(workspace)
     batch = needy[skip : skip + BATCH]
     if not batch:

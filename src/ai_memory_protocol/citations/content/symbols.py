@@ -1,11 +1,13 @@
 """Finding a file's symbols by name or by line."""
 
 import re
+from collections.abc import Iterator
 
 from ...model.citation import Citation, path_key
 from ...model.errors import InvalidInputError, shown
 from ..syntax.languages import PROSE, ending, family
 from ..syntax.outline import WITHIN, Symbol
+from . import overloads
 from .source import Source
 
 _MOST_LISTED = 8
@@ -31,17 +33,58 @@ def around(source: Source, start: int, end: int) -> Symbol | None:
 
 def meant(source: Source, name: str) -> list[Symbol]:
     """Return the symbols that a person could mean by a name, or by the end of one."""
-    symbols = source.outline.symbols if source.outline else []
     if exact := called(source, name):
         return exact
     if ending(source.path) in PROSE:
-        wanted = [_words(part) for part in name.split(WITHIN.strip())]
-        parts = [[_words(part) for part in s.name.split(WITHIN.strip())] for s in symbols]
-    else:
-        wanted = _parts(name)
-        parts = [symbol.name.split(".") for symbol in symbols]
-    matching = [s for s, own in zip(symbols, parts, strict=True) if own[-len(wanted) :] == wanted]
-    return [symbol for symbol in matching if symbol.name == ".".join(wanted)] or matching
+        wanted = _title_parts(name)
+        symbols = source.outline.symbols if source.outline else []
+        matching = [s for s in symbols if _title_parts(s.name)[-len(wanted) :] == wanted]
+        return [symbol for symbol in matching if symbol.name == ".".join(wanted)] or matching
+    if with_line := re.fullmatch(r"(.*[^:]):(\d{1,9})", name):
+        line, namesakes = int(with_line[2]), meant(source, with_line[1])
+        holding = [symbol for symbol in namesakes if symbol.start <= line <= symbol.end]
+        return holding[-1:] or namesakes
+    if found := _ending_in(source, name):
+        return found
+    call = re.fullmatch(r"(?s)(.+?(?:\(\))??)\s*(\((?!\)\s*\().*\)(?: *const)?)", name)
+    return overloads.chosen(source, _ending_in(source, call[1]), call[2]) if call else []
+
+
+def _ending_in(source: Source, name: str) -> list[Symbol]:
+    symbols = source.outline.symbols if source.outline else []
+    for wanted in _spellings(source, name):
+        matching = [s for s in symbols if s.name.split(".")[-len(wanted) :] == wanted]
+        if exact := [symbol for symbol in matching if symbol.name == ".".join(wanted)]:
+            return exact
+        # A type's name means the type, and not its constructors as well.
+        constructors = {f"{symbol.name}.{symbol.own_name}" for symbol in matching}
+        if matching:
+            return [symbol for symbol in matching if symbol.name not in constructors]
+    return []
+
+
+def _spellings(source: Source, name: str) -> Iterator[list[str]]:
+    """Yield a name's parts as given, and then without what no symbol's name holds."""
+    parts = _parts(name)
+    yield parts
+    if plain := [part.lstrip("$") for part in parts if part not in ("", "self", "Companion")]:
+        yield plain
+    for found in re.finditer(
+        rb"(?m)^\s*(?:<\?php\s+)?(?:namespace|package) +([\w.\\]+)", source.data
+    ):
+        namespace = _parts(found[1].decode())
+        if plain[: len(namespace)] == namespace and len(plain) > len(namespace):
+            yield plain[len(namespace) :]
+
+
+def read_as_earlier(source: Source) -> Source | None:
+    """Return a file as earlier releases read it, if that may give other symbols."""
+    outline = source.outline.earlier_reading() if source.outline else None
+    if outline is None:
+        return None
+    earlier = Source(source.data, source.path)
+    earlier.outline = outline
+    return earlier
 
 
 def require(source: Source, name: str) -> Symbol:
@@ -62,7 +105,7 @@ def require(source: Source, name: str) -> Symbol:
     by_lines = f"Give its lines instead: {path}:START-END"
     if source.outline is None:
         raise InvalidInputError(f"{refusal}: symbols are not read from this file. {by_lines}")
-    last_part = _parts(name)[-1].encode()
+    last_part = _parts(name.partition("(")[0])[-1].encode()
     if source.outline.has_errors and last_part and last_part in source.data:
         raise InvalidInputError(f"{refusal}: the file does not parse there. {by_lines}")
     nearest = ", ".join(_nearest(source.outline.symbols, name))
@@ -82,12 +125,18 @@ def _unread_definition(source: Source, symbol: Symbol) -> int:
 
 
 def _parts(name: str) -> list[str]:
-    return re.split(r"::|\.|(?<=\w)#", name.removesuffix("()"))
+    return re.split(r"::|\.|\\|(?<=\w)#|(?<!operator)->", name)
+
+
+def _title_parts(name: str) -> list[str]:
+    return [_words(part) for part in name.split(WITHIN.strip())]
 
 
 def _way_to_cite(source: Source, symbol: Symbol) -> str:
     if len(called(source, symbol.name)) == 1:
         return f"{source.path}::{symbol.name}"
+    if ending(source.path) not in PROSE:
+        return f"{source.path}::{symbol.name}:{symbol.start}"
     return f"{source.path}:{symbol.start}-{symbol.end} ({symbol.name})"
 
 

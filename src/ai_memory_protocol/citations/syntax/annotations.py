@@ -2,6 +2,8 @@
 
 from tree_sitter import Node
 
+from .relatives import Relatives
+
 # Any other decorator may read annotations, as those of web frameworks and validators do.
 _INERT_DECORATORS = frozenset(
     b"abstractmethod asynccontextmanager cache cached_property classmethod contextmanager deleter "
@@ -23,13 +25,13 @@ CANDIDATES = frozenset(
 )
 
 
-def is_inert(language: str, node: Node) -> bool:
+def is_inert(language: str, node: Node, relatives: Relatives) -> bool:
     """Whether a node only states a type, in a place where nothing acts on it."""
     if language == "python":
-        return _is_inert_in_python(node)
+        return _is_inert_in_python(node, relatives)
     if node.type in ("type_arguments", "type_parameters"):
-        return _is_generic_code(node.parent)
-    return node.type.endswith("_annotation") and _is_erased(node)
+        return _is_generic_code(relatives.parent(node), relatives)
+    return node.type.endswith("_annotation") and _is_erased(node, relatives)
 
 
 def operand(cast: Node) -> Node:
@@ -46,19 +48,21 @@ def is_docstring(statement: Node) -> bool:
     return string.type == "string" and all(c.type != "interpolation" for c in string.children)
 
 
-def _is_inert_in_python(node: Node) -> bool:
+def _is_inert_in_python(node: Node, relatives: Relatives) -> bool:
     if node.type == "decorated_definition":
         return b"overload" in _decorators(node) and _has_implementation(node)
     if node.type == "assignment":
-        owner = None if node.child_by_field_name("right") else _owner(node)
+        owner = None if node.child_by_field_name("right") else _owner(node, relatives)
         return owner is not None and owner.type == "function_definition"
     if not node.is_named:
-        following = node.next_named_sibling
-        return following is not None and following.type == "type" and _is_inert_in_python(following)
-    parent = node.parent
+        following = next((each for each in relatives.after(node) if each.is_named), None)
+        if following is None or following.type != "type":
+            return False
+        return _is_inert_in_python(following, relatives)
+    parent = relatives.parent(node)
     if parent is None:
         return False
-    owner = _owner(node)
+    owner = _owner(node, relatives)
     if parent.type == "assignment":
         # A class's annotations declare the fields of dataclasses and models.
         if owner is None:
@@ -68,13 +72,13 @@ def _is_inert_in_python(node: Node) -> bool:
         return False
     if owner is None or _is_stub(owner) or b"Annotated" in (node.text or b""):
         return False
-    return _decorators(owner.parent) <= _INERT_DECORATORS
+    return _decorators(relatives.parent(owner)) <= _INERT_DECORATORS
 
 
-def _owner(node: Node) -> Node | None:
-    owner = node.parent
+def _owner(node: Node, relatives: Relatives) -> Node | None:
+    owner = relatives.parent(node)
     while owner is not None and owner.type not in ("function_definition", "class_definition"):
-        owner = owner.parent
+        owner = relatives.parent(owner)
     return owner
 
 
@@ -103,28 +107,29 @@ def _has_implementation(overload: Node) -> bool:
     )
 
 
-def _is_generic_code(owner: Node | None) -> bool:
+def _is_generic_code(owner: Node | None, relatives: Relatives) -> bool:
     """Whether TypeScript's type arguments or parameters belong to code that runs."""
     if owner is None or owner.type == "interface_declaration":
         return False
-    if owner.parent is not None and owner.parent.type == "ambient_declaration":
+    if relatives.parent_type(owner) == "ambient_declaration":
         return False
     return owner.type in _GENERIC_EXPRESSIONS or owner.child_by_field_name("body") is not None
 
 
-def _is_erased(annotation: Node) -> bool:
+def _is_erased(annotation: Node, relatives: Relatives) -> bool:
     """Whether TypeScript drops the annotation from code that runs, with no decorator to see it."""
-    owner = annotation.parent
+    owner = relatives.parent(annotation)
     if owner is not None and owner.type in _TYPESCRIPT_PARAMETERS:
-        owner = owner.parent.parent if owner.parent else None
+        owner = relatives.parent(relatives.parent(owner))
     if owner is None:
         return False
     if not owner.child_by_field_name("value" if owner.type in _TYPESCRIPT_VALUES else "body"):
         return False
-    members = owner.parent
-    if members is None or members.type != "class_body" or members.parent is None:
+    if relatives.parent_type(owner) != "class_body":
         return True
-    around = [members, members.parent, members.parent.parent, owner]
+    members = relatives.parent(owner)
+    declaration = relatives.parent(members)
+    around = [members, declaration, relatives.parent(declaration), owner]
     parameters = owner.child_by_field_name("parameters")
     around += parameters.named_children if parameters else []
     return not any(child.type == "decorator" for node in around if node for child in node.children)

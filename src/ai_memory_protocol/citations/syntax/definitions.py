@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from . import names
 from .languages import Language
+from .names import Name
+from .relatives import Relatives
 
-_NAME_FIELDS = ("name", "declarator", "left", "key", "property")
 # These begin a definition, but the grammar makes them its parent or its earlier sibling.
 _WRAPPERS = ("decorated_definition", "template_declaration")
 _PREFIXES = ("attribute_item", "decorator")
@@ -16,6 +18,8 @@ _GO_DIRECTIVE = rb"//(export |go:(?!build|generate))"
 # These add only a keyword to a definition that is alone in them.
 _STATEMENTS = ("lexical_declaration", "variable_declaration", "expression_statement")
 _GO_STATEMENTS = ("type_declaration", "const_declaration", "var_declaration")
+# JavaScript's ways to give a function its name from outside.
+_ASSIGNMENTS = ("variable_declarator", "assignment_expression", "pair")
 
 
 class Definition(NamedTuple):
@@ -30,95 +34,111 @@ class Definition(NamedTuple):
 
 def find(language: Language, root: Node) -> list[Definition]:
     """Return the definitions in the order in which they begin."""
-    found: list[Definition] = []
-    defining = language.functions | language.types | language.values | language.prototypes
-    pending: list[tuple[Node, tuple[str, ...], bool]] = [(root, (), False)]
-    while pending:
-        node, scope, is_local = pending.pop()
-        kind = node.type
-        if kind in language.scopes:
-            scope += _parts(node.child_by_field_name("type") or node.child_by_field_name("name"))
-        elif kind in defining and _is_symbol(language, node, is_local) and (name := _name(node)):
-            scope += name
-            is_prototype = kind in language.prototypes
-            found.append(Definition(".".join(scope), name[-1], _extent(node), is_prototype, node))
-        if kind in language.values and language.name == "python":
-            continue
-        is_local = kind in language.functions or (is_local and kind not in language.types)
-        for child in reversed(node.named_children):
-            # Most of a file is expressions within one line, which define nothing worth citing.
-            if not is_local or child.type in defining or b"\n" in (child.text or b""):
-                pending.append((child, scope, is_local))
+    found = _Finder(language).walk(root)
     defined = {each.name for each in found if not each.is_prototype}
     found = [each for each in found if not (each.is_prototype and each.name in defined)]
     return _joined(found) if language.joins_namesakes else found
 
 
-def _is_symbol(language: Language, node: Node, is_local: bool) -> bool:
-    kind = node.type
-    if kind.endswith("_specifier"):
-        # "struct point p" only uses the type, and a typedef around a definition names it.
-        is_in_typedef = node.parent is not None and node.parent.type == "type_definition"
-        if is_in_typedef and node.parent and _name(node) == _name(node.parent):
-            return False
-        return node.child_by_field_name("body") is not None
-    if kind in language.functions or kind in language.types:
-        return kind != "function_expression" or not _is_assigned(node)
-    value = node.child_by_field_name("value") or node.child_by_field_name("right")
-    if value is not None and value.type in language.functions:
-        return True
-    return not is_local and kind not in ("pair", "assignment_expression")
+class _Finder:
+    """One walk down a tree. The tree may be too deep for recursion."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._defining = language.functions | language.types | language.values | language.prototypes
+        self._relatives = Relatives()
+
+    def walk(self, root: Node) -> list[Definition]:
+        language = self._language
+        found: list[Definition] = []
+        #: For each line below which a Ruby here-document stands, where that one ends.
+        here_documents: dict[int, Node] = {}
+        pending: list[tuple[Node, Name, bool]] = [(root, (), False)]
+        while pending:
+            node, scope, is_local = pending.pop()
+            kind = node.type
+            if kind in language.scopes:
+                named = node.child_by_field_name("type") or node.child_by_field_name("name")
+                scope += names.parts(named)
+            elif kind in self._defining and self._is_symbol(node, is_local):
+                own_names = names.of(language, node)
+                found += [self._definition(node, scope + name) for name in own_names]
+                if own_names and self._lends_its_name(node):
+                    scope += own_names[0]
+            elif kind == "heredoc_body":
+                here_documents[node.start_point.row] = node
+            if kind in language.values and language.name == "python":
+                continue
+            is_local = kind in language.functions or (is_local and kind not in language.types)
+            for child in reversed(self._relatives.enter(node)):
+                if child.is_named and (not is_local or self._may_define(child)):
+                    pending.append((child, scope, is_local))
+        if language.name == "ruby":
+            return [_with_here_documents(each, here_documents) for each in found]
+        return found
+
+    def _may_define(self, node: Node) -> bool:
+        """Most of a function is expressions within one line, which define nothing worth citing."""
+        return node.type in self._defining or node.start_point.row != node.end_point.row
+
+    def _lends_its_name(self, node: Node) -> bool:
+        """In ``a.b = function c() {...}``, what is inside belongs to ``a.b`` and not to ``c``."""
+        if node.type == "function_expression":
+            return self._relatives.parent_type(node) not in _ASSIGNMENTS
+        name = node.child_by_field_name("name")
+        return name is None or not name.type.endswith("_pattern")
+
+    def _definition(self, node: Node, name: Name) -> Definition:
+        # Swift's grammar has one node type for a class and for an extension of it.
+        keyword = node.child_by_field_name("declaration_kind")
+        is_extension = keyword is not None and keyword.type == "extension"
+        is_prototype = node.type in self._language.prototypes or is_extension
+        return Definition(".".join(name), name[-1], self._extent(node), is_prototype, node)
+
+    def _is_symbol(self, node: Node, is_local: bool) -> bool:
+        language, kind, parent = self._language, node.type, self._relatives.parent(node)
+        if kind.endswith("_specifier"):
+            # "struct point p" only uses the type, and a typedef around a definition names it.
+            if node.child_by_field_name("body") is None:
+                return False
+            if parent is None or parent.type != "type_definition":
+                return True
+            return names.of(language, node) != names.of(language, parent)[:1]
+        if kind == "function_expression" and parent and parent.type in _ASSIGNMENTS:
+            return names.of(language, node) != [name[-1:] for name in names.of(language, parent)]
+        if kind in language.functions or kind in language.types:
+            return True
+        value = node.child_by_field_name("value") or node.child_by_field_name("right")
+        if value is not None and value.type in language.functions:
+            return True
+        return not is_local and kind not in ("pair", "assignment_expression")
+
+    def _extent(self, node: Node) -> tuple[int, int]:
+        while (parent := self._relatives.parent(node)) is not None:
+            is_statement = parent.type in _STATEMENTS + _GO_STATEMENTS
+            is_alone = is_statement and parent.named_child_count == 1
+            is_group = parent.type in _GO_STATEMENTS and parent.children[-1].type == ")"
+            if is_group or not (is_alone or parent.type in _WRAPPERS):
+                break
+            node = parent
+        start = node.start_byte
+        for before in self._relatives.before(node):
+            is_comment = before.type.endswith("comment")
+            if before.type in _PREFIXES or (
+                is_comment and re.match(_GO_DIRECTIVE, before.text or b"")
+            ):
+                start = before.start_byte
+            elif before.is_named and not is_comment:
+                break
+        return start, node.end_byte
 
 
-def _is_assigned(node: Node) -> bool:
-    holders = ("variable_declarator", "assignment_expression", "pair")
-    return node.parent is not None and node.parent.type in holders
-
-
-def _name(node: Node) -> tuple[str, ...]:
-    """Return the parts of a definition's name, a Go method's receiver included."""
-    if node.type == "lambda_expression":
-        return ()
-    named = next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)
-    while named is not None and named.type.endswith("declarator"):
-        inner = named.child_by_field_name("declarator") or named.child_by_field_name("name")
-        named = inner or next(reversed(named.named_children), None)
-    receiver = node.child_by_field_name("receiver")
-    if receiver is not None and receiver.named_children:
-        return _parts(receiver.named_children[0].child_by_field_name("type")) + _parts(named)
-    return _parts(named)
-
-
-def _parts(node: Node | None) -> tuple[str, ...]:
-    text = (node.text or b"").decode("utf-8", "replace") if node else ""
-    text, keyword, operator = _split_operator(text)
-    text = re.sub(r"(?s)<.*>|\[.*\]|&(?:'\w+ )?(?:mut )?|[*'\"]", "", text).strip()
-    parts = [part for part in re.split(r"\.|::", text) if part]
-    if not all(re.fullmatch(r"[~#]?[\w$-]+", part) for part in parts):
-        return ()  # A pattern or a computed name.
-    if keyword:
-        parts.append(keyword + "".join(operator.split()))
-    return tuple(part for part in parts if part != "prototype")
-
-
-def _split_operator(text: str) -> tuple[str, str, str]:
-    found = re.fullmatch(r"(?s)((?:.*::)?)(operator)\b(.+)", text)
-    return (found[1], found[2], found[3]) if found else (text, "", "")
-
-
-def _extent(node: Node) -> tuple[int, int]:
-    while (parent := node.parent) is not None:
-        is_alone = parent.type in _STATEMENTS + _GO_STATEMENTS and parent.named_child_count == 1
-        is_group = parent.type in _GO_STATEMENTS and parent.children[-1].type == ")"
-        if is_group or not (is_alone or parent.type in _WRAPPERS):
-            break
-        node = parent
-    start, before = node.start_byte, node.prev_named_sibling
-    while before is not None and (before.type in _PREFIXES or before.type.endswith("comment")):
-        if before.type in _PREFIXES or re.match(_GO_DIRECTIVE, before.text or b""):
-            start = before.start_byte
-        before = before.prev_named_sibling
-    return start, node.end_byte
+def _with_here_documents(definition: Definition, below_line: dict[int, Node]) -> Definition:
+    """Extend a definition over the here-documents that its last line opens."""
+    last = definition.node
+    while last.end_point.row in below_line and below_line[last.end_point.row] != last:
+        last = below_line[last.end_point.row]
+    return definition._replace(offsets=(definition.offsets[0], last.end_byte))
 
 
 def _joined(found: list[Definition]) -> list[Definition]:

@@ -1,7 +1,8 @@
 """What the nodes of each tree-sitter grammar mean. A further language is one more entry here."""
 
 import os
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 
 class Language(NamedTuple):
@@ -23,10 +24,29 @@ class Language(NamedTuple):
     blocks: frozenset[str] = frozenset()
     #: The function of the module that returns the grammar.
     loader: str = "language"
-    #: Whether macros and ``#if`` may stand anywhere in the code.
-    has_preprocessor: bool = False
+    #: Whether ``#if`` may stand anywhere in the code, and whether macros may.
+    has_conditionals: bool = False
+    has_macros: bool = False
     #: Whether definitions of one name in a row are one thing, as a getter and its setter are.
     joins_namesakes: bool = False
+    #: The way from a definition to its names, where the usual fields do not lead there. The steps
+    #: are separated by slashes. Each is ``.FIELD``, or the types of children with ``|`` between.
+    name_paths: Mapping[str, str] = {}
+    #: Nodes before such a name that are part of it, as the ``List`` of ``fun List.first()`` is.
+    qualifiers: frozenset[str] = frozenset()
+    #: Definitions that are known by a keyword.
+    fixed_names: Mapping[str, str] = {}
+    #: Calls, each with the field for what is called; and the functions that define their arguments.
+    calls: Mapping[str, str] = {}
+    defining_calls: Mapping[str, Literal["first", "all"]] = {}
+    #: Literals that count exactly as they are written, besides those that most grammars share.
+    verbatim: frozenset[str] = frozenset()
+    #: Strings whose kind of quotes does not matter while they hold only plain text.
+    strings: frozenset[str] = frozenset()
+    #: What counts as a comment, besides the usual node types.
+    comments: frozenset[str] = frozenset()
+    #: The beginnings of comments that the language acts on, besides the usual ones.
+    directives: tuple[bytes, ...] = ()
 
 
 def _types(names: str) -> frozenset[str]:
@@ -56,7 +76,7 @@ JAVASCRIPT = Language(
     ),
     values=_types(
         "variable_declarator field_definition public_field_definition property_signature pair "
-        "assignment_expression"
+        "assignment_expression enum_assignment"
     ),
     blocks=_types("program statement_block class_body switch_case switch_default"),
     joins_namesakes=True,
@@ -84,7 +104,7 @@ JAVA = Language(
     module="tree_sitter_java",
     functions=_types(
         "method_declaration constructor_declaration compact_constructor_declaration "
-        "lambda_expression static_initializer"
+        "lambda_expression static_initializer annotation_type_element_declaration"
     ),
     types=_types(
         "class_declaration interface_declaration enum_declaration record_declaration "
@@ -103,9 +123,137 @@ C = Language(
     values=_types("preproc_def"),
     prototypes=_types("declaration field_declaration enumerator"),
     scopes=_types("namespace_definition"),
-    has_preprocessor=True,
+    has_conditionals=True,
+    has_macros=True,
 )
 CPP = C._replace(module="tree_sitter_cpp")
+CSHARP = Language(
+    name="c#",
+    module="tree_sitter_c_sharp",
+    functions=_types(
+        "method_declaration constructor_declaration destructor_declaration operator_declaration "
+        "conversion_operator_declaration indexer_declaration property_declaration "
+        "event_declaration local_function_statement"
+    ),
+    types=_types(
+        "class_declaration struct_declaration interface_declaration enum_declaration "
+        "record_declaration delegate_declaration"
+    ),
+    values=_types("field_declaration event_field_declaration enum_member_declaration"),
+    has_conditionals=True,
+    name_paths={
+        **dict.fromkeys(_types("method_declaration property_declaration"), ".name"),
+        **dict.fromkeys(
+            _types("field_declaration event_field_declaration"),
+            "variable_declaration/variable_declarator/.name",
+        ),
+    },
+    qualifiers=_types("explicit_interface_specifier"),
+    fixed_names={
+        "destructor_declaration": "Finalize",
+        "indexer_declaration": "this",
+        "operator_declaration": "operator",
+        "conversion_operator_declaration": "operator",
+    },
+    verbatim=_types("interpolated_string_expression"),
+    comments=_types("documentation_comment preproc_region preproc_endregion"),
+)
+RUBY = Language(
+    name="ruby",
+    module="tree_sitter_ruby",
+    functions=_types("method singleton_method"),
+    types=_types("class module"),
+    values=_types("assignment operator_assignment alias"),
+    prototypes=_types("call"),
+    blocks=_types("program body_statement block_body then else do begin ensure"),
+    name_paths={
+        **dict.fromkeys(_types("method singleton_method alias"), ".name"),
+        **dict.fromkeys(_types("assignment operator_assignment"), ".left"),
+    },
+    calls={"call": "method"},
+    defining_calls={
+        **dict.fromkeys(_types("attr attr_reader attr_writer attr_accessor delegate"), "all"),
+        **dict.fromkeys(_types("define_method alias_method attribute enum scope task"), "first"),
+        **dict.fromkeys(_types("belongs_to has_one has_many has_and_belongs_to_many"), "first"),
+    },
+    verbatim=_types("heredoc_body subshell delimited_symbol bare_string bare_symbol"),
+    strings=_types("string"),
+    directives=(b"# frozen_string_literal:", b"# encoding:"),
+)
+PHP = Language(
+    name="php",
+    module="tree_sitter_php",
+    loader="language_php",
+    functions=_types("function_definition method_declaration anonymous_function arrow_function"),
+    types=_types("class_declaration interface_declaration trait_declaration enum_declaration"),
+    values=_types("const_declaration property_declaration enum_case"),
+    prototypes=_types("function_call_expression"),
+    name_paths={
+        "const_declaration": "const_element/name",
+        "property_declaration": "property_element/variable_name/name",
+    },
+    calls={"function_call_expression": "function"},
+    defining_calls={"define": "first"},
+    verbatim=_types("heredoc nowdoc shell_command_expression"),
+    strings=_types("string encapsed_string"),
+)
+KOTLIN = Language(
+    name="kotlin",
+    module="tree_sitter_kotlin",
+    functions=_types(
+        "function_declaration secondary_constructor anonymous_initializer anonymous_function "
+        "lambda_literal getter setter"
+    ),
+    types=_types("class_declaration object_declaration companion_object type_alias"),
+    values=_types("property_declaration class_parameter enum_entry"),
+    blocks=_types("source_file block class_body lambda_literal"),
+    name_paths={
+        "function_declaration": ".name",
+        "type_alias": ".type",
+        "property_declaration": "variable_declaration/identifier",
+        "class_parameter": "identifier",
+        "enum_entry": "identifier",
+    },
+    qualifiers=_types("user_type nullable_type"),
+    fixed_names={"secondary_constructor": "constructor", "anonymous_initializer": "init"},
+    verbatim=_types("multiline_string_literal"),
+)
+SWIFT = Language(
+    name="swift",
+    module="tree_sitter_swift",
+    functions=_types(
+        "function_declaration protocol_function_declaration init_declaration deinit_declaration "
+        "subscript_declaration computed_property willset_didset_block lambda_literal"
+    ),
+    types=_types(
+        "class_declaration protocol_declaration typealias_declaration associatedtype_declaration"
+    ),
+    values=_types("property_declaration protocol_property_declaration enum_entry"),
+    blocks=_types("source_file statements class_body"),
+    has_conditionals=True,
+    name_paths={
+        **dict.fromkeys(
+            _types(
+                "function_declaration protocol_function_declaration typealias_declaration "
+                "associatedtype_declaration"
+            ),
+            ".name",
+        ),
+        **dict.fromkeys(
+            _types("property_declaration protocol_property_declaration"),
+            "pattern/simple_identifier",
+        ),
+        "enum_entry": "simple_identifier",
+    },
+    fixed_names={
+        "init_declaration": "init",
+        "deinit_declaration": "deinit",
+        "subscript_declaration": "subscript",
+    },
+    verbatim=_types("line_string_literal multi_line_string_literal regex_literal directive"),
+    comments=_types("multiline_comment"),
+    directives=(b"// swift-tools-version",),
+)
 
 LANGUAGES = {
     **dict.fromkeys((".py", ".pyi"), PYTHON),
@@ -118,6 +266,11 @@ LANGUAGES = {
     ".c": C,
     # A header may be either, and the C++ grammar reads both.
     **dict.fromkeys((".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), CPP),
+    ".cs": CSHARP,
+    **dict.fromkeys((".rb", ".rake", ".gemspec", ".ru"), RUBY),
+    ".php": PHP,
+    **dict.fromkeys((".kt", ".kts"), KOTLIN),
+    ".swift": SWIFT,
 }
 PROSE = (".md", ".markdown", ".mdx", ".mdc", ".rst")
 

@@ -19,6 +19,19 @@ _AFTER_FUNCTION_HEAD = (
     % (_ARGUMENTS, _MACRO)
 )
 _AFTER_FIELD_NAME = rb"[\w>*&][ \t]+[*&]*[a-z]\w*\s+([A-Z_]+_BY\([^()]*\))\s*[;={]"
+_TRY_OR_CATCH = rb"\b[A-Z_]+_(?:TRY|CATCH\s*%s)(?=\s*\{)" % _ARGUMENTS
+# A macro where a declaration or a statement may begin, after any keywords that lead one.
+_LEADING_MACRO = re.compile(
+    rb"(?:\A|[;{}>]|\b(?:public|protected|private)\s*:)\s*"
+    rb"(?:(?:static|inline|extern|friend|explicit|virtual|constexpr)\s+)*"
+    rb"((?:%s\s+)+)" % _MACRO
+)
+# What can follow it only if the macro is not the declaration's type.
+_WHOLE_DECLARATION = re.compile(
+    rb"(?:template|namespace|public|private|protected|operator)\b|~|\Z"
+    rb"|(?!const\b|volatile\b)[A-Za-z_][\w:]*(?:\s*<[^;{}]*>[\w:]*)?[\s*&]+[A-Za-z_~]"
+    rb"|(?:const|volatile)\s+[\w:]+[\s*&<]+\w"
+)
 
 
 class Branch(NamedTuple):
@@ -53,8 +66,40 @@ def without_attribute_macros(data: bytes) -> bytes:
     """Blank the macros that a parser would take for the name of a type, function or field."""
     code = _without_comments(data)
     patterns = (_BEFORE_TYPE_NAME, _AFTER_FUNCTION_HEAD, _AFTER_FIELD_NAME)
-    code = _blanked(code, (found.span() for found in re.finditer(_DIRECTIVE, code)))
-    return _blanked(data, (found.span(1) for each in patterns for found in re.finditer(each, code)))
+    code = blanked(code, (found.span() for found in re.finditer(_DIRECTIVE, code)))
+    return blanked(data, (found.span(1) for each in patterns for found in re.finditer(each, code)))
+
+
+def leading_macros(data: bytes) -> list[tuple[int, int]]:
+    """Return the spans of macros such as ``API`` in ``API int f()``, or ``BEGIN_NAMESPACE``."""
+    code = _without_comments(data)
+    code = blanked(code, (found.span() for found in re.finditer(_DIRECTIVE, code)))
+    classes = set(re.findall(rb"\b(?:class|struct)\s+(\w+)", code))
+    spans = []
+    for found in _LEADING_MACRO.finditer(code):
+        macros = [each.span() for each in re.compile(_MACRO).finditer(code, *found.span(1))]
+        following = code[found.end() : found.end() + 1]
+        called = re.compile(rb"(\w+)\s*\(").match(code, found.end())
+        is_constructor = called is not None and called[1] in classes
+        is_last_in_block = following == b"}" and not found[0].startswith(b"{")
+        if is_constructor or is_last_in_block or _WHOLE_DECLARATION.match(code, found.end()):
+            spans += macros
+        elif re.match(rb"[\w*&]", following):
+            spans += macros[:-1]  # The last one is the type, as in "API DWORD f()".
+        else:
+            spans += macros[:-2]  # The last two are a type and a name, as in "DWORD MAX = 1".
+    return spans
+
+
+def confusing_spans(data: bytes) -> list[tuple[int, int]]:
+    """Return what ends a definition early: a comment in a macro, or macros for try and catch."""
+    code = _without_comments(data)
+    spans = [found.span() for found in re.finditer(_TRY_OR_CATCH, code)]
+    for directive in re.finditer(_DIRECTIVE, code):
+        end = directive.start() + len(directive[0].rstrip())
+        pieces = re.compile(_COMMENT_OR_STRING).finditer(data, *directive.span())
+        spans += [each.span() for each in pieces if each[0].startswith(b"/*") and each.end() < end]
+    return spans
 
 
 def without_conditionals(data: bytes) -> bytes:
@@ -65,7 +110,7 @@ def without_conditionals(data: bytes) -> bytes:
     code = _without_comments(data)
     directives = list(re.finditer(_DIRECTIVE, code))
     spans = [each.span() for each in directives if each[1].startswith((b"if", b"el", b"endif"))]
-    code = _blanked(code, (each.span() for each in directives))
+    code = blanked(code, (each.span() for each in directives))
     groups_with_a_part: set[int] = set()
     for branch in branches(data):
         if _is_whole(code[branch.start : branch.end]):
@@ -74,7 +119,7 @@ def without_conditionals(data: bytes) -> bytes:
             spans.append((branch.start, branch.end))
         else:
             groups_with_a_part.add(branch.group)
-    return _blanked(data, spans)
+    return blanked(data, spans)
 
 
 def _condition(directive: re.Match[bytes]) -> bytes:
@@ -102,12 +147,12 @@ def _without_comments(data: bytes) -> bytes:
         found.span() if found[0].startswith(b"/") else (found.start() + 1, found.end() - 1)
         for found in re.finditer(_COMMENT_OR_STRING, data)
     )
-    return _blanked(data, spans)
+    return blanked(data, spans)
 
 
-def _blanked(data: bytes, spans: Iterable[tuple[int, int]]) -> bytes:
+def blanked(data: bytes, spans: Iterable[tuple[int, int]]) -> bytes:
     """Put spaces in place of some spans, so that all other code keeps its offsets."""
-    blanked = bytearray(data)
+    result = bytearray(data)
     for start, end in spans:
-        blanked[start:end] = b" " * (end - start)
-    return bytes(blanked)
+        result[start:end] = b" " * (end - start)
+    return bytes(result)

@@ -1,10 +1,11 @@
-"""Markdown and RST, whose symbols are headings and whose tokens are words."""
+"""Markdown and RST, whose symbols are headings and needs, and whose tokens are words."""
 
 import re
 from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
+from . import needs
 from .outline import BREAK, WITHIN, Symbol, Token
 
 _ADORNMENT = r"([!-/:-@\[-`{-~])\1+"
@@ -23,11 +24,24 @@ class ProseOutline:
 
     def __init__(self, lines: list[bytes], *, is_rst: bool) -> None:
         self._lines = lines
-        texts = [line.decode("utf-8", "replace") for line in lines]
+        self._is_rst = is_rst
+        self._texts = texts = [line.decode("utf-8", "replace") for line in lines]
         self._headings, self._code_lines = _read_rst(texts) if is_rst else _read_markdown(texts)
 
     @cached_property
     def symbols(self) -> list[Symbol]:
+        """The sections and the needs, in the order in which they begin."""
+        return sorted((*self._sections, *self._needs), key=lambda symbol: symbol.start)
+
+    @cached_property
+    def _needs(self) -> set[Symbol]:
+        """The needs, by their IDs. Where a heading is an ID, that name means the section."""
+        texts, titles = self._texts, {section.name for section in self._sections}
+        found = needs.in_rst(texts, self._code_lines) if self._is_rst else needs.in_myst(texts)
+        return {need for need in found if need.name not in titles}
+
+    @cached_property
+    def _sections(self) -> list[Symbol]:
         """The sections. A title that is used twice is named with the one above it."""
         uses = Counter(heading.title for heading in self._headings)
         symbols: list[Symbol] = []
@@ -49,11 +63,15 @@ class ProseOutline:
 
     def tokens(self, *, typed: bool = False) -> list[Token]:
         """Return the file's words."""
-        return self._words(1, len(self._lines))
+        return self._words(1, len(self._lines), self._code_lines)
 
     def tokens_of(self, symbol: Symbol) -> list[Token]:
-        """Return one section's words."""
-        return self._words(symbol.start, symbol.end)
+        """Return the words of a section or a need."""
+        if symbol in self._needs and not self._is_rst:
+            # To Markdown a fenced directive is code, but its content is prose.
+            inner = _read_markdown(self._texts[symbol.start : symbol.end - 1])[1]
+            return self._words(symbol.start, symbol.end, {symbol.start + line for line in inner})
+        return self._words(symbol.start, symbol.end, self._code_lines)
 
     def setting_of(self, symbol: Symbol) -> list[Token]:
         """A section means the same wherever it stands."""
@@ -67,18 +85,21 @@ class ProseOutline:
         """A comment in prose counts as its words."""
         return False
 
+    def earlier_reading(self) -> None:
+        """Sections are read as they always were."""
+
     def _last_text_line(self, line: int) -> int:
         while line > 1 and not self._lines[line - 1]:
             line -= 1
         return line
 
-    def _words(self, start: int, end: int) -> list[Token]:
+    def _words(self, start: int, end: int, code_lines: set[int]) -> list[Token]:
         tokens: list[Token] = []
         for number, line in enumerate(self._lines[start - 1 : end], start):
             if not line:
                 if tokens and tokens[-1].text != BREAK:
                     tokens.append(tokens[-1]._replace(text=BREAK))
-            elif number in self._code_lines:
+            elif number in code_lines:
                 tokens.append(Token(line, number, number))
             else:
                 # The length of an underline or of a table's rule is formatting.

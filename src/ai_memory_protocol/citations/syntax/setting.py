@@ -12,23 +12,28 @@ Parts = list[Node | bytes]
 
 def of(language: Language, definition: Node, root: Node) -> Parts:
     """Return the setting of a definition, apart from the directives of C's preprocessor."""
+    ancestors = _ancestors(definition, root)
     if language.name == "python":
-        return _conditions(language, definition)
+        return _conditions(language, ancestors)
     if language.name == "javascript":
-        return _conditions(language, definition) + _export(definition, root)
+        return _conditions(language, ancestors) + _export(definition, root)
     if language.name == "go":
         return _build_constraints(root) + _implied_constant(definition)
     if language.name == "rust":
-        return _configurations(definition) + _implied_discriminant(definition)
+        return _configurations(ancestors) + _implied_discriminant(definition)
     if language.name == "c":
-        return _access(definition) + _implied_number(definition, "enumerator")
+        return _access(definition, ancestors) + _implied_number(definition, "enumerator")
+    if language.name == "c#":
+        return _implied_number(definition, "enum_member_declaration")
+    if language.name == "ruby":
+        return _visibility(definition, ancestors)
     return []
 
 
-def _conditions(language: Language, definition: Node) -> Parts:
+def _conditions(language: Language, ancestors: list[Node]) -> Parts:
     """Return the branches of ``if`` statements in which a definition stands."""
     parts: Parts = []
-    for node in _ancestors(definition):
+    for node in ancestors:
         if node.type in language.functions:
             break
         if node.type in ("if_statement", "elif_clause", "else_clause"):
@@ -98,16 +103,16 @@ def _implied_discriminant(definition: Node) -> Parts:
     return _implied_number(definition, "enum_variant") if is_numbered or has_layout else []
 
 
-def _configurations(definition: Node) -> Parts:
+def _configurations(ancestors: list[Node]) -> Parts:
     """Return the ``#[cfg]`` attributes of the Rust items around a definition."""
-    attributes = [each for node in _ancestors(definition) for each in _attributes(node)]
+    attributes = [each for node in ancestors for each in _attributes(node)]
     return [each for each in attributes if _text(each).startswith(b"#[cfg(")]
 
 
-def _access(definition: Node) -> Parts:
+def _access(definition: Node, ancestors: list[Node]) -> Parts:
     """Return the label above a member of a C++ class, unless the member is public."""
     member = definition
-    for node in _ancestors(definition):
+    for node in ancestors:
         if node.type == "field_declaration_list" and node.parent is not None:
             labels = _children(node, "access_specifier")
             above = [_text(label) for label in labels if label.start_byte < member.start_byte]
@@ -118,6 +123,19 @@ def _access(definition: Node) -> Parts:
     return []
 
 
+def _visibility(definition: Node, ancestors: list[Node]) -> Parts:
+    """Return the ``private`` or ``protected`` that stands before a Ruby method, or above it."""
+    if definition.type not in ("method", "call"):
+        return []
+    if ancestors[0].type == "argument_list":
+        words = [_text(ancestors[1].child_by_field_name("method"))]
+    else:
+        above = _children(ancestors[0], "identifier")
+        words = [_text(each) for each in above if each.start_byte < definition.start_byte]
+    labels = [word for word in words if word in (b"public", b"protected", b"private")]
+    return [label for label in labels[-1:] if label != b"public"]
+
+
 def _attributes(item: Node) -> Iterator[Node]:
     before = item.prev_named_sibling
     while before is not None and (before.type == "attribute_item" or before.is_extra):
@@ -125,10 +143,14 @@ def _attributes(item: Node) -> Iterator[Node]:
         before = before.prev_named_sibling
 
 
-def _ancestors(node: Node) -> Iterator[Node]:
-    while node.parent is not None:
-        node = node.parent
-        yield node
+def _ancestors(node: Node, root: Node) -> list[Node]:
+    """Return the nodes around one, the nearest first. Going down is quicker than going up."""
+    path: list[Node] = []
+    step: Node | None = root
+    while step is not None and step != node:
+        path.append(step)
+        step = step.child_with_descendant(node)
+    return path[::-1]
 
 
 def _up_to(node: Node) -> list[Node]:

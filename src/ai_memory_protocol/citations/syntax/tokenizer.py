@@ -8,6 +8,7 @@ from tree_sitter import Node
 from . import annotations
 from .languages import Language
 from .outline import BREAK, DEDENT, INDENT, MARKERS, Token
+from .relatives import Relatives
 
 _COMMENTS = ("comment", "line_comment", "block_comment")
 # Comments that a compiler or the system acts on.
@@ -51,6 +52,9 @@ class Tokenizer:
         self._language, self._data, self._lines_of, self._typed = language, data, lines_of, typed
         self._is_python = language.name == "python"
         self._has_two_quotes = language.name in ("python", "javascript")
+        self._comments = language.comments.union(_COMMENTS)
+        self._verbatim = language.verbatim | _VERBATIM
+        self._relatives = Relatives()
         self.tokens: list[Token] = []
         self.comment_lines: set[int] = set()
         self.signature_lines: set[int] = set()
@@ -68,23 +72,25 @@ class Tokenizer:
     def _take_whole(self, node: Node) -> bool:
         """Deal with a node that is a token or is nothing. False leaves it to be taken apart."""
         kind = node.type
-        if kind in _COMMENTS or (self._is_python and annotations.is_docstring(node)):
+        if kind in self._comments or (self._is_python and annotations.is_docstring(node)):
             self._comment(node)
         elif self._is_left_out(node):
             pass
         elif kind in ("string", "concatenated_string") and self._has_two_quotes and node.is_named:
             self._string(node)
+        elif kind in self._language.strings and node.is_named:
+            self._add(_with_plain_quotes(self._text(node)), node)
         elif kind == "preproc_arg":
             for text in re.findall(_MACRO_TOKEN, self._text(node)):
                 if text != b"\\" and not text.startswith((b"/*", b"//")):
                     self._add(text, node)
-        elif kind == "(" and _parent_type(node) == "preproc_params":
+        elif kind == "(" and self._relatives.parent_type(node) == "preproc_params":
             # With a space before it, this parenthesis would begin the macro's value.
             self._add(b"\0(", node)
         elif kind == "jsx_text":
             for word in self._text(node).split():
                 self._add(word, node)
-        elif kind in _VERBATIM or not node.child_count:
+        elif kind in self._verbatim or not node.child_count:
             text = self._text(node)
             if text.strip() or kind == "string_fragment":
                 self._add(text.lower() if kind in _NUMBERS else text, node)
@@ -93,7 +99,7 @@ class Tokenizer:
         return True
 
     def _insides(self, node: Node) -> list[Node | bytes]:
-        kind, children = node.type, node.children
+        kind, children = node.type, self._relatives.enter(node)
         if self._has_two_quotes:
             self._note_signature(node)
         if kind in annotations.CASTS and not self._typed:
@@ -110,14 +116,23 @@ class Tokenizer:
     def _is_left_out(self, node: Node) -> bool:
         kind = node.type
         if kind == ",":
-            return _parent_type(node) in ("object_type", "interface_body") or _is_trailing(node)
+            return self._relatives.parent_type(node) in (
+                "object_type",
+                "interface_body",
+            ) or _is_trailing(node, self._relatives)
         if kind in ("|", "&"):
-            return _parent_type(node) in _ALTERNATIVES and node.prev_sibling is None
+            return self._relatives.parent_type(node) in _ALTERNATIVES and not any(
+                self._relatives.before(node)
+            )
         if kind == ";":
-            is_needed = _parent_type(node) in ("for_statement", "for_clause", "empty_statement")
+            is_needed = self._relatives.parent_type(node) in (
+                "for_statement",
+                "for_clause",
+                "empty_statement",
+            )
             return bool(self._language.blocks) and not is_needed
         if kind in annotations.CANDIDATES and self._has_two_quotes and not self._typed:
-            return annotations.is_inert(self._language.name, node)
+            return annotations.is_inert(self._language.name, node, self._relatives)
         return kind == "line_continuation"
 
     def _has_needless_parentheses(self, node: Node) -> bool:
@@ -125,16 +140,19 @@ class Tokenizer:
         if kind == "parenthesized_expression":
             inner = {child.type for child in node.named_children}
             is_compound = bool(inner & {"sequence_expression", "comma_expression"})
-            if not self._typed and _only_holds_a_cast(node):
+            if not self._typed and _only_holds_a_cast(node, self._relatives):
                 return True
-            holder = node.parent
+            holder = self._relatives.parent(node)
             while holder is not None and holder.type in annotations.CASTS and not self._typed:
-                holder = holder.parent
+                holder = self._relatives.parent(holder)
             return holder is not None and holder.type in _NEEDS_NO_PARENTHESES and not is_compound
         if kind == "formal_parameters":
-            return _parent_type(node) == "arrow_function" and node.named_child_count == 1
+            return (
+                self._relatives.parent_type(node) == "arrow_function"
+                and node.named_child_count == 1
+            )
         if kind in ("tuple", "tuple_pattern"):
-            return _parent_type(node) in _TUPLE_HOLDERS and bool(_items(node))
+            return self._relatives.parent_type(node) in _TUPLE_HOLDERS and bool(_items(node))
         return kind in ("import_from_statement", "with_clause")
 
     def _note_signature(self, node: Node) -> None:
@@ -151,7 +169,7 @@ class Tokenizer:
 
     def _comment(self, node: Node) -> None:
         text = self._text(node)
-        if text.startswith(_DIRECTIVES):
+        if text.startswith(_DIRECTIVES + self._language.directives):
             self._add(text, node)
         else:
             self.comment_lines.update(self._line_range(*node.byte_range))
@@ -183,15 +201,11 @@ class Tokenizer:
         return range(first, last + 1)
 
 
-def _parent_type(node: Node) -> str:
-    return node.parent.type if node.parent else ""
-
-
 def _items(node: Node) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra]
 
 
-def _only_holds_a_cast(parentheses: Node) -> bool:
+def _only_holds_a_cast(parentheses: Node, relatives: Relatives) -> bool:
     """Whether parentheses would be needless without the cast in them, as in ``(a as T).b``."""
     inner = next(iter(_items(parentheses)), parentheses)
     if inner.type not in annotations.CASTS:
@@ -200,21 +214,27 @@ def _only_holds_a_cast(parentheses: Node) -> bool:
         inner = annotations.operand(inner)
     # Parentheses end an optional chain, and keep a call from becoming the arguments of "new".
     text = inner.text or b""
-    is_constructed = _parent_type(parentheses) == "new_expression" and b"(" in text
+    is_constructed = relatives.parent_type(parentheses) == "new_expression" and b"(" in text
     return inner.type in _PRIMARIES and b"?." not in text and not is_constructed
 
 
-def _is_trailing(comma: Node) -> bool:
+def _is_trailing(comma: Node, relatives: Relatives) -> bool:
     """Whether a comma ends a list that means the same without it."""
-    following = comma.next_sibling
-    while following is not None and following.is_extra:
-        following = following.next_sibling
-    parent = comma.parent
+    following = next((node for node in relatives.after(comma) if not node.is_extra), None)
+    parent = relatives.parent(comma)
     if following is None or parent is None or following.type not in (")", "]", "}", ">"):
         return False
     if parent.type in _TUPLES:
         return sum(child.type == "," for child in parent.children) > 1
-    return comma.prev_sibling is None or comma.prev_sibling.type not in (",", "[")
+    previous = next(relatives.before(comma), None)
+    return previous is None or previous.type not in (",", "[")
+
+
+def _with_plain_quotes(text: bytes) -> bytes:
+    """Return a string in double quotes, unless it holds something that only they would act on."""
+    if text.startswith(b"'") and not re.search(rb'[\\$"]|#[{@]', text):
+        return b'"' + text[1:-1] + b'"'
+    return text
 
 
 def _unquoted(literal: bytes) -> tuple[bytes, bytes]:

@@ -32,8 +32,19 @@ def _grammar(module: str, loader: str) -> tree_sitter.Language | None:
 class TreeOutline:
     """See :class:`Outline`."""
 
-    def __init__(self, language: Language, grammar: tree_sitter.Language, lines: list[bytes]):
+    def __init__(
+        self,
+        language: Language,
+        grammar: tree_sitter.Language,
+        lines: list[bytes],
+        *,
+        as_earlier: bool = False,
+    ) -> None:
         self._language = language
+        self._grammar = grammar
+        self._lines_given = lines
+        #: Whether more of C's macros are hidden from the parser than earlier releases hid.
+        self._hides_macros = language.has_macros and not as_earlier
         self._data = b"\n".join((*lines, b""))
         self._line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
         self._parser = tree_sitter.Parser(grammar)
@@ -56,7 +67,7 @@ class TreeOutline:
     def is_sound(self, start: int, end: int) -> bool:
         """Whether the tokens of these lines can be trusted."""
         # Macros leave parse errors in much valid C, and do no harm to its tokens.
-        if self._language.has_preprocessor:
+        if self._language.has_macros:
             return True
         return not any(first <= end and start <= last for first, last in self._errors)
 
@@ -92,21 +103,49 @@ class TreeOutline:
         """Whether a comment or a docstring reaches into these lines."""
         return not self._read_whole(typed=False).comment_lines.isdisjoint(range(start, end + 1))
 
+    def earlier_reading(self) -> "TreeOutline | None":
+        """See :meth:`Outline.earlier_reading`."""
+        if not self._hides_macros:
+            return None
+        return TreeOutline(self._language, self._grammar, self._lines_given, as_earlier=True)
+
     @cached_property
     def _structure(self) -> Node:
         """The tree in which to look for definitions. Tokens come from the text as it is written."""
-        tree = self._tree
-        if self._language.has_preprocessor:
-            plain = preprocessor.without_attribute_macros(self._data)
-            if plain != self._data:
-                tree = self._parser.parse(plain)
-            if tree.root_node.has_error:
-                tree = self._parser.parse(preprocessor.without_conditionals(plain))
+        tree, plain = self._tree, self._data
+        if self._language.has_macros:
+            plain = preprocessor.without_attribute_macros(plain)
+        if self._hides_macros:
+            hidden = self._leading_macros + preprocessor.confusing_spans(plain)
+            plain = preprocessor.blanked(plain, hidden)
+        if plain != self._data:
+            tree = self._parser.parse(plain)
+        if self._language.has_conditionals and tree.root_node.has_error:
+            tree = self._parser.parse(preprocessor.without_conditionals(plain))
         return tree.root_node
 
     @cached_property
+    def _leading_macros(self) -> list[tuple[int, int]]:
+        if not self._hides_macros:
+            return []
+        return preprocessor.leading_macros(preprocessor.without_attribute_macros(self._data))
+
+    @cached_property
     def _definitions(self) -> list[definitions.Definition]:
-        return definitions.find(self._language, self._structure)
+        """The definitions, each with the macros that lead it on its first line."""
+        macro_ending_at = {end: start for start, end in self._leading_macros}
+        found = []
+        for definition in definitions.find(self._language, self._structure):
+            start, end = definition.offsets
+            while (before := self._before_blanks(start)) in macro_ending_at:
+                start = macro_ending_at[before]
+            found.append(definition._replace(offsets=(start, end)))
+        return found
+
+    def _before_blanks(self, offset: int) -> int:
+        while offset and self._data[offset - 1] in b" \t":
+            offset -= 1
+        return offset
 
     @cached_property
     def _nodes(self) -> dict[tuple[int, int], Node]:
@@ -114,7 +153,7 @@ class TreeOutline:
 
     @cached_property
     def _branches(self) -> list[preprocessor.Branch]:
-        return preprocessor.branches(self._data) if self._language.has_preprocessor else []
+        return preprocessor.branches(self._data) if self._language.has_conditionals else []
 
     def _read_whole(self, typed: bool) -> Tokenizer:
         if typed not in self._whole:
@@ -132,7 +171,7 @@ class TreeOutline:
 
     @cached_property
     def _errors(self) -> list[tuple[int, int]]:
-        return [self._lines(*node.byte_range) for node in _errors_in(self._tree.root_node)]
+        return [self._lines(*node.byte_range) for node in _errors_in(self._structure)]
 
 
 def _errors_in(root: Node) -> Iterator[Node]:
