@@ -122,6 +122,10 @@ def _is_definition(library: Library, tag: dict, line: str) -> bool:
             return bool(re.search(r"\b(class|function)\b", line))
         if line.startswith("import "):
             return False
+    if "<lambda>" in (tag["name"], tag.get("scope", "").rpartition(".")[2]):
+        return False
+    if library.language == "PHP" and tag["kind"] == "variable":
+        return bool(re.search(r"\b(public|protected|private|var)\b", line))
     return not (tag["kind"] in _VALUES and tag.get("scopeKind") in _FUNCTIONS)
 
 
@@ -168,7 +172,7 @@ def last_line(tag: Tag, lines: list[str]) -> int:
         if not line or re.match(r"\s*#\s*(if|el|endif|pragma)", line):
             continue
         goes_on = _indent(line) > _indent(lines[tag.line]) or line.lstrip().startswith(
-            ("{", "where")
+            ("{", "where", ">")
         )
         if depth <= 0 and (not goes_on or lines[last].endswith(";")):
             break

@@ -56,7 +56,7 @@ def test_a_symbol_is_found_by_the_end_of_its_name(project, write, name, text, gi
     [
         ("src/auth.py::Token.expird", "Did you mean Token.expired"),
         ("src/auth.py::expired", "src/auth.py::Token.expired, src/auth.py::Session.expired"),
-        ("A.java::m", r"A.java:2-2 \(A.m\), A.java:3-3"),
+        ("A.java::m", "A.java::A.m:2, A.java::A.m:3"),
         ("a.toml::x", "Give its lines"),
         ("src/auth.py::", "no such symbol"),
     ],

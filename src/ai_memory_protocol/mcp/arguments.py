@@ -90,8 +90,9 @@ def _paths(value: object) -> list[str]:
     decoded = _decoded(value)
     if isinstance(decoded, list):
         return [path for item in decoded if item is not None and (path := _text(item).strip())]
-    # A comma inside braces belongs to a glob, such as *.{ts,tsx}.
-    items = re.findall(r"(?:\{[^{}]*\}|[^,;|])+", _text(value))
+    # A comma inside braces belongs to a glob, such as *.{ts,tsx}, and one inside parentheses to an
+    # overload, such as A.java::add(int, int).
+    items = re.findall(r"(?:\{[^{}]*\}|(?<=\w)\([^()]*\)|[^,;|])+", _text(value))
     return list(dict.fromkeys(filter(None, map(str.strip, items))))
 
 

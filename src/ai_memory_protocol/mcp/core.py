@@ -11,7 +11,7 @@ from ..render import budget as budgets
 from ..render import changes, formats, reports
 from ..render import stale as stale_text
 from ..render import suggestions as suggestion_text
-from ..render.answer import answer
+from ..render.answer import layout_for
 from ..render.text import counted
 from .arguments import BOOLEAN, ID, INTEGER, NAMES, PATHS, QUOTES, TEXT, WORD, Arg
 from .toolset import Budget, Reply, Tool, tool, with_warnings
@@ -84,15 +84,12 @@ class CoreTools:
         """
         workspace = self._workspace()
         style = formats.Style(one_of("format", format, formats.FORMATS), body)
-        fitted, warnings = answer(
-            workspace.recall,
+        layout = layout_for(query, style, limit=limit, budget=budget, ceiling=budgets.FOR_REPLIES)
+        found = workspace.recall(
             query,
-            style,
+            limit=layout.depth,
             tags=tag,
             type=type,
-            limit=limit,
-            budget=budget,
-            ceiling=budgets.FOR_REPLIES,
             expand=expand,
             sort=sort,
             stale=stale,
@@ -100,8 +97,9 @@ class CoreTools:
             as_of=as_of,
             valid_at=valid_at,
         )
+        fitted = layout.fit(found)
         texts = [*filter(None, fitted)] if style.format == "json" else [str(fitted)]
-        return with_warnings(texts, warnings)
+        return with_warnings(texts, found.warnings)
 
     def memory_get(
         self,

@@ -15,6 +15,7 @@ from mcp.server import Server
 
 from .. import load_model
 from ..model.errors import MemoryProtocolError, one_of, shown
+from ..render.text import inert
 from ..version import __version__
 from .prompts import INSTRUCTIONS, PROMPTS
 from .roots import Context, Roots
@@ -103,7 +104,7 @@ class _Handlers:
         if isinstance(text, types.InputRequiredResult):
             return text
         briefing = types.TextResourceContents(
-            uri=_BRIEFING.uri, mime_type=_BRIEFING.mime_type, text=_encodable(text)
+            uri=_BRIEFING.uri, mime_type=_BRIEFING.mime_type, text=inert(text)
         )
         return types.ReadResourceResult(contents=[briefing])
 
@@ -144,7 +145,7 @@ class _Handlers:
                 Request(roots), lambda: PROMPTS[name].text(self._workspaces.current(), arguments)
             )
         except (MemoryProtocolError, OSError) as error:
-            raise MCPError(types.INVALID_PARAMS, _encodable(str(error))) from error
+            raise MCPError(types.INVALID_PARAMS, inert(str(error))) from error
 
     async def _roots_of(
         self, context: Context, params: types.InputResponseRequestParams
@@ -166,12 +167,7 @@ def _known(kind: str, name: str, known: Mapping[str, object]) -> str:
 
 
 def _content(text: str) -> types.TextContent:
-    return types.TextContent(type="text", text=_encodable(text))
-
-
-def _encodable(text: str) -> str:
-    """A file name that is not UTF-8 leaves characters in a text that JSON cannot carry."""
-    return text.encode("utf-8", "replace").decode()
+    return types.TextContent(type="text", text=inert(text))
 
 
 @cache

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from .. import Workspace
+from ..model import limits
 from ..model.errors import InvalidInputError, shown
 from ..render.suggestions import onboarding
 from .upkeep import upkeep
@@ -35,7 +36,7 @@ def _upkeep(workspace: Workspace, arguments: Mapping[str, str]) -> str:
 PROMPTS = {
     "prime": Prompt(
         "What to know at the start of a task in this project.",
-        lambda workspace, _: workspace.briefing().text,
+        lambda workspace, _: workspace.briefing(budget=limits.OPENING).text,
     ),
     "onboard": Prompt(
         "Choose and reword the first memories from what the repository has written down.",

@@ -12,7 +12,7 @@ from .relatives import Relatives
 
 # These begin a definition, but the grammar makes them its parent or its earlier sibling.
 _WRAPPERS = ("decorated_definition", "template_declaration")
-_PREFIXES = ("attribute_item", "decorator")
+_PREFIXES = ("attribute_item", "decorator", "annotated_expression")
 # Comments by which Go's compiler treats the next definition differently.
 _GO_DIRECTIVE = rb"//(export |go:(?!build|generate))"
 # These add only a keyword to a definition that is alone in them.

@@ -38,7 +38,9 @@ class Language(NamedTuple):
     fixed_names: Mapping[str, str] = {}
     #: Calls, each with the field for what is called; and the functions that define their arguments.
     calls: Mapping[str, str] = {}
-    defining_calls: Mapping[str, Literal["first", "all"]] = {}
+    defining_calls: Mapping[str, Literal["first", "all", "all with setters"]] = {}
+    #: A pattern whose first group holds line breaks that the grammar cannot read.
+    misread_breaks: bytes = b""
     #: Literals that count exactly as they are written, besides those that most grammars share.
     verbatim: frozenset[str] = frozenset()
     #: Strings whose kind of quotes does not matter while they hold only plain text.
@@ -172,7 +174,8 @@ RUBY = Language(
     },
     calls={"call": "method"},
     defining_calls={
-        **dict.fromkeys(_types("attr attr_reader attr_writer attr_accessor delegate"), "all"),
+        **dict.fromkeys(_types("attr attr_reader delegate"), "all"),
+        **dict.fromkeys(_types("attr_accessor attr_writer"), "all with setters"),
         **dict.fromkeys(_types("define_method alias_method attribute enum scope task"), "first"),
         **dict.fromkeys(_types("belongs_to has_one has_many has_and_belongs_to_many"), "first"),
     },
@@ -216,6 +219,11 @@ KOTLIN = Language(
     },
     qualifiers=_types("user_type nullable_type"),
     fixed_names={"secondary_constructor": "constructor", "anonymous_initializer": "init"},
+    # Between a class's name and its constructor.
+    misread_breaks=(
+        rb"\bclass +\w+(?:<[^\n]*>)?((?:\s|//[^\n]*\n|/\*(?:[^*]|\*(?!/))*\*/)+"
+        rb"(?:(?:@[\w.]+(?:\([^()]*\))?|public|protected|internal|private|actual)\s+)*)constructor\b"
+    ),
     verbatim=_types("multiline_string_literal"),
 )
 SWIFT = Language(
@@ -250,7 +258,9 @@ SWIFT = Language(
         "deinit_declaration": "deinit",
         "subscript_declaration": "subscript",
     },
-    verbatim=_types("line_string_literal multi_line_string_literal regex_literal directive"),
+    verbatim=_types(
+        "line_string_literal multi_line_string_literal regex_literal directive diagnostic"
+    ),
     comments=_types("multiline_comment"),
     directives=(b"// swift-tools-version",),
 )

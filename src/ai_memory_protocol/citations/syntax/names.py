@@ -111,6 +111,8 @@ def _named_by_call(language: Language, call: Node) -> list[Name]:
         if literal is None or literal[0] == literal[1]:
             break
         names.append((literal[1],))
+    if language.defining_calls[callee] == "all with setters":
+        return [*names, *((f"{name}=",) for (name,) in names)]
     return names if language.defining_calls[callee] == "all" else names[:1]
 
 

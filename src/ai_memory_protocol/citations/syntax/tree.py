@@ -1,6 +1,7 @@
 """A source file as tree-sitter reads it."""
 
 import importlib
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -48,7 +49,7 @@ class TreeOutline:
         self._data = b"\n".join((*lines, b""))
         self._line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
         self._parser = tree_sitter.Parser(grammar)
-        self._tree = self._parser.parse(self._data)
+        self._tree = self._parser.parse(_without_misread_breaks(language, self._data))
         self._whole: dict[bool, Tokenizer] = {}
 
     @cached_property
@@ -171,7 +172,18 @@ class TreeOutline:
 
     @cached_property
     def _errors(self) -> list[tuple[int, int]]:
-        return [self._lines(*node.byte_range) for node in _errors_in(self._structure)]
+        return [self._lines(*node.byte_range) for node in _errors_in(self._tree.root_node)]
+
+
+def _without_misread_breaks(language: Language, data: bytes) -> bytes:
+    """Put spaces for the line breaks that a grammar stumbles on, and the comments among them."""
+    if not language.misread_breaks:
+        return data
+    gaps = re.compile(rb"(?s)//[^\n]*|/\*.*?\*/|\n")
+    places = [found.span(1) for found in re.finditer(language.misread_breaks, data)]
+    return preprocessor.blanked(
+        data, (gap.span() for place in places for gap in gaps.finditer(data, *place))
+    )
 
 
 def _errors_in(root: Node) -> Iterator[Node]:
