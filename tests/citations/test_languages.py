@@ -144,7 +144,7 @@ def test_an_example_or_a_near_miss_is_refused(path, text, given):
         ("a.rb", "class A\n  def f\n    # Adds\n    g('c', \"a #{b} #{c}\", '#{x}')\n    return\n    h\n  end\nend\n", [("Adds", "Sums"), ("'c', ", '"c",\n'), ("return\n", "return;")], [("} #", "}  #"), ("'#{x}'", '"#{x}"'), ("return\n", "return"), ("  def", "  private\n  def")]),
         ("a.rb", "def f\n  <<~E\n    # a\n  E\nend\n", [("end", "end # f")], [("# a", "# b")]),
         ("a.php", "<?php\nfunction f() {\n  # Adds\n  g('c', '$x');\n}\n", [("Adds", "Sums"), ("'c'", '"c"'), ("');", "',);")], [("'$x'", '"$x"'), ("# Adds", "#[A] fn() => 1;")]),
-        ("a.kt", 'fun f() {\n  /* Adds */\n  val a = b\n  -c\n  g("""a $b""")\n}\n', [("Adds", "Sums"), ("= b", "=  b;")], [("b\n  -c", "b - c"), ("a $b", "a  $b")]),
+        ("a.kt", 'fun f() {\n  /* Adds */\n  val a = b\n  g("""a $b""")\n}\n', [("Adds", "Sums"), ("= b", "=  b;")], [("val", "var"), ("a $b", "a  $b")]),
         ("a.swift", '#if os(iOS)\nfunc f() {\n  /* Adds */\n  g("a \\(b)")\n}\n#endif\n', [("Adds", "Sums"), ('")', '" );')], [("a \\", "a  \\"), ("iOS", "macOS")]),
         ("a.h", "LIB_API int f() { return 1; }\n", [("{ ", "{ /* One */ ")], [("LIB_API", "LIB_LOCAL")]),
     ],

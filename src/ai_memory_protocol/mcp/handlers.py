@@ -104,7 +104,7 @@ class _Handlers:
         if isinstance(text, types.InputRequiredResult):
             return text
         briefing = types.TextResourceContents(
-            uri=_BRIEFING.uri, mime_type=_BRIEFING.mime_type, text=inert(text)
+            uri=_BRIEFING.uri, mime_type=_BRIEFING.mime_type, text=_safe(text)
         )
         return types.ReadResourceResult(contents=[briefing])
 
@@ -145,7 +145,7 @@ class _Handlers:
                 Request(roots), lambda: PROMPTS[name].text(self._workspaces.current(), arguments)
             )
         except (MemoryProtocolError, OSError) as error:
-            raise MCPError(types.INVALID_PARAMS, inert(str(error))) from error
+            raise MCPError(types.INVALID_PARAMS, _safe(str(error))) from error
 
     async def _roots_of(
         self, context: Context, params: types.InputResponseRequestParams
@@ -167,7 +167,12 @@ def _known(kind: str, name: str, known: Mapping[str, object]) -> str:
 
 
 def _content(text: str) -> types.TextContent:
-    return types.TextContent(type="text", text=inert(text))
+    return types.TextContent(type="text", text=_safe(text))
+
+
+def _safe(text: str) -> str:
+    """Spell out what a reviewer could not see, and the bytes of a file name that is not UTF-8."""
+    return inert(text).encode("utf-8", "backslashreplace").decode()
 
 
 @cache

@@ -158,7 +158,7 @@ CSHARP = Language(
         "conversion_operator_declaration": "operator",
     },
     verbatim=_types("interpolated_string_expression"),
-    comments=_types("documentation_comment preproc_region preproc_endregion"),
+    comments=_types("documentation_comment # preproc_region preproc_endregion"),
 )
 RUBY = Language(
     name="ruby",
