@@ -79,7 +79,7 @@ def _spellings(source: Source, name: str) -> Iterator[list[str]]:
 
 def read_as_earlier(source: Source) -> Source | None:
     """Return a file as earlier releases read it, if that may give other symbols."""
-    outline = source.outline.earlier_reading() if source.outline else None
+    outline = source.outline.earlier_reading if source.outline else None
     if outline is None:
         return None
     earlier = Source(source.data, source.path)

@@ -57,5 +57,6 @@ class Outline(Protocol):
     def has_comment(self, start: int, end: int) -> bool:
         """Whether a comment or a docstring reaches into these lines."""
 
+    @property
     def earlier_reading(self) -> "Outline | None":
-        """Return the file as earlier releases read it, if that may differ. Their pins need it."""
+        """The file as earlier releases read it, if that may differ. Their pins need it."""

@@ -21,6 +21,7 @@ class ProseOutline:
     """See :class:`Outline`. Rewrapping a paragraph changes no token; a code block is exact."""
 
     has_errors = False
+    earlier_reading = None
 
     def __init__(self, lines: list[bytes], *, is_rst: bool) -> None:
         self._lines = lines
@@ -84,9 +85,6 @@ class ProseOutline:
     def has_comment(self, start: int, end: int) -> bool:
         """A comment in prose counts as its words."""
         return False
-
-    def earlier_reading(self) -> None:
-        """Sections are read as they always were."""
 
     def _last_text_line(self, line: int) -> int:
         while line > 1 and not self._lines[line - 1]:

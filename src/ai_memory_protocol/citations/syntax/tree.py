@@ -104,8 +104,9 @@ class TreeOutline:
         """Whether a comment or a docstring reaches into these lines."""
         return not self._read_whole(typed=False).comment_lines.isdisjoint(range(start, end + 1))
 
+    @cached_property
     def earlier_reading(self) -> "TreeOutline | None":
-        """See :meth:`Outline.earlier_reading`."""
+        """The file as earlier releases read it, if that may differ."""
         if not self._hides_macros:
             return None
         return TreeOutline(self._language, self._grammar, self._lines_given, as_earlier=True)
