@@ -1,6 +1,6 @@
 import pytest
-from hooking import CODE
 
+from hooking import CODE
 from support import add, commit
 
 

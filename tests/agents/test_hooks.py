@@ -11,13 +11,13 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from hooking import CODE, edit, order, read, reply, said, shell
 
 from ai_memory_protocol import Agents, MemoryProtocolError, Workspace
 from ai_memory_protocol.agents.clients import named
 from ai_memory_protocol.citations import nearby
 from ai_memory_protocol.render.budget import tokens
 from ai_memory_protocol.store.lock import locked
+from hooking import CODE, edit, order, read, reply, said, shell
 from support import DATA, SCRIPTS, add, commit, git, memory, run
 
 PAYLOADS = Path(__file__).with_name("payloads")

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from hooking import edit, read, reply, said, shell
 
 from ai_memory_protocol import Agents
+from hooking import edit, read, reply, said, shell
 from support import add, commit, git
 
 # Each client's shell tool, the keys of the reason in a refusal, and the decision beside it.

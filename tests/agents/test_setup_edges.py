@@ -102,6 +102,18 @@ def test_codex_is_told_to_wait_for_the_server_unless_the_team_has_chosen(
     assert file.read_text() == text.format(key)
 
 
+def test_a_released_codex_entry_gains_the_settings_for_a_slow_start(project, workspace):
+    entry = '[mcp_servers.memory]\ncommand = "memory-mcp-stdio"\n'
+    entry += 'env = {MEMORY_DIR = "./.memories"}\n'
+    write(project, {".codex/config.toml": f"{entry}\n# Ours\n[tui]\n"})
+    workspace.agents.setup("codex")
+    settings = tomllib.loads((project / ".codex/config.toml").read_text())
+    assert settings["mcp_optional_startup_grace_ms"] == 0
+    assert settings["mcp_servers"]["memory"]["startup_timeout_sec"] == 60
+    workspace.agents.setup("codex", remove=True)
+    assert (project / ".codex/config.toml").read_text().strip() == "# Ours\n[tui]"
+
+
 @pytest.mark.parametrize("name", ["opencode.jsonc", ".opencode/opencode.json"])
 def test_opencodes_entry_goes_into_the_settings_that_exist(name, project, workspace):
     write(project, {name: '{\n  // Agreed.\n  "share": "disabled"\n}\n'})

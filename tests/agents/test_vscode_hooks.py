@@ -3,9 +3,9 @@
 from threading import Timer
 
 import pytest
-from hooking import CODE, order, said
 
 from ai_memory_protocol.agents.hooks import pending
+from hooking import CODE, order, said
 from support import add
 
 BROKEN = CODE.replace("x * 1\n", "x * 100\n")

@@ -181,6 +181,8 @@ class Client(NamedTuple):
     other_settings: Sequence[str] = ()
     #: Values at the top of its settings, without which it would not wait for our server.
     startup_settings: Mapping[str, object] = {}
+    #: Further values for the server's entry. The user may change them.
+    server_settings: Mapping[str, object] = {}
     #: For a client whose settings are the user's and not the project's, returns their folder.
     personal_folder: Callable[[], str] | None = None
     #: The keys of a list of tools that run without approval, and the form of a name in it.

@@ -62,13 +62,16 @@ def put(client: Client, settings: Settings, top: str, root: str) -> None:
             settings.put((client.servers, name, "command"), command)
         if server.is_ours and server.variables["MEMORY_DIR"] != folder:
             settings.put((client.servers, name, client.variables_key, "MEMORY_DIR"), folder)
+        for key, value in client.server_settings.items():
+            if server.is_ours and key not in settings.get(client.servers, name):
+                settings.put((client.servers, name, key), value)
     else:
         name = next(name for name in names if name not in settings.get(client.servers))
         kind = {"type": client.transport} if client.transport else {}
         entry = {**kind, "command": command, client.variables_key: {"MEMORY_DIR": folder}}
-        settings.put((client.servers, name), entry)
+        settings.put((client.servers, name), {**entry, **client.server_settings})
     for key, value in client.startup_settings.items():
-        if key not in settings.get():
+        if (not server or server.is_ours) and key not in settings.get():
             settings.put((key,), value)
     if client.allowed_tools and (not server or server.is_ours):
         keys, form = client.allowed_tools

@@ -54,6 +54,7 @@ CLIENT = Client(
     transport="",
     # By default it waits one second. 0 means the server's own start-up timeout.
     startup_settings={"mcp_optional_startup_grace_ms": 0},
+    server_settings={"startup_timeout_sec": 60},  # A first start can be slow.
     instructions_limit=32 * 1024,
     fallback_setting="project_doc_fallback_filenames",
     overrides={"AGENTS.md": ("AGENTS.override.md",)},
