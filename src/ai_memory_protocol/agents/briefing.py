@@ -164,7 +164,7 @@ class _Contents:
     def _rows_by_heading(self, changed_paths: Callable[[], list[str]]) -> dict[str, list[int]]:
         transaction, catalog = self._transaction, self._catalog
         by_type: dict[str, list[int]] = {}
-        ranked = catalog.most_useful(Filter(current_on=transaction.today))
+        ranked = catalog.most_useful(transaction.today)
         for row, type in ranked.items():
             by_type.setdefault(type, []).append(row)
 

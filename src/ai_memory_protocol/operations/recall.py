@@ -111,14 +111,14 @@ def _search(
 def _about_files(transaction: Transaction, words: str) -> dict[str, set[int]]:
     """For each file of the project that a question names, return the rows that concern it."""
     paths = [mention.path for mention in cited.mentions(words)]
-    if not paths or transaction.is_past or not transaction.catalog.cited_paths():
+    if transaction.is_past:
         return {}
     files = [
         path
         for path in paths
         if not path.startswith(("/", "..")) and os.path.isfile(os.path.join(transaction.top, path))
     ]
-    if not files:
+    if not files or not transaction.catalog.cited_paths():
         return {}
     from ..citations import drift_checks
 

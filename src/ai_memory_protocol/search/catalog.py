@@ -105,15 +105,15 @@ class Catalog:
         most = min(limit, self.count) or -1
         return [row for (row,) in self._db.execute(sql, (*parameters, most))]
 
-    def most_useful(self, where: Filter) -> dict[int, str]:
-        """Return each row with its type: those that are linked to, then the surest and latest."""
-        conditions, parameters = _sql_of(where)
-        is_linked_to = "key IN (SELECT target FROM links)"
-        sql = (
-            f"SELECT row, type FROM memories WHERE {conditions} "
-            f"ORDER BY {is_linked_to} DESC, {ORDERS['confidence']}, file"
-        )
-        return dict(self._db.execute(sql, parameters))
+    def most_useful(self, today: str) -> dict[int, str]:
+        """Return each current row and its type: those linked to, then the surest and latest."""
+        sql = f"SELECT row, type FROM memories ORDER BY {ORDERS['confidence']}, file"
+        ranked = dict(self._db.execute(sql))
+        for row in self.retired(today):
+            del ranked[row]
+        sql = "SELECT DISTINCT m.row FROM links CROSS JOIN memories m ON m.key = target"
+        linked_to = {row for (row,) in self._db.execute(sql)}
+        return {row: type for row, type in ranked.items() if row in linked_to} | ranked
 
     def count_of(self, where: Filter) -> int:
         """Return how many rows pass a filter."""
@@ -238,12 +238,8 @@ class Catalog:
 
     def cited_paths(self) -> dict[str, list[int]]:
         """Return the rows that cite each path."""
-        paths: dict[str, list[int]] = {}
-        for row, path in self._db.execute(
-            "SELECT DISTINCT row, path FROM cites WHERE citation != ''"
-        ):
-            paths.setdefault(path, []).append(row)
-        return paths
+        sql = "SELECT path, json_group_array(DISTINCT row) FROM cites WHERE citation != ''"
+        return {path: json.loads(rows) for path, rows in self._db.execute(f"{sql} GROUP BY path")}
 
     def references(
         self, *, current_on: str = "", paths: Iterable[str] | None = None

@@ -86,7 +86,7 @@ class FullText:
 
     def known_words(self, words: Iterable[str]) -> list[str]:
         """Return those of the words that stand, spelled just so, in some memory."""
-        sql = f"SELECT word FROM words WHERE word {AMONG}"
+        sql = "SELECT word FROM json_each(?) CROSS JOIN words ON word = value"
         return [word for (word,) in self._db.execute(sql, (array(words),))]
 
     def words_from(self, prefix: str, most: int) -> list[str]:

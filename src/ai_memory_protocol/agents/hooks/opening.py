@@ -177,7 +177,7 @@ def _hits(transaction: Transaction, nearest: Mapping[int, bool]) -> Iterator[tup
     catalog = transaction.catalog
 
     def others() -> Iterator[list[int]]:
-        ranked = catalog.most_useful(Filter(current_on=transaction.today))
+        ranked = catalog.most_useful(transaction.today)
         rows = [row for row in ranked if row not in nearest]
         yield from _batches(sorted(rows, key=lambda row: ranked[row] != "pref"))
 
