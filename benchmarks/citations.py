@@ -1,4 +1,4 @@
-"""Replay a repository's commits under citations, and judge our verdicts by git's own diffs."""
+"""Replay a repository's commits under citations, and compare our flags with git's own diffs."""
 
 import argparse
 import random
@@ -73,7 +73,7 @@ def _with_renames(top: Path, base: str, paths: set[str]) -> str:
 
 
 def replay(repository: Path, folder: Path, most: int) -> None:
-    """Cite anew every ten commits, and judge those citations at each of the next ten."""
+    """Cite anew every ten commits, and check those citations at each of the next ten."""
     git(folder, "clone", "--quiet", repository.resolve(), top := folder / "replay")
     commits = git(top, "rev-list", "--first-parent", f"-{most + 1}", "HEAD").split()[::-1]
     chance, counts, flagged = random.Random(1), Counter(), Counter()

@@ -11,16 +11,17 @@ from pathlib import Path
 from statistics import median
 
 from ai_memory_protocol import Workspace
+from ai_memory_protocol.citations import quote_pinning
 from ai_memory_protocol.citations.code import Code
 from ai_memory_protocol.citations.content import matching
-from ai_memory_protocol.model import citation
+from ai_memory_protocol.model import citation, quotes
 
 from . import corpus
 from .citations import SOURCES, random_citations
 from .processes import MEMORY, timed
 from .repository import commit, git
 
-_ROUNDS = 21
+_ROUNDS = 11
 _FUNCTION = "def handle_{0}_{1}(request):\n    return respond(request, {0}, limit={1})\n\n\n"
 
 
@@ -44,18 +45,24 @@ def compare(commands: Mapping[str, Sequence[object]], rounds: int = _ROUNDS) -> 
         print(f"{name}: {clock:,.1f} ms ({processor:,.1f} ms of processor time)", flush=True)
 
 
-def workspace_citing(folder: Path, citations: Sequence[citation.Citation]) -> Path:
-    """Make 1,000 memories, each with one of the citations while they last."""
-    records = list(corpus.memories(1_000))
+def workspace_citing(
+    folder: Path, citations: Sequence[citation.Citation], *, with_quotes: bool = False
+) -> Path:
+    """Make 1,000 memories, each with one of the citations while they last, and its first line."""
+    records, code = list(corpus.memories(1_000)), Code(str(folder.parent))
     for record, cited in zip(records, citations, strict=False):
         record["cites"] = citation.pack([cited])
+        if with_quotes and (source := code.source(cited.path)):
+            quote = source.lines[cited.start - 1].decode("utf-8", "replace")
+            if pinned := quote_pinning.with_pin(code, [cited], quote):
+                record |= {"cites": citation.pack(pinned), "quotes": quotes.pack([quote])}
     with Workspace.init(folder) as workspace:
         workspace.import_records(records)
     return folder
 
 
 def everyday(repository: Path, top: Path) -> None:
-    """Compare 1,000 memories that cite lines and symbols with 1,000 that cite nothing."""
+    """Compare 1,000 memories that cite nothing, that cite lines and symbols, and that quote."""
     git(top.parent, "clone", "--quiet", repository.resolve(), top)
     paths = [path for path in git(top, "ls-files", "-z").split("\0") if path.endswith(SOURCES)]
     cited = random_citations(top, random.Random(2), paths, 1_050)[:1_000]
@@ -66,16 +73,19 @@ def everyday(repository: Path, top: Path) -> None:
         if symbol := next((s for s in symbols if s.name == each.symbol), None):
             cited[at] = matching.pin_symbol(source, symbol)
     plain, citing = workspace_citing(top / "plain", []), workspace_citing(top / "citing", cited)
+    quoting = workspace_citing(top / "quoting", cited, with_quotes=True)
     for path in paths[::2]:
         (top / path).write_bytes(b"\n" + (top / path).read_bytes())
     commit(top)
     time.sleep(0.1)
     compare({"the first prime after half of the files changed": (MEMORY, "-d", citing, "prime")}, 1)
+    compare({"the same with quotes": (MEMORY, "-d", quoting, "prime")}, 1)
     question = next(iter(corpus.questions(1)))
     commands: dict[str, Sequence[object]] = {"python -c pass": (sys.executable, "-c", "pass")}
-    for words in (("recall", question), ("prime",), ("check",)):
+    for words in (("recall", question), ("prime",), ("stale",)):
         commands[f"{words[0]}, no citations"] = (MEMORY, "-d", plain, *words)
         commands[f"{words[0]}, citing"] = (MEMORY, "-d", citing, *words)
+        commands[f"{words[0]}, quoting"] = (MEMORY, "-d", quoting, *words)
     compare(commands)
 
 
