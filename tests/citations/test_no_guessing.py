@@ -3,6 +3,7 @@
 import pytest
 
 from ai_memory_protocol import InvalidInputError
+from ai_memory_protocol.model.citation import citations_of
 from support import add, commit, git
 
 
@@ -44,3 +45,23 @@ def test_verifying_a_retired_memory_says_that_it_stays_retired(workspace):
     add(workspace, "New", links={"supersedes": old})
     (written,) = workspace.verify(old)
     assert any("it is superseded" in problem.message for problem in written.warnings)
+
+
+def test_a_name_that_is_not_read_as_a_symbol_is_refused_with_its_lines(workspace, write):
+    write("a.py", "def main():\n    pass\n\n\nregister(\n    'greet',\n)\n")
+    with pytest.raises(InvalidInputError, match=r"Did you mean main\?.* a\.py:5-7"):
+        add(workspace, "Register", cite=["a.py::register"])
+
+
+def test_overloads_are_cited_and_verified_each_as_itself(workspace, repo, write):
+    code = "class A {{\n{}  int m(int a) {{ return {}; }}\n  int m(long a) {{ return 2; }}\n}}\n"
+    write("A.java", code.format("", 1))
+    both = add(workspace, "Both", cite=["A.java::m(int)", "A.java::m(long)"])
+    commit()
+    write("A.java", code.format("\n" * 5, 3))
+
+    def starts(written):
+        return [cited.start for cited in citations_of(written.memory)]
+
+    assert starts(workspace.update(both, cite=["A.java::m(long)"])) == [2, 8]
+    assert starts(workspace.verify(both)[0]) == [7, 8]

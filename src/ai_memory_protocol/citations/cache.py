@@ -15,7 +15,7 @@ from ..model.errors import StorageError
 from ..store.location import contains, private_folder
 
 # Raise the number whenever a rule for checking citations, or the form of an entry, changes.
-_FILE = "citations-5.sqlite"
+_FILE = "citations-6.sqlite"
 _FOLDER = "_build"
 _MOST_ENTRIES = 200_000
 _WAIT_SECONDS = 0.2

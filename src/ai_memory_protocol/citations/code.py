@@ -13,6 +13,7 @@ from .content.symbol_citing import cite_symbol
 from .files import Files
 from .project import Project, from_system
 from .status import CitationStatus
+from .syntax.outline import Symbol
 
 _NEIGHBOURS = 2
 
@@ -182,7 +183,7 @@ class Code:
             now = self._find_with_neighbours(cited, source)
         if now:
             return CitationStatus(cited, "intact", now), False
-        return _changed(cited, source)
+        return self._changed(cited, source)
 
     def _find_with_neighbours(self, cited: Citation, source: Source) -> Citation | None:
         """Find short code that moved to another symbol, by the lines that came along."""
@@ -202,15 +203,30 @@ class Code:
                     return now._replace(symbol=cited.symbol)
         return None
 
+    def _changed(self, cited: Citation, source: Source) -> tuple[CitationStatus, bool]:
+        here = cited._replace(path=source.path)
+        namesakes = symbols.called(source, cited.symbol)
+        if namesakes and cited.follows_symbol:
+            now = matching.placed(cited, source, self._likeliest(cited, source, namesakes))
+            return CitationStatus(cited, "changed", now), False
+        if namesakes or not cited.symbol or source.outline is None:
+            return CitationStatus(cited, "changed", here), False
+        has_name = symbols.own_name(cited).encode() in source.data
+        may_be_unparsed = source.outline.has_errors and has_name
+        is_gone = cited.follows_symbol and not may_be_unparsed
+        return CitationStatus(cited, "gone" if is_gone else "changed", here), True
 
-def _changed(cited: Citation, source: Source) -> tuple[CitationStatus, bool]:
-    here = cited._replace(path=source.path)
-    namesakes = symbols.called(source, cited.symbol)
-    if namesakes and cited.follows_symbol:
-        nearest = min(namesakes, key=lambda symbol: abs(symbol.start - cited.start))
-        return CitationStatus(cited, "changed", matching.placed(cited, source, nearest)), False
-    if namesakes or not cited.symbol or source.outline is None:
-        return CitationStatus(cited, "changed", here), False
-    may_be_unread = source.outline.has_errors and symbols.own_name(cited).encode() in source.data
-    is_gone = cited.follows_symbol and not may_be_unread
-    return CitationStatus(cited, "gone" if is_gone else "changed", here), True
+    def _likeliest(self, cited: Citation, source: Source, overloads: list[Symbol]) -> Symbol:
+        """Return the overload that changed and is most like the cited one; else the nearest."""
+        old = self.files.as_cited(cited) if len(overloads) > 1 else None
+        if old is None:
+            return min(overloads, key=lambda symbol: abs(symbol.start - cited.start))
+        earlier = [
+            old.source.text(s.start, s.end) for s in symbols.called(old.source, cited.symbol)
+        ]
+
+        def rank(symbol: Symbol) -> tuple[bool, float]:
+            text = source.text(symbol.start, symbol.end)
+            return text not in earlier, moves.likeness(old.text, text)
+
+        return max(overloads, key=rank)

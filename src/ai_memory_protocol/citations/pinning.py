@@ -44,7 +44,7 @@ class Plan(NamedTuple):
         if self.replaced or self.added:
             old = citations_of(memory) if memory else []
             kept = filter(None, (self.replaced.get(cited, cited) for cited in old))
-            fields["cites"] = citation.pack(_one_per_label([*kept, *self.added]))
+            fields["cites"] = citation.pack(_one_per_place([*kept, *self.added]))
         if self.removed_quotes or self.added_quotes:
             old_quotes = quotes.quotes_of(memory) if memory else []
             kept_quotes = [quote for quote in old_quotes if quote not in self.removed_quotes]
@@ -114,15 +114,14 @@ class _Planner:
         limits.at_most("The citation list", count, limits.CITATIONS, "citations")
         uncited = {cited for text in uncite for cited in self._meant_by(text)}
         added = [self._cite(text) for text in cite]
-        labels = {cited.label for cited in added}
-        kept = {
-            status.citation: status
-            for status in self._citations
-            if status.citation not in uncited and status.citation.label not in labels
-        }
+        kept = {each.citation: each for each in self._citations if each.citation not in uncited}
         wanted = self._quotes_to_keep(added, uncited)
         limits.at_most("The quote list", len(wanted), _MOST_QUOTES, "quotes")
-        citations = [*(self._renewed(status, wanted) for status in kept.values()), *added]
+        citations = [
+            self._cited_again(status, added) or self._renewed(status, wanted)
+            for status in kept.values()
+        ]
+        citations += [cited for cited in added if cited not in citations]
         citations = self._with_pins(citations, wanted, uncited)
         removed: dict[Citation, Citation | None] = dict.fromkeys(uncited)
         return Plan(
@@ -185,6 +184,16 @@ class _Planner:
                     f"quote what makes it true now: memory verify {self._id} --quote TEXT",
                 )
         return quotes.distinct([*kept, *self._given])
+
+    def _cited_again(self, status: CitationStatus, added: list[Citation]) -> Citation | None:
+        """Return the new citation of the same place, if there is one. Overloads share a label."""
+        for cited in added:
+            if cited.label == status.citation.label:
+                source = self._code.source(cited.path) if cited.follows_symbol else None
+                is_overloaded = source is not None and len(symbols.called(source, cited.symbol)) > 1
+                if not is_overloaded or cited.start == status.now.start:
+                    return cited
+        return None
 
     def _renewed(self, status: CitationStatus, wanted: list[str]) -> Citation:
         """Return a citation pinned to today's code, if this write vouches for that code."""
@@ -268,15 +277,15 @@ def way_to_recite(memory_id: str, cited: Citation) -> str:
     return f"memory update {memory_id} --uncite {shlex.quote(cited.label)} --cite {target}"
 
 
-def _one_per_label(citations: list[Citation]) -> list[Citation]:
+def _one_per_place(citations: list[Citation]) -> list[Citation]:
     """Keep the last of the citations of one place, with the quotes of all."""
-    by_label: dict[str, Citation] = {}
+    by_place: dict[tuple[str, int], Citation] = {}
     for cited in citations:
-        earlier = by_label.get(cited.label, cited)
+        earlier = by_place.get((cited.label, cited.start), cited)
         pins = quotes.unpack_pins(earlier.quote_pins) + quotes.unpack_pins(cited.quote_pins)
         packed = quotes.pack_pins({pin.digest: pin for pin in pins}.values())
-        by_label[cited.label] = cited._replace(quote_pins=packed)
-    return list(by_label.values())
+        by_place[cited.label, cited.start] = cited._replace(quote_pins=packed)
+    return list(by_place.values())
 
 
 def _pinned_again(code: Code, status: CitationStatus) -> Citation | None:

@@ -53,6 +53,14 @@ def fingerprint_of(source: Source, symbol: Symbol | None) -> str:
 
 def match(source: Source, cited: Citation) -> Citation | None:
     """Return where the cited code stands in this file, unless it has really changed."""
+    if found := _match(source, cited):
+        return found
+    # An earlier release may have pinned it, and seen other symbols in the file.
+    earlier = symbols.read_as_earlier(source) if cited.symbol else None
+    return _match(earlier, cited) if earlier else None
+
+
+def _match(source: Source, cited: Citation) -> Citation | None:
     cited = cited._replace(path=source.path)
     if cited.blob and cited.blob == source.blob and source.locate(cited) == cited:
         return cited

@@ -15,23 +15,33 @@ def cite_symbol(source: Source, name: str) -> Citation:
     try:
         return matching.pin_symbol(source, symbols.require(source, name))
     except InvalidInputError as refusal:
-        line = _line_naming(source, name)
-        if not line or not str(refusal).endswith(f"{source.path}:START-END"):
+        # The refusal may end in a placeholder, such as "a.c:START-END" or "a.c:12-END".
+        placeholder = re.search(r":(?:START|(\d+))-END$", str(refusal))
+        is_ambiguous = len(symbols.meant(source, name)) > 1
+        line = int(placeholder[1]) if placeholder and placeholder[1] else _line_naming(source, name)
+        if is_ambiguous or not line:
             raise
-        end = _end_of_block(source, line)
-        text = source.lines[line - 1].decode("utf-8", "replace").strip()
-        message = f"{str(refusal).removesuffix('START-END')}{line}-{end}"
-        if len(text) <= _LONGEST_SUGGESTED_QUOTE:
-            import shlex
+        if placeholder:
+            opening = str(refusal).removesuffix(placeholder[0])
+        else:
+            opening = f"{refusal} Or give the lines that have that name: {source.path}"
+        lines = f"{line}-{_end_of_block(source, line)}"
+        raise InvalidInputError(f"{opening}:{lines}{_way_to_quote(source, line)}") from None
 
-            message += f", or the file with a quote: --cite {shlex.quote(source.path)}"
-            message += f" --quote {shlex.quote(text)}"
-        raise InvalidInputError(message) from None
+
+def _way_to_quote(source: Source, line: int) -> str:
+    import shlex
+
+    text = source.lines[line - 1].decode("utf-8", "replace").strip()
+    if len(text) > _LONGEST_SUGGESTED_QUOTE:
+        return ""
+    flags = shlex.join(["--cite", source.path, "--quote", text])
+    return f", or the file with a quote: {flags}"
 
 
 def _line_naming(source: Source, name: str) -> int:
     """Return the least indented line that has the last part of a name as code, or 0."""
-    own_name = re.split(r"::|[.#]", name.removesuffix("()"))[-1]
+    own_name = re.split(r"::|[.#]", name.partition("(")[0])[-1]
     found = quoting.occurrences(source, own_name)
     lines = [each.start for each in found if quoting.is_code(source, own_name, each)]
     return min(lines, key=lambda line: _indent(source.lines[line - 1]), default=0)
