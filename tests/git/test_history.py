@@ -78,6 +78,7 @@ def test_without_git_or_a_commit_a_command_says_what_it_needs(workspace, command
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the workflow runs on Linux")
+@pytest.mark.slow
 def test_the_written_workflow_gates_and_summarises(workspace, repo, tmp_path):
     memory("init", ".memories", "--ci")
     job = yaml.safe_load((repo / ".github/workflows/memory.yml").read_text())["jobs"]["memory"]

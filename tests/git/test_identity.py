@@ -294,3 +294,10 @@ def test_check_finds_a_memory_squashed_twice_under_two_ids(workspace, repo):
     workspace.rename(squash_once(workspace, tidy=True), "FACT_api_port")
     squash_again()
     assert [problem.kind for problem in workspace.check()] == ["merged_twice"]
+
+
+def test_the_new_id_finds_the_memory_as_it_was_before_the_rename(workspace, repo):
+    port = add(workspace, "Port")
+    commit()
+    workspace.rename(port, "FACT_api_port")
+    assert workspace.get("FACT_api_port", as_of="HEAD").id == port

@@ -9,6 +9,7 @@ from benchmarks import merging
 from support import add, commit, git, memory, recalled, sphinx_build
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("trial", merging.TRIALS)
 def test_seeded_trials_merge_cleanly_and_lose_nothing(project, trial, seed):
@@ -48,7 +49,8 @@ def test_a_true_conflict_stays_around_its_memory_and_hides_nothing(workspace, ro
         workspace.update(first, status="review")
 
 
-def test_two_branches_with_one_id_are_both_shown_and_can_be_mended(workspace, root, repo):
+@pytest.mark.slow
+def test_two_branches_with_one_id_are_both_shown_and_can_be_fixed(workspace, root, repo):
     def work(body):
         return lambda: add(
             workspace, f"Why {body}", "dec", links={"relates": add(workspace, "Cache", body=body)}
@@ -65,6 +67,7 @@ def test_two_branches_with_one_id_are_both_shown_and_can_be_mended(workspace, ro
     sphinx_build(root)
 
 
+@pytest.mark.slow
 def test_tidy_keeps_comments_and_runs_only_on_the_default_branch(workspace, root, repo):
     git("switch", "-c", "機能/ログイン")
     shard = root / workspace.get(add(workspace, "Port")).file
@@ -167,6 +170,15 @@ def test_bodies_stored_in_different_forms_merge_as_text(workspace, repo):
         lambda: workspace.update(port, body=base + "\nD:\\tools\\new"),
     )
     assert workspace.get(port).body == "one *args\n\t2\n3\n4\n5\nD:\\tools\\new"
+
+
+def test_quotes_merge_as_a_set_even_if_they_hold_commas(workspace, repo):
+    (repo / "app.py").write_text("a = f(1, 2)\nb = g(3, 4)\n")
+    port = add(workspace, "Port", cite=["app.py"])
+    workspace.install_merge_driver()
+    on_two_branches(*(partial(workspace.update, port, quote=[q]) for q in ("f(1, 2)", "g(3, 4)")))
+    assert workspace.get(port).field("quotes").count("``") == 4
+    assert git("status", "--porcelain") == ""
 
 
 def test_tidy_waits_for_twins_and_drops_copies(workspace, root, repo):

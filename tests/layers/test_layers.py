@@ -35,6 +35,7 @@ def conventions(workspace, project):
         yield other
 
 
+@pytest.mark.slow
 def test_nothing_personal_reaches_any_shared_output(workspace, root, repo):
     (repo / "app.py").write_text("port = 8080\n")
     team = add(workspace, "Use tabs", "pref")
@@ -120,6 +121,7 @@ async def test_an_agent_can_keep_a_memory_personal(workspace, root):
     assert workspace.list() == []
 
 
+@pytest.mark.slow
 def test_an_included_workspace_is_read_but_never_run_or_written(workspace, conventions, project):
     rule = add(conventions, "Use uv")
     with open(f"{conventions.root}/conf.py", "a") as conf:
@@ -161,6 +163,7 @@ def test_the_nearer_layer_wins_an_id_until_it_gives_it_up(workspace, conventions
     assert (origins(workspace), workspace.get(old).origin) == ({new: "conventions"}, "conventions")
 
 
+@pytest.mark.slow
 def test_superseding_an_included_memory_passes_the_build_without_it(
     workspace, conventions, root, project
 ):

@@ -131,6 +131,9 @@ def blobs(folder: str, names: list[str], *, offline: bool = False) -> list[bytes
         end = output.index(b"\n", at)
         size = output[at:end].rpartition(b" ")[2]
         at = end + 1
-        contents.append(output[at : at + int(size)] if size.isdigit() else None)
-        at += int(size) + 1 if size.isdigit() else 0
+        if size.isdigit():
+            contents.append(output[at : at + int(size)])
+            at += int(size) + 1
+        else:
+            contents.append(None)
     return contents

@@ -17,6 +17,7 @@ Value = TypeVar("Value")
 _LATEST_WINS = ("updated_at", "verified_at", "review_after")
 #: Which side wins where both changed the same value: "ours", "theirs", or neither if empty.
 Preference = str
+#: Begins the line that stands for a memory in the text around the memories, which is its frame.
 _SLOT = "\0slot "
 
 
@@ -126,14 +127,17 @@ def _restore_slots(frame: list[str], side: list[str]) -> None:
             at = frame.index(line, at) + 1
         elif line.startswith(_SLOT) and line not in frame:
             # What the other side added at the same place comes first.
-            while (next_two := "".join(frame[at : at + 2])).startswith(_SLOT):
-                if frame[at] or next_two in side:
-                    break
+            while _is_slot_of_other_side(frame[at : at + 2], side):
                 at += 2
             frame[at:at] = ["", line]
             at += 2
-            if "".join(frame[at : at + 1]):
+            if at < len(frame) and frame[at]:
                 frame.insert(at, "")
+
+
+def _is_slot_of_other_side(lines: list[str], side: list[str]) -> bool:
+    """Whether these are a blank line and then a memory that this side does not have."""
+    return len(lines) == 2 and not lines[0] and lines[1].startswith(_SLOT) and lines[1] not in side
 
 
 def _pick(old: Value, mine: Value, yours: Value, prefer: Preference = "") -> Value:

@@ -55,12 +55,12 @@ class _Matcher:
         self.old, self.new = dict(enumerate(before)), dict(enumerate(after))
         self.pairs: list[Pair] = []
 
-    def pair_by(self, sign: Callable[[Memory], Hashable]) -> None:
-        """Pair those with the same sign, in file order."""
+    def pair_by(self, signature: Callable[[Memory], Hashable]) -> None:
+        """Pair those with the same signature, in file order."""
         if self.old and self.new:
-            candidates = _grouped(self.old, sign)
+            candidates = _grouped(self.old, signature)
             for position, memory in list(self.new.items()):
-                if found := candidates.get(sign(memory)):
+                if found := candidates.get(signature(memory)):
                     self._pair(found.pop(0), position)
 
     def pair_by_former_ids(self, schema: Schema) -> None:
@@ -76,11 +76,11 @@ class _Matcher:
     def pair_unique(self, text: Callable[[Memory], Hashable], *, if_updated: bool = False) -> None:
         """Pair two of one type and creation date, if no others that are left share their text."""
 
-        def sign(memory: Memory) -> Hashable:
+        def signature(memory: Memory) -> Hashable:
             return memory.type, memory.field("created_at"), text(memory)
 
-        candidates = _grouped(self.old, sign)
-        for shared, (position, *rivals) in _grouped(self.new, sign).items():
+        candidates = _grouped(self.old, signature)
+        for shared, (position, *rivals) in _grouped(self.new, signature).items():
             memory, found = self.new[position], candidates.get(shared, [])
             if if_updated and not memory.field("updated_at"):
                 continue
@@ -92,9 +92,9 @@ class _Matcher:
 
 
 def _grouped(
-    memories: dict[int, Memory], sign: Callable[[Memory], Hashable]
+    memories: dict[int, Memory], signature: Callable[[Memory], Hashable]
 ) -> dict[Hashable, list[int]]:
     groups: dict[Hashable, list[int]] = {}
     for position, memory in memories.items():
-        groups.setdefault(sign(memory), []).append(position)
+        groups.setdefault(signature(memory), []).append(position)
     return groups

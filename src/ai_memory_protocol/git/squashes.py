@@ -33,11 +33,11 @@ def better_base(root: str, name: str, base: bytes, theirs: bytes, schema: Schema
     first: dict[Hashable, tuple[Memory, list[str]]] = {}
     shared: dict[Hashable, tuple[Memory, list[str]]] = {}
     for old, new, lines in _changes(root, name, f"{forks[0]}..{tip}", schema):
-        origin = first.get(version_of(old), (old, [])) if old else (new, lines)
-        first[version_of(new)] = origin
+        original, first_lines = first.get(version_of(old), (old, [])) if old else (new, lines)
+        first[version_of(new)] = (original, first_lines)
         if version_of(new) in ours:
             # A replay brings the versions one by one, and our side has the first behind it.
-            shared[version_of(origin[0])] = origin if is_replay else (origin[0], lines)
+            shared[version_of(original)] = (original, first_lines if is_replay else lines)
     being_added = {version_of(memory) for memory in reader.read(name, theirs, schema).memories}
     for version, (memory, lines) in shared.items():
         entry = document.find(memory.id, memory.line)
@@ -68,15 +68,14 @@ def _changes(
     """Yield each new version of a memory in a file, with the one before it and its own lines."""
     changes = [each for commit in revisions.commits(root, [commits], name) for each in commit.files]
     blobs = sorted({blob for each in changes for blob in (each.before, each.after) if blob})
-    contents = dict(zip(blobs, command.blobs(root, blobs), strict=True))
-    for change in changes:
-        before, after = (
-            Document(name, contents.get(blob) or b"", schema)
-            for blob in (change.before, change.after)
-        )
-        old_memories = [before.memory(entry) for entry in before.entries]
-        new_memories = [after.memory(entry) for entry in after.entries]
-        for old, new in renames.match(old_memories, new_memories, schema):
-            is_new_version = new and not (old and version_of(old) == version_of(new))
-            if new and is_new_version and (entry := after.find(new.id, new.line)):
-                yield old, new, after.source(entry)
+    documents = {
+        blob: Document(name, data or b"", schema)
+        for blob, data in zip(blobs, command.blobs(root, blobs), strict=True)
+    }
+    memories = {blob: list(map(each.memory, each.entries)) for blob, each in documents.items()}
+    for _, before, after in changes:
+        for old, new in renames.match(memories.get(before, []), memories.get(after, []), schema):
+            if not new or (old and version_of(old) == version_of(new)):
+                continue
+            if entry := documents[after].find(new.id, new.line):
+                yield old, new, documents[after].source(entry)

@@ -151,10 +151,10 @@ def _events(lineage: Lineage) -> dict[Hashable, list[Event]]:
         if memory := step.after or step.before:
             steps.setdefault(lineage.family(memory), []).append(step)
     alive = set(map(lineage.family, lineage.current()))
-    return {family: _told(own, is_alive=family in alive) for family, own in steps.items()}
+    return {family: _events_of_one(own, is_alive=family in alive) for family, own in steps.items()}
 
 
-def _told(steps: list[Step], *, is_alive: bool) -> list[Event]:
+def _events_of_one(steps: list[Step], *, is_alive: bool) -> list[Event]:
     """Turn one memory's steps into events. A copy of it that comes or goes is no event."""
     events, latest = [], None
     seen: set[tuple[str, str]] = set()
@@ -168,9 +168,9 @@ def _told(steps: list[Step], *, is_alive: bool) -> list[Event]:
         own = {name: pair for name, pair in changes.items() if (name, pair[1]) not in seen}
         seen.update((name, pair[1]) for name, pair in changes.items())
         latest = after
-        if told := own if is_merge else changes:
+        if shown := own if is_merge else changes:
             author, date, subject = commit.author, commit.date, commit.subject
-            events.append(Event(_action(old, after), told, commit.id, author, date, subject))
+            events.append(Event(_action(old, after), shown, commit.id, author, date, subject))
     return events
 
 

@@ -19,7 +19,7 @@ from ..transaction.storage import Storage
 from .opening import link_refusal, open_storage
 
 if TYPE_CHECKING:
-    from ..transaction.edit import Edit  # A hook has no time to load it.
+    from ..transaction.edit import Edit  # Imported late to keep hooks fast.
 
 Links = Mapping[str, values.Items]
 #: Only a link that is given as one is checked for leading to a personal memory.

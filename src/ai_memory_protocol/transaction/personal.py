@@ -52,8 +52,8 @@ def project_folder(root: str) -> str | None:
             _settle(root, name, marker, markers)
             return _folder(name)
     # Earlier releases went by the path wherever they could not leave a marker with git.
-    git_marker = markers[:-1]
-    if git_marker and os.access(os.path.dirname(git_marker[0]), os.W_OK):
+    is_in_git = len(markers) > 1
+    if is_in_git and os.access(os.path.dirname(markers[0]), os.W_OK):
         return None
     name = _name_by_path(root)
     if not location.is_workspace(_folder(name)) or _is_claimed(name):
@@ -104,8 +104,8 @@ def all_project_folders() -> list[str]:
 
 def namesakes(root: str) -> tuple[list[str], str]:
     """Return the personal workspaces of projects with this one's folder name, and its marker."""
-    label = _label(root)
-    found = [each for each in all_project_folders() if os.path.basename(each)[:-9] == label]
+    prefix = _folder(_label(root))
+    found = [each for each in all_project_folders() if each.rpartition("-")[0] == prefix]
     return found, _markers(root)[0]
 
 

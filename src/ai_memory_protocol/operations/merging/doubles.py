@@ -70,23 +70,32 @@ def join(edit: Edit, doubles: Sequence[Double], prefer: str) -> list[Double]:
 def _lookalikes(memories: Sequence[Memory], schema: Schema) -> Iterator[tuple[Memory, Memory]]:
     """Yield each memory of another file that shares an ID or its text with one of a branch's."""
 
-    def signs(memory: Memory) -> set[Hashable]:
+    def signatures(memory: Memory) -> set[Hashable]:
         names = (memory.id, *renames.former_ids(memory, schema))
         found: set[Hashable] = {*map(ids.key, names), (memory.title, memory.body)}
-        return found | {("title", memory.title)} if schema.version < 3 else found
+        if schema.version < 3:
+            found.add(("title", memory.title))
+        return found
 
-    branch_files = {name for name in {m.file for m in memories} if placement.shard_of(name)}
-    of_branches: dict[Hashable, list[Memory]] = {}
+    branch_files = set(filter(placement.shard_of, {memory.file for memory in memories}))
+    if not branch_files:
+        return
+    from_branches: dict[Hashable, list[Memory]] = {}
     for memory in memories:
         if memory.file in branch_files:
-            for sign in signs(memory):
-                of_branches.setdefault(sign, []).append(memory)
-    for memory in memories if of_branches else ():
-        if memory.file not in branch_files:
-            alike = {each.place: each for s in signs(memory) for each in of_branches.get(s, ())}
-            for place in sorted(alike):
-                if alike[place].field("created_at") == memory.field("created_at"):
-                    yield memory, alike[place]
+            for signature in signatures(memory):
+                from_branches.setdefault(signature, []).append(memory)
+    for memory in memories:
+        if memory.file in branch_files:
+            continue
+        alike = {
+            other.place: other
+            for signature in signatures(memory)
+            for other in from_branches.get(signature, ())
+            if other.field("created_at") == memory.field("created_at")
+        }
+        for place in sorted(alike):
+            yield memory, alike[place]
 
 
 def _arrival(lineage: Lineage, folded: Memory, returned: Memory) -> Step | None:

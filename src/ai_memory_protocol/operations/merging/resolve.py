@@ -39,10 +39,8 @@ def resolve_conflicts(storage: Storage, prefer: str) -> list[Resolution]:
         waiting = {result.file for result in results if result.obstacle}
         results += _resolve_files(storage, on_one_side, prefer, unmerged=waiting)
     if not any(result.obstacle for result in results):
-        done = {result.file for result in results}
-        results += [
-            each for each in _reconcile(storage, prefer) if each.obstacle or each.file not in done
-        ]
+        staged = {Resolution(result.file) for result in results}
+        results += [each for each in _reconcile(storage, prefer) if each not in staged]
     return results + [
         Resolution(name, "git no longer has its three versions; remove the markers by hand")
         for name in sorted(_marked_files(storage) - unmerged.keys())
