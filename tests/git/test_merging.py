@@ -177,7 +177,7 @@ def test_quotes_merge_as_a_set_even_if_they_hold_commas(workspace, repo):
     port = add(workspace, "Port", cite=["app.py"])
     workspace.install_merge_driver()
     on_two_branches(*(partial(workspace.update, port, quote=[q]) for q in ("f(1, 2)", "g(3, 4)")))
-    assert workspace.get(port).field("quotes").count("``") == 4
+    assert workspace.get(port).field("quotes") == "`f(1, 2)`, `g(3, 4)`"
     assert git("status", "--porcelain") == ""
 
 
