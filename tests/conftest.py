@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 #: Each test has a home folder of its own, but a model is downloaded once.
 DOWNLOADS = os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def skip_without_symlinks(tmp_path_factory):
+    """Windows refuses a symlink without its developer mode. Wine reports success and makes none."""
+    link = tmp_path_factory.mktemp("symlink") / "link"
+    with suppress(OSError):
+        link.symlink_to(__file__)
+    with pytest.MonkeyPatch.context() as patch:
+        if not link.is_symlink():
+            patch.setattr(os, "symlink", lambda *_, **__: pytest.skip("needs symlinks"))
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 TOP = Path(__file__).parents[1]
@@ -17,6 +19,8 @@ SCRIPTS = Path(sysconfig.get_path("scripts"))
 
 def run(*command, code=0, stdin="", cwd=None, env=None):
     """Run a program; fail on a traceback, or unless it exits with ``code`` (None takes any)."""
+    if command[0] == "git" and not shutil.which("git"):
+        pytest.skip("needs git")
     done = subprocess.run(
         list(map(str, command)),
         input=stdin.encode(),
