@@ -68,8 +68,12 @@ def read_bytes(folder: str, name: str, limit: int = limits.FILE_BYTES) -> bytes 
     try:
         with open(os.path.join(folder, name), "rb") as file:
             size = os.fstat(file.fileno()).st_size
-            # A pipe has no size until it has been read.
-            data = b"" if size > limit else file.read() if size else file.read(limit + 1)
+            if size > limit:
+                data = b""
+            elif size:
+                data = file.read()
+            else:  # A pipe has no size until it has been read.
+                data = file.read(limit + 1)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

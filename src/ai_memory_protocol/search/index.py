@@ -1,4 +1,4 @@
-"""The index's life: opened, checked against the files on every use, and replaced when damaged."""
+"""Opening the index, checking it against the files on every use, and replacing a damaged one."""
 
 import json
 import os
@@ -63,6 +63,7 @@ class Index:
 
     def read(self, ask: Callable[[Catalog], Result], *, holding_lock: bool = False) -> Result:
         """Run ``ask`` on one consistent view that includes every change made so far."""
+        # After a database error, try these in turn.
         remedies = [self.discard, self._keep_in_memory]
         needed: list[Projection] = []
         while True:
@@ -172,7 +173,7 @@ class Index:
         return Catalog(db, meta, self._path if self._stored else "", project)
 
     def _project_in_place(self, db: sqlite3.Connection, projection: Projection) -> None:
-        """Under the write lock no row can change, so a long write need not start again."""
+        """Update a projection during a read. The caller has the write lock, so no row changes."""
         try:
             projections.require(db, projection)
         except OutOfDateError:
@@ -216,7 +217,7 @@ class Index:
         copy = stack.enter_context(closing(sqlite3.connect(":memory:", isolation_level=None)))
         with db:
             db.execute("BEGIN")
-            _meta(db)  # Waits for a writer of the index, within our patience; a backup has none.
+            _meta(db)  # Wait for a writer here, with a timeout. The backup would wait for ever.
             db.backup(copy)
         copy.execute("BEGIN")
         return copy
@@ -287,10 +288,10 @@ class Index:
     def _prepare_folder(self) -> bool:
         """Make the index's folder. Return False if that fails, or if a symlink leads elsewhere."""
         folder, name = os.path.split(self._path)
-        owner, private = os.path.split(folder)
+        parent, folder_name = os.path.split(folder)
         try:
-            location.private_folder(owner, private)
-            location.inside(owner, f"{private}/{name}")
+            location.private_folder(parent, folder_name)
+            location.inside(parent, f"{folder_name}/{name}")
         except (OSError, StorageError):
             return False
         return True

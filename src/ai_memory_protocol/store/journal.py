@@ -18,6 +18,10 @@ from . import late_appends
 from .location import inside
 from .lock import PLAN, STATE, is_pending, unwritable
 
+# The endings of a change's staged files: the bytes before and after, a mark that the file is to be
+# deleted, and the file that has been replaced or deleted.
+_OLD, _NEW, _DELETE, _DISPLACED = "old", "next", "drop", "gone"
+
 
 class Replacement(NamedTuple):
     """A file's content before and after. ``None`` means that the file does not exist."""
@@ -52,7 +56,7 @@ def commit(root: str, changes: Mapping[str, Replacement], *, head: str = "") -> 
         os.remove(os.path.join(root, PLAN))
         for number, (name, (before, after)) in enumerate(changes.items()):
             if before is not None and after is not None:
-                late_appends.watch(root, _staged(root, number, "gone"), name, len(before))
+                late_appends.watch(root, _staged(root, number, _DISPLACED), name, len(before))
         _clear(root)
         _remove_empty_folders(root, [name for name in names if changes[name].after is None])
     except OSError as error:
@@ -73,14 +77,14 @@ def settle(root: str, *, head: str, committed: Callable[[Sequence[str]], set[str
         }
         is_untouched = all(
             _is_waiting(root, number)
-            and read_bytes(root, name) == read_bytes("", _staged(root, number, "old"))
+            and read_bytes(root, name) == read_bytes("", _staged(root, number, _OLD))
             for name, number in waiting.items()
         )
         if is_untouched and planned_head in (head, ""):
             for name, number in waiting.items():
                 _apply(root, number, name)
         else:
-            _undo(root, digests, spared=committed(list(digests)))
+            _undo(root, digests, keep=committed(list(digests)))
         _clear(root)
     except (OSError, ChangedMeanwhileError) as error:
         raise unwritable(root, error) from error
@@ -88,23 +92,23 @@ def settle(root: str, *, head: str, committed: Callable[[Sequence[str]], set[str
 
 def restore_late_appends(root: str) -> None:
     """Put back text that was appended to a file just as a write replaced it."""
-    for name, data, holder in late_appends.appends(root):
+    for name, data, replaced_file in late_appends.appends(root):
         now = read_bytes(root, name)
         with suppress(ChangedMeanwhileError):  # Then the next holder of the lock tries again.
             commit(root, {name: Replacement(now, (now or b"") + data)})
-            os.remove(holder)
+            os.remove(replaced_file)
 
 
-def _staged(root: str, number: int, role: str) -> str:
-    return os.path.join(root, STATE, f"{number}.{role}")
+def _staged(root: str, number: int, ending: str) -> str:
+    return os.path.join(root, STATE, f"{number}.{ending}")
 
 
 def _is_waiting(root: str, number: int) -> bool:
     """Whether a file has yet to be replaced or deleted."""
-    waits, drops, dropped = (
-        os.path.exists(_staged(root, number, role)) for role in ("next", "drop", "gone")
-    )
-    return waits or (drops and not dropped)
+    if os.path.exists(_staged(root, number, _NEW)):
+        return True
+    is_to_be_deleted = os.path.exists(_staged(root, number, _DELETE))
+    return is_to_be_deleted and not os.path.exists(_staged(root, number, _DISPLACED))
 
 
 def _identity(root: str) -> int:
@@ -116,13 +120,13 @@ def _stage(root: str, changes: Mapping[str, Replacement], head: str) -> None:
     _clear(root)
     for number, (name, (before, after)) in enumerate(changes.items()):
         if before is not None:
-            _write(_staged(root, number, "old"), before)
+            _write(_staged(root, number, _OLD), before)
         if after is None:
-            _write(_staged(root, number, "drop"), b"")
+            _write(_staged(root, number, _DELETE), b"")
             continue
-        _write(_staged(root, number, "next"), after)
+        _write(_staged(root, number, _NEW), after)
         with suppress(FileNotFoundError):
-            os.chmod(_staged(root, number, "next"), os.stat(os.path.join(root, name)).st_mode)
+            os.chmod(_staged(root, number, _NEW), os.stat(os.path.join(root, name)).st_mode)
     digests = {name: _digest(change.after) for name, change in changes.items()}
     _write(_staged(root, 0, "plan"), json.dumps([_identity(root), digests, head]).encode())
     rename(_staged(root, 0, "plan"), os.path.join(root, PLAN))
@@ -145,34 +149,35 @@ def _digest(data: bytes | None) -> str:
 def _apply(root: str, number: int, name: str) -> None:
     path = inside(root, name)
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    before, displaced = read_bytes("", _staged(root, number, "old")), _staged(root, number, "gone")
-    is_dropped = os.path.exists(_staged(root, number, "drop"))
-    if not is_dropped:
+    before = read_bytes("", _staged(root, number, _OLD))
+    displaced = _staged(root, number, _DISPLACED)
+    is_deletion = os.path.exists(_staged(root, number, _DELETE))
+    if not is_deletion:
         with suppress(OSError):  # A new file, or a file system without hard links.
             os.link(path, displaced)
     # A person's editor does not take our lock. So look as late as possible, and then look again at
     # the file that was displaced, in case the save fell between the look and the rename.
     if before != read_bytes(root, name):
         raise ChangedMeanwhileError(name)
-    if is_dropped:
+    if is_deletion:
         rename(path, displaced)
     else:
-        rename(_staged(root, number, "next"), path)
+        rename(_staged(root, number, _NEW), path)
     if read_bytes("", displaced) not in (before, None):
         rename(displaced, path)
         raise ChangedMeanwhileError(name)
 
 
-def _undo(root: str, digests: Mapping[str, str], spared: Container[str] = ()) -> None:
+def _undo(root: str, digests: Mapping[str, str], keep: Container[str] = ()) -> None:
     """Restore the files that we replaced and that nobody has changed since.
 
     Deleted files come back first, so that a memory that was being moved is never in no file.
     """
     for number, (name, digest) in reversed(list(enumerate(digests.items()))):
         is_ours = not _is_waiting(root, number) and _digest(read_bytes(root, name)) == digest
-        if not is_ours or name in spared:
+        if not is_ours or name in keep:
             continue
-        if os.path.exists(old := _staged(root, number, "old")):
+        if os.path.exists(old := _staged(root, number, _OLD)):
             os.makedirs(os.path.dirname(inside(root, name)), exist_ok=True)
             rename(old, inside(root, name))
         elif digest:

@@ -22,11 +22,11 @@ class Append(NamedTuple):
 
     name: str
     data: bytes
-    holder: str
+    replaced_file: str
 
 
 def watch(root: str, displaced: str, name: str, size: int) -> None:
-    """Keep a replaced file, under a name that tells what it was."""
+    """Keep a replaced file, under a name that records when, its size, its inode and its path."""
     with suppress(OSError):  # No hard links here, or the name is too long.
         label = f"{time.time_ns()}-{size}-{os.stat(displaced).st_ino}-{name.encode().hex()}"
         rename(displaced, os.path.join(root, STATE, _PREFIX + label))

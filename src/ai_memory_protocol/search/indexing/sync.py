@@ -46,6 +46,7 @@ def sync(
     """Read again each file whose stamp is not the recorded one. The caller holds a transaction.
 
     Return whether a further change to any of those files is sure to give it another stamp.
+    ``before_file`` is called before each is read, and may raise to stop the work.
     """
     now, is_settled = time.time_ns(), True
     writer = Writer(db, layers, json.loads(meta.get("duplicates", "[]")))
@@ -56,22 +57,26 @@ def sync(
         changed += [name for name in known if name not in files]
         settings_changed = any(not name.endswith(".rst") for name in changed)
         stored = meta.get(f"schema {number}")
-        old = Schema.unpack(json.loads(stored)) if stored else None
-        schema = old if old and not settings_changed else _read_schema(layer)
+        old_schema = Schema.unpack(json.loads(stored)) if stored else None
+        schema = old_schema if old_schema and not settings_changed else _read_schema(layer)
         schemas.append(schema)
-        forced = {*files, *known} if schema != old else writer.files_shadowed_anew(layer)
-        is_steered = False
+        # These files must be parsed again even if their bytes are the same.
+        forced = {*files, *known} if schema != old_schema else writer.files_shadowed_anew(layer)
+        needextend_changed = False
         for name in sorted({*changed, *forced}):
             before_file()
             before = None if name in forced else known.get(name)
-            if writer.reread(layer, schema, name, files.get(name), before):
-                is_steered |= name in known and known[name].built == STEERS_BUILD
-        if is_steered:
+            differs = writer.reread(layer, schema, name, files.get(name), before)
+            if differs and name in known and known[name].built == STEERS_BUILD:
+                needextend_changed = True
+        if needextend_changed:
+            # What the last Sphinx build added to any file may be wrong now.
             writer.flush()
             for name, file in writer.files_of(layer).items():
                 if file.built != READ:
                     writer.reread(layer, schema, name, files.get(name), None)
-        is_settled &= all(scan.is_settled(files[name], now) for name in changed if name in files)
+        if not all(scan.is_settled(files[name], now) for name in changed if name in files):
+            is_settled = False
     writer.finish()
     packed = {f"schema {n}": json.dumps(schema.pack()) for n, schema in enumerate(schemas)}
     tables.set_meta(db, schema=json.dumps(_combined(layers, schemas).pack()), **packed)
@@ -93,5 +98,6 @@ def _read_schema(layer: Layer) -> Schema:
 def _combined(layers: Sequence[Layer], schemas: Sequence[Schema]) -> Schema:
     """Return the workspace's own schema, with the types that only other layers have."""
     own = next(schema for layer, schema in zip(layers, schemas, strict=True) if not layer.origin)
-    others = {name: kind for schema in schemas for name, kind in schema.types.items()}
-    return own._replace(types=own.types | (others | own.types))
+    all_types = {name: kind for schema in schemas for name, kind in schema.types.items()}
+    others = {name: kind for name, kind in all_types.items() if name not in own.types}
+    return own._replace(types=own.types | others)

@@ -36,7 +36,7 @@ def embed(
     )
     with Store(model) as store:
         embedded = set(store.sketch(digests).rows)
-        # Someone who waits for this and a worker that is at it start from opposite ends.
+        # A command and the worker may both be embedding, so they start from opposite ends.
         missing = sorted(digests.keys() - embedded, reverse=in_background)
         if missing:
             # Vectors from damaged weights would outlast the repair.

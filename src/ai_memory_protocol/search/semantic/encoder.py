@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from pathlib import Path
 
 # ONNX Runtime reports usage to its maker unless this is set before it is imported.
@@ -61,11 +60,12 @@ class Encoder:
 
     def words(self, words: Sequence[str], mean: vectors.Vector) -> Iterator[word_table.Entry]:
         """Yield the word table's entries for words outside the vocabulary."""
-        encoded = sorted(((self._tokens(word), word) for word in words), key=lambda p: len(p[0]))
-        for _, group in groupby(encoded, key=lambda pair: len(pair[0])):
-            ids, names = zip(*group, strict=True)
-            for name, vector in zip(names, self._means(ids) - np.array(mean), strict=True):
-                yield word_table.entry(name, vector.tolist())
+        ids = {word: self._tokens(word) for word in words}
+        for length in sorted({len(each) for each in ids.values()}):
+            batch = [word for word in ids if len(ids[word]) == length]
+            table = self._means([ids[word] for word in batch]) - np.array(mean)
+            for word, vector in zip(batch, table, strict=True):
+                yield word_table.entry(word, vector.tolist())
 
     def vocabulary(self) -> Iterator[word_table.Entry]:
         """Yield the word table's entries for the tokenizer's words and pieces, and their mean."""
