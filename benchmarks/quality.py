@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
+from unittest.mock import patch
 
 import anyio
 
@@ -52,8 +53,9 @@ def our_modes(workspace: Workspace, presets: list[str], models: Path) -> Iterato
         workspace.embed()
         model = installed.active()
         if model.preset.word_table:
-            resident.unload()
-            yield f"{preset}, command", asking(workspace, semantic=True)
+            # A command has no encoder loaded. Unloading it for each workspace would take long.
+            with patch.object(resident, "loaded", return_value=None):
+                yield f"{preset}, command", asking(workspace, semantic=True)
         resident.load(model)
         yield f"{preset}, server", asking(workspace, semantic=True)
 

@@ -17,8 +17,8 @@ MEANING = 2.75
 #: How far a vector from the word table is moved towards the best few hits.
 FEEDBACK = 0.4
 _FEEDBACK_HITS = 3
-# A question is long if it asks for more than this many rare words do.
-_LONG_QUESTION = 8
+#: A question is long if it asks for more than this many rare words do.
+LONG_QUESTION = 5
 _BEST_BY_KEYWORDS = 50
 # A memory that only its meaning finds is a hit if it is near, with this share of the best score.
 _FLOOR = 0.4
@@ -65,7 +65,8 @@ def _fuse(
     is_strong = support >= asked.thresholds.strong
     if asked.is_approximate:
         # A sum of words lacks the sense that they have together, and the best hits supply some.
-        pulls = [(FEEDBACK / len(leaders), vectors.unpack(packed[row])) for row in leaders]
+        pull = FEEDBACK * _brevity(match) / len(leaders)
+        pulls = [(pull, vectors.unpack(packed[row])) for row in leaders]
         moved = vectors.weighted_sum([(1.0, asked.vector), *pulls])
         similarities = vectors.similarities(moved, packed)
     if unembedded:
@@ -94,12 +95,17 @@ def _scored(similarities: dict[int, float], near: set[int], match: Match) -> Sco
 
 
 def _weight(match: Match) -> float:
-    """Return what a similarity of 1 is worth.
+    """Return what a similarity of 1 is worth."""
+    return MEANING * _brevity(match)
 
-    No memory has most of the words of a long question, so its keyword scores are all low. Meaning
-    is scaled down with them, or it would decide alone.
+
+def _brevity(match: Match) -> float:
+    """Return 1 for a short question, and less the longer it is.
+
+    No memory has most of the words of a long question, such as a whole task. Its keyword scores are
+    all low, so meaning is scaled down with them. Its best hits are less sure, and so pull less.
     """
-    return MEANING * _LONG_QUESTION / max(match.specificity, _LONG_QUESTION)
+    return LONG_QUESTION / max(match.specificity, LONG_QUESTION)
 
 
 def _totals(similarities: dict[int, float], match: Match) -> dict[int, float]:
