@@ -93,6 +93,15 @@ def test_without_an_event_after_compaction_the_next_hook_brings_the_briefing(app
     assert said("prompt", "vscode", prompt="Go on") == ""
 
 
+def test_the_start_hooks_budget_holds_when_another_hook_repeats_the_list(app, workspace):
+    for n in range(30):
+        add(workspace, f"The team's preference number {n}", "pref")
+    Agents.answer_hook("vscode", "start", b'{"session_id": "s1"}', budget=100)
+    said("prompt", "vscode", prompt="Hello")
+    said("compact", "vscode")
+    assert 0 < tokens(said("prompt", "vscode", prompt="Go on")) <= 200
+
+
 def test_geminis_compaction_is_seen_in_its_transcript(app, tmp_path):
     (transcript := tmp_path / "chat.jsonl").write_text("{}\n")
     opening = {"tool_name": "read_file", "tool_input": {"file_path": "app.py"}}

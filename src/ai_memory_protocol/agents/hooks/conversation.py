@@ -77,34 +77,42 @@ class Conversation:
         self._set("prompted", "yes" if source in ("resume", "compact") else "")
         return True
 
+    def keep_budget(self, budget: int) -> None:
+        """Record the start hook's budget, which holds whenever the opening list comes again."""
+        self._set("budget", str(budget))
+
+    def budget(self, default: int) -> int:
+        """Return the budget that was kept."""
+        return int(self._facts.get("budget", default))
+
     def claim_first_prompt(self) -> bool:
         """Record a prompt, and return whether it is the first."""
         is_first = not self._facts.get("prompted")
         self._set("prompted", "yes")
         return is_first
 
-    def compact(self) -> None:
-        """Record that the context is summarised, and holds what was delivered no longer."""
+    def empty_context(self) -> None:
+        """Record that the context is new or summarised, and so holds nothing of ours."""
         self.state.forget(self._own("delivered"))
         self.state.forget(self._own("warned"))
         self._set(self._own("bytes"), "")
-        self._set(self._own("compacted"), "yes")
+        self._set(self._own("lacks opening"), "yes")
 
     def claim_briefing(self) -> bool:
-        """Return whether a compaction has taken the opening list, which is then given again."""
-        is_lost = bool(self._facts.get(self._own("compacted")))
-        self._set(self._own("compacted"), "")
+        """Return whether the context lacks the opening list, which the caller then gives."""
+        is_lost = bool(self._facts.get(self._own("lacks opening")))
+        self._set(self._own("lacks opening"), "")
         return is_lost
 
     def grow(self, size: int, limit: int) -> None:
-        """Count bytes that joined the context, and call :meth:`compact` when they pass a limit."""
+        """Count bytes that joined the context, and take it for summarised past a limit."""
         total = int(self._facts.get(self._own("bytes")) or 0) + size
         self._set(self._own("bytes"), str(total))
         if total > limit:
-            self.compact()
+            self.empty_context()
 
     def watch_transcript(self, path: str, mark: bytes) -> None:
-        """Call :meth:`compact` if a transcript has gained the mark of a compaction."""
+        """Call :meth:`empty_context` if a transcript has gained the mark of a compaction."""
         if not os.path.isfile(path):
             return
         size = os.path.getsize(path)
@@ -113,7 +121,7 @@ class Conversation:
         with open(path, "rb") as file:
             file.seek(max(start, size - _MOST_TRANSCRIPT_BYTES))
             if mark in file.read(max(size - start, 0)):
-                self.compact()
+                self.empty_context()
 
     # Subagents, in a client that does not name them with their tools
 

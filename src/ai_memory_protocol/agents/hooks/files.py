@@ -15,6 +15,7 @@ from ...transaction.reading import Transaction
 from ..client import EDITS, READS, Client
 from . import code_rules, state
 from .conversation import Conversation, key_of
+from .run import joined
 from .touches import NAMES, Touch
 
 #: More than fit into one event, however short their titles.
@@ -43,7 +44,7 @@ def after_tool(
     commits = conversation.claim_commits() if is_shell else None
     on_rules = _on_rules(transaction, conversation, by_path, commits)
     on_files = _on_files(transaction, conversation, client, by_path, commits)
-    return "\n".join(filter(None, (on_rules, on_files)))
+    return joined(on_rules, on_files)
 
 
 def before_stop(
@@ -54,7 +55,7 @@ def before_stop(
     on_rules = _on_rules(transaction, conversation, by_path, commits)
     actions = {path: touch.action for path, touch in by_path.items()}
     _newly_broken(transaction, conversation, actions, commits)
-    return "\n".join(filter(None, (on_rules, _reminder(transaction, conversation))))
+    return joined(on_rules, _reminder(transaction, conversation))
 
 
 def _on_rules(
@@ -116,7 +117,7 @@ def _on_files(
     room = texts.ROOM - size(notice)
     text, shown = texts.about_files(hits, len(news), audience, room)
     conversation.deliver([*told, *shown])
-    return "\n".join(filter(None, (notice, text)))
+    return joined(notice, text)
 
 
 def _reminder(transaction: Transaction, conversation: Conversation) -> str:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ..client import EDITS, READS
 from . import state
+from .run import HookRun
 from .state import HookState
 from .touches import Touch
 
@@ -46,9 +47,10 @@ def add(kept: HookState, touched: Sequence[Touch], *, is_shell: bool, is_expecte
             kept.put(_FILES, {touch.path: json.dumps(entry)})
 
 
-def wait_for_saves(root: str, owner: str) -> bool:
+def wait_for_saves(run: HookRun) -> bool:
     """Wait until the noted edits are on disk. Return whether there is anything to :func:`take`."""
-    with state.opened(root, owner) as kept:
+    with run.conversation() as conversation:
+        kept = conversation.state
         entries, has_command = _entries(kept), bool(kept.get(_COMMAND))
         expected = {path: entry for path, entry in entries.items() if entry.is_expected}
         for path, entry in expected.items():
