@@ -1,4 +1,4 @@
-"""Recall@5 of the static site's search in Chromium, beside ``recall --keywords-only``.
+"""How often the site's search, in Chromium, answers as ``recall --keywords-only`` does.
 
 Run: python -m benchmarks.site_search [SET.json ...]
 """
@@ -7,47 +7,97 @@ import argparse
 import json
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
+from typing import Any, NamedTuple
 
 from playwright.sync_api import Page, sync_playwright
 
 from ai_memory_protocol import Workspace
 
-from .quality import CODING, recall_at_5
+from .quality import CODING
 
-_ASK = """(questions) => questions.map((question) => {
-  const box = document.querySelector(".memory-controls input");
-  box.value = question;
-  box.dispatchEvent(new Event("input"));
-  return [...document.querySelectorAll(".memory-hit")].slice(0, 5).map((hit) => hit.dataset.id);
+# The page reads its question and filters from the address, as it does after Back.
+_ASK = """(searches) => searches.map(([q, type, tag]) => {
+  history.replaceState(history.state, "", `?${new URLSearchParams({ q, type, tag })}`);
+  dispatchEvent(new PopStateEvent("popstate"));
+  const hits = [...document.querySelectorAll(".memory-hit")].slice(0, 5);
+  const isWeak = document.querySelector("[role=status]").textContent.includes("nearest");
+  return [hits.map((hit) => hit.dataset.id), isWeak];
 })"""
 
 
-def answers(page: Page, questions: list[str]) -> list[list[str]]:
-    """Put each question into the front page's box, and return the IDs of the first five results."""
-    return list(page.evaluate(_ASK, questions))
+class Search(NamedTuple):
+    """A question and its filters."""
+
+    question: str
+    type: str = ""
+    tag: str = ""
+
+
+class Answer(NamedTuple):
+    """The first five results, and whether they are marked as only the nearest."""
+
+    ids: list[str]
+    is_weak: bool
+
+
+def by_site(page: Page, searches: Sequence[Search]) -> list[Answer]:
+    """Put each search to the front page."""
+    return [Answer(*found) for found in page.evaluate(_ASK, [list(each) for each in searches])]
+
+
+def by_recall(workspace: Workspace, searches: Sequence[Search]) -> list[Answer]:
+    """Put each search to recall."""
+    answers = []
+    for question, type, tag in searches:
+        tags = [tag] if tag else []
+        hits = workspace.recall(
+            question, type=type, tags=tags, limit=5, expand=0, semantic=False
+        ).hits
+        answers.append(Answer([hit.memory.id for hit in hits], any(hit.weak for hit in hits)))
+    return answers
+
+
+def searches_of(data: dict[str, Any]) -> dict[str, list[Search]]:
+    """Return a set's questions under each kind of filter.
+
+    A question takes the type and first tag of its right answer. One with no answer takes those of
+    some other memory.
+    """
+    memories = data["memories"]
+    by_id = {record["id"]: record for record in memories}
+    filtered = []
+    for number, query in enumerate(data["queries"]):
+        right = [by_id[memory_id] for memory_id in query["relevant"]]
+        record = right[0] if right else memories[number % len(memories)]
+        tags = record.get("tags") or ["topic:set"]
+        filtered.append(Search(query["query"], record["type"], tags[0]))
+    return {
+        "alone": [Search(each.question) for each in filtered],
+        "with a type": [each._replace(tag="") for each in filtered],
+        "with a tag": [each._replace(type="") for each in filtered],
+        "with both": filtered,
+    }
+
+
+def share_alike(page: Page, workspace: Workspace, searches: Sequence[Search]) -> float:
+    """Return the share of searches with the same first five, in order, and the same weak mark."""
+    pairs = zip(by_site(page, searches), by_recall(workspace, searches), strict=True)
+    return mean(ours == theirs for ours, theirs in pairs)
 
 
 def measure(path: Path, page: Page) -> str:
     """Return one data set's row of the table."""
     data = json.loads(path.read_bytes())
-    queries = [query for query in data["queries"] if query["relevant"]]
-    questions = [query["query"] for query in queries]
     with tempfile.TemporaryDirectory() as folder, Workspace.init(Path(folder, "set")) as workspace:
         workspace.import_records({"tags": ["topic:set"], **record} for record in data["memories"])
         workspace.rebuild(html=True)
         page.goto(Path(workspace.root, "_build/html/index.html").as_uri())
-        by_site = answers(page, questions)
-        by_recall = [
-            [hit.memory.id for hit in workspace.recall(question, limit=5, semantic=False).hits]
-            for question in questions
-        ]
-    scores = [
-        mean(recall_at_5(ids, query["relevant"]) for ids, query in zip(found, queries, strict=True))
-        for found in (by_site, by_recall)
-    ]
-    return f"| {path.stem} | {len(queries)} | {scores[0]:.3f} | {scores[1]:.3f} |"
+        shares = [share_alike(page, workspace, each) for each in searches_of(data).values()]
+    cells = " | ".join(f"{share:.1%}" for share in shares)
+    return f"| {path.stem} | {len(data['queries'])} | {cells} |"
 
 
 def main() -> None:
@@ -57,7 +107,8 @@ def main() -> None:
     paths = [CODING, *parser.parse_args().sets]
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         parser.error("There is no chromium on PATH.")
-    print("| Set | Questions | Site | recall --keywords-only |\n|---|---|---|---|")
+    print("| Set | Questions | Alone | With a type | With a tag | With both |")
+    print("|---|---|---|---|---|---|")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
         for path in paths:

@@ -5,16 +5,20 @@ Sphinx-Needs, the gates still apply and the dashboards are plain tables.
 """
 
 import datetime
+import glob
 import html
+import json
 import os
 from importlib.util import find_spec
+from pathlib import Path
+from urllib.request import urlopen
 
 from docutils import nodes
 from docutils.parsers.rst import directives
 from docutils.statemachine import StringList
 from sphinx.directives.admonitions import Note
 
-SHIM_VERSION = 1
+SHIM_VERSION = 2
 SITE = "ai_memory_protocol.site"
 
 
@@ -23,6 +27,7 @@ def setup(app):
     app.setup_extension("sphinx_needs")
     # Sphinx-Needs registers its types at config-inited, and warns if a name is taken.
     app.connect("config-inited", _adjust_settings, priority=1)
+    app.connect("config-inited", _accept_external_needs, priority=11)
     app.connect("config-inited", _share_note_directive, priority=900)
     app.connect("env-before-read-docs", _forget_changed_files)
     app.connect("html-page-context", _escape_project_name)
@@ -30,11 +35,17 @@ def setup(app):
     if has_site:
         app.setup_extension(SITE)
     else:
-        app.add_directive("needflow", _flow_as_table(app), override=True)
-        app.connect("doctree-resolved", _fill_in_filters, priority=400)
+        app.connect("config-inited", _exclude_outside_symlinks)
+        setup_plain_site(app)
     # Saved state from a build with the site does not suit one without it.
     version = 2 * SHIM_VERSION + has_site
     return {"env_version": version, "parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def setup_plain_site(app):
+    """Make the dashboards work with Sphinx-Needs alone."""
+    app.add_directive("needflow", _flow_as_table(app), override=True)
+    app.connect("doctree-resolved", _fill_in_filters, priority=400)
 
 
 def _is_installed(module):
@@ -54,6 +65,57 @@ def _adjust_settings(app, config):
         config.html_theme_options = {"page_width": "1280px", "body_max_width": "none"}
     # "note" is taken on purpose. A dashboard that reaches its limit says so on its page.
     config.suppress_warnings = [*config.suppress_warnings, "app.add_directive", "needs.max_items"]
+
+
+def _exclude_outside_symlinks(app, config):
+    """A symlink that leaves the workspace may lead to personal memories."""
+    root = Path(app.srcdir).resolve()
+    for folder, folders, files in os.walk(root):
+        for path in (Path(folder, name) for name in (*folders, *files)):
+            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+                name = glob.escape(path.relative_to(root).as_posix())
+                config.exclude_patterns = [*config.exclude_patterns, name]
+        folders[:] = [name for name in folders if name not in config.exclude_patterns]
+
+
+def _accept_external_needs(app, config):
+    """Another project has its own types, statuses and fields. Load a copy that fits ours."""
+    for number, source in enumerate(config.needs_external_needs):
+        try:
+            if source.get("json_url"):
+                with urlopen(source["json_url"], timeout=60) as reply:
+                    project = json.load(reply)
+            else:
+                project = json.loads(Path(app.confdir, source["json_path"]).read_bytes())
+            for version in project["versions"].values():
+                version.pop("needs_schema", None)
+                for need in version.get("needs", {}).values():
+                    _fit_external_need(need, config)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            continue  # Sphinx-Needs says what is wrong with the source.
+        copy = Path(app.doctreedir, f"external-needs-{number}.json")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_text(json.dumps(project), encoding="utf-8")
+        source.pop("json_url", None)
+        source["json_path"] = str(copy)
+        config.suppress_warnings = [*config.suppress_warnings, "needs.unknown_external_keys"]
+
+
+def _fit_external_need(need, config):
+    """Declare a need's type, and drop its links and each value that conf.py would refuse."""
+    if need["type"] not in [kind["directive"] for kind in config.needs_types]:
+        title = need.get("type_name") or need["type"]
+        kind = {"directive": need["type"], "title": title, "prefix": ""}
+        config.needs_types = [*config.needs_types, kind]
+    for name in (*config.needs_links, "links", "parent_needs", "constraints", "layout", "parts"):
+        need.pop(name, None)
+    for name in ("jinja_content", "template", "pre_template", "post_template"):
+        need.pop(name, None)
+    for name, field in config.needs_fields.items():
+        schema, value = field.get("schema", {}), need.get(name)
+        is_not_text = schema.get("type") == "string" and not isinstance(value, str)
+        if is_not_text or value not in schema.get("enum", [value]):
+            need.pop(name, None)
 
 
 def _share_note_directive(app, config):
@@ -112,10 +174,14 @@ def _fill_in_filters(app, doctree, docname):
     epoch = os.environ.get("SOURCE_DATE_EPOCH")
     now = datetime.datetime.fromtimestamp(int(epoch), datetime.UTC) if epoch else None
     today = (now or datetime.datetime.now()).date()
-    live = "status not in ('deprecated', 'resolved') and not supersedes_back"
+    live = "not is_external and status not in ('deprecated', 'resolved') and not supersedes_back"
     expired = f"'' < (expires_at or '')[:10] <= '{today}'"
     current = f"{live} and not {expired}"
     since = today - datetime.timedelta(14)
+    # Before format 3 there are no triggers, and the "when" line stands in the body.
+    has_format_3 = {"when", "on_command", "on_code"} <= set(app.config.needs_fields)
+    triggers = "(on_command or on_code)" if has_format_3 else "False"
+    no_when = "not when" if has_format_3 else "'Needed when: ' not in content"
     filters = {
         "{today}": str(today),
         "{current}": f"({current})",
@@ -124,6 +190,11 @@ def _fill_in_filters(app, doctree, docname):
         "{expired}": f"({live} and {expired})",
         "{contradictory}": f"({current} and (contradicts or contradicts_back))",
         "{recent}": f"({current} and (created_at or '')[:10] > '{since}' and not verified_at)",
+        "{questions}": f"({current} and type == 'q')",
+        "{risks}": f"({current} and type == 'risk')",
+        "{core}": f"({current} and 'tier:core' in [tag.lower() for tag in tags])",
+        "{triggers}": f"({current} and {triggers})",
+        "{no_when}": f"({current} and {no_when})",
     }
     for view in doctree.findall(nodes.Element):
         if isinstance(view.get("filter"), str):

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from . import sample
 
 # Only a failing test waits this long, and a busy machine must not fail one.
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 # While it runs, Playwright holds the thread's event loop, which tests in other modules need.
@@ -20,7 +20,9 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("There is no chromium on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        # Without a graphics card, emulating one takes most of a test's time.
+        flags = ["--disable-gpu", "--disable-software-rasterizer"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture
@@ -48,6 +50,7 @@ def page(browser, faults, device):
 
     with browser.new_context(**device) as context:
         context.route(is_outside, refuse)
+        context.set_default_timeout(120_000)
         page = context.new_page()
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))

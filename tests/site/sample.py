@@ -44,6 +44,26 @@ CHECKLIST = """- [x] Tag the build
 
 See [[Setup]], [[web/Setup|the other]], [[memory://web/setup]] and [[FACT_port]].
 """
+MANUAL = (
+    """[Down](#limits--caps), [[#Limits & caps|down too]], [[Guide#Steps]], [[Guide#Nowhere]].
+
+# Top
+
+## Middle
+
+### Low
+
+A claim.[^why]
+
+"""
+    + "More.\n\n" * 60
+    + """## Limits & caps
+
+[^why]: A *reason*.
+"""
+)
+HIDDEN = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
+FAMILY = "👩\u200d👧"
 TOKENS = """class Token:
     def expired(self, now):
         return now > self.issued_at + self.lifetime + 30 and not self.is_exempt_from_every_limit()
@@ -71,6 +91,24 @@ BY_HAND = """By hand
    :review_after: 22.03.2002
 
    Plain text.
+"""
+WITH_HIDDEN_TEXT = f"""
+.. mem:: Hidden{HIDDEN} {FAMILY}
+   :id: MEM_hidden
+   :status: active
+   :tags: topic:hand
+   :source: a{HIDDEN}
+   :when: b{HIDDEN}
+   :supersedes: MEM_before_hidden
+
+   **Marked** up{HIDDEN}.
+
+.. mem:: Before
+   :id: MEM_before_hidden
+   :status: active
+   :tags: topic:hand
+
+   Plain{HIDDEN}.
 """
 OWN_PAGE = """Own views
 =========
@@ -116,6 +154,7 @@ def build(project, patch):
         root = Path(workspace.root)
         _add_standings(workspace)
         _add_texts(workspace)
+        _add_rules(workspace)
         _add_citations(workspace, project)
         _merge_and_tidy(workspace)
     (root / "memory/team").mkdir()
@@ -123,6 +162,10 @@ def build(project, patch):
     (root / "memory/own.rst").write_text(OWN_PAGE)
     old_dashboards = Path(__file__).parents[1] / "data/format-1/memory/dashboards.rst"
     (root / "memory/earlier.rst").write_bytes(old_dashboards.read_bytes())
+    with (root / "memory/goals.rst").open("a", encoding="utf-8") as goals:
+        goals.write("\nWe review these every quarter.\n")
+    with (root / "memory/team/more.rst").open("a", encoding="utf-8") as more:
+        more.write(WITH_HIDDEN_TEXT)
     sphinx_build(root, "html")
     return root
 
@@ -174,6 +217,29 @@ def _add_texts(workspace):
         add(workspace, title, "dec", id=f"DEC_{name}", links={"contradicts": "RISK_clash"}, **text)
 
 
+def _add_rules(workspace):
+    add(workspace, "Queue in files", "mem", id="MEM_files", tags="topic:queue")
+    links = {"supersedes": "MEM_files"}
+    add(workspace, "Queue in Redis", "mem", id="MEM_redis", tags="topic:queue", links=links)
+    add(workspace, "Queue in SQL", "mem", id="MEM_draft_name", tags="topic:queue")
+    workspace.deprecate("MEM_redis", by="MEM_draft_name")
+    workspace.rename("MEM_draft_name", "MEM_sql")
+    add(
+        workspace,
+        "Never force a push",
+        "goal",
+        id="GOAL_push",
+        tags="topic:ci,area:pricing,tier:core",
+        when="rewriting history on a shared branch",
+        on_command="git push .*--force",
+        on_code="<force>",
+        enforce=True,
+    )
+    front_matter = "status: blocked\nowners: [Ana, <b>]\nup: '[[Guide]]'\n"
+    fields = {"front_matter": front_matter, "note_path": "Manual.md"}
+    add(workspace, "Manual", "note", id="NOTE_manual", body=MANUAL, fields=fields)
+
+
 def _add_citations(workspace, project):
     files = {
         "src/auth/tokens.py": TOKENS,
@@ -197,6 +263,8 @@ def _add_citations(workspace, project):
         "folder": "src/auth/",
     }.items():
         add(workspace, f"About {name}", id=f"FACT_{name}", cite=[cited], body="The first wording.")
+    quotes = ["lifetime=900", "class Token"]
+    add(workspace, "Tokens", "mem", id="MEM_quoted", cite=["src/auth/tokens.py"], quote=quotes)
     commit("Describe the code")
     workspace.update("FACT_leeway", body="Another wording.", fields={"confidence": "low"})
     commit("Doubt the leeway")
@@ -204,6 +272,11 @@ def _add_citations(workspace, project):
     git("mv", "src/limits.py", "src/quota.py")
     git("rm", "src/legacy.py")
     commit("Allow two minutes")
+    changed = TOKENS.replace("+ 30", "+ 120").replace("now >", "now >=")
+    (project / "src/auth/tokens.py").write_text(changed)
+    commit("Expire on the second")
+    (project / "src/auth/tokens.py").write_text(f"{changed}\n\nUNRELATED = 1\n")
+    commit("Change other lines")
 
 
 def _merge_and_tidy(workspace):

@@ -13,6 +13,8 @@ from support import add, commit, git, memory, memory_json, recalled, sphinx_buil
 
 from .sample import read
 
+pytestmark = pytest.mark.slow
+
 TYPES = ("fact", "dec", "pref", "risk", "q")
 SPELLINGS = ("%Y-%m-%d", "%d.%m.%Y", "%d %B %Y", "%Y/%m/%d", "%b %d, %Y")
 FOLDERS = ("", "ops/", "web/")

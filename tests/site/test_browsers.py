@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 PAGES = (
     *(
         "index.html?q=retry+port&status=any&tag=topic:test",

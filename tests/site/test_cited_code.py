@@ -2,11 +2,14 @@
 
 import shlex
 
+import pytest
 from playwright.sync_api import expect
 
 from support import add, commit, git, memory, sphinx_build
 
 from .sample import published, read
+
+pytestmark = pytest.mark.slow
 
 # Put together here, so that no scanner takes this file for a leak.
 KEY = "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEmiddleOfTheKey\n-----END RSA PRIVATE KEY-----\n"
@@ -70,6 +73,30 @@ def test_the_commands_for_a_memory_whose_code_is_gone_work_with_any_path(
         for kind in ("due", "recent")
     )
     assert due == recent
-    for command in due:
+    *if_it_holds, if_wrong = due
+    assert if_wrong == "memory resolve FACT_a --reason WHY"
+    for command in if_it_holds:
         memory(*shlex.split(command)[1:])
     assert not workspace.stale()
+
+
+def test_a_lost_quote_and_each_change_to_cited_lines_are_named(workspace, root, repo):
+    code = "def limit():\n    a = 1\n    b = 2\n    c = 3\n    return a + b + c\n"
+    (repo / "a.py").write_text(code)
+    add(workspace, "The limit", id="FACT_lines", cite=["a.py::limit"])
+    add(workspace, "The first part", id="FACT_quote", cite=["a.py"], quote=["a = 1", "return a"])
+    commit()
+    for old, new in (("a = 1", "a = 7"), ("b = 2", "b = 8")):
+        code = code.replace(old, new)
+        (repo / "a.py").write_text(code)
+        commit(f"Set {new}")
+    (repo / "a.py").write_text("import os\n\n\n" + code.replace("c = 3", "c = 9"))
+    sphinx_build(root, "html")
+    citation = read(root, "id/FACT_lines.html").select_one(".memory-citation")
+    assert [each.text for each in citation.select(".memory-subject")] == ["Set a = 7", "Set b = 8"]
+    assert "A further change is not committed yet." in citation.text
+    page = read(root, "id/FACT_quote.html")
+    assert [each.text for each in page.select(".memory-quotes li")] == ["a = 1 gone", "return a"]
+    command = page.select_one(".memory-remedy code").text.replace("NEW_CODE", "'a = 7'")
+    memory(*shlex.split(command)[1:])
+    assert [hit.memory.id for hit in workspace.stale()] == ["FACT_lines"]

@@ -5,8 +5,13 @@ from playwright.sync_api import expect
 
 from .sample import CY, TITLES, ask, click_node, drawn, node_position, titles
 
+pytestmark = pytest.mark.slow
+
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 on_a_phone = pytest.mark.parametrize("device", [PHONE], ids=["phone"])
+at_390_px = pytest.mark.parametrize(
+    "device", [PHONE | {"viewport": {"width": 390, "height": 844}}], ids=["phone"]
+)
 
 
 def view_of(frame):
@@ -161,3 +166,60 @@ def test_on_a_phone_pages_fit_code_scrolls_and_dates_are_whole(site, visit):
     code = visit(site, "id/FACT_leeway.html").locator(".memory-diff")
     assert code.evaluate("element => element.scrollWidth > element.clientWidth")
     assert code.locator("ins").bounding_box()["height"] < 25
+
+
+@at_390_px
+def test_two_fingers_close_together_move_the_graph_and_spread_to_zoom_it(site, visit):
+    page = visit(site, "index.html?q=webhooks&view=graph")
+    graph = page.locator(".memory-graph")
+    (zoom, pan), box = view_of(graph), graph.bounding_box()
+    touch = page.context.new_cdp_session(page)
+
+    def gesture(*steps):
+        """Each step is how far the fingers have moved, and how far apart they are."""
+        for number, (moved, apart) in enumerate(steps):
+            x, y = box["x"] + 150 + moved, box["y"] + 100 + moved
+            points = [{"x": x + side * apart / 2, "y": y, "id": side + 1} for side in (-1, 1)]
+            kind = "touchMove" if number else "touchStart"
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    gesture(*((moved, 40) for moved in range(0, 61, 20)))
+    moved_zoom, moved_pan = view_of(graph)
+    assert moved_zoom == pytest.approx(zoom)
+    assert moved_pan == pytest.approx({"x": pan["x"] + 60, "y": pan["y"] + 60}, abs=1)
+    gesture((0, 60), (0, 90), (0, 120))
+    assert view_of(graph)[0] == pytest.approx(2 * zoom)
+
+
+@at_390_px
+def test_on_a_phone_the_graphs_labels_link_names_and_hint_can_be_read(site, visit):
+    graph = visit(site, "index.html?view=graph").locator(".memory-graph")
+    assert len(drawn(graph)) > 6
+    labels = graph.evaluate(
+        f"""element => ({CY})(element).elements().map(
+            each => [each.style('label'), each.numericStyle('font-size') * each.cy().zoom()])"""
+    )
+    assert all(text and size >= 11.99 for text, size in labels)
+    hint = graph.locator(".memory-graph-bar span")
+    assert hint.evaluate("element => element.scrollWidth <= element.clientWidth")
+
+
+@at_390_px
+def test_on_a_phone_the_filters_in_use_are_in_view(site, visit):
+    page = visit(site, "index.html?type=risk&tag=topic:filler")
+    expect(page.get_by_role("button", name="Risk", pressed=True)).to_be_in_viewport(ratio=1)
+    expect(page.get_by_label("Remove topic:filler")).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Risk").tap()
+    page.get_by_role("button", name="Decision").tap()
+    expect(page.get_by_role("button", name="Decision", pressed=True)).to_be_in_viewport(ratio=1)
+    expect(titles(page).first).to_have_text("Filler dec 11")
+
+
+@at_390_px
+def test_on_a_phone_open_questions_and_risks_have_a_tile_on_the_first_screen(site, visit):
+    tiles = visit(site, "memory/dashboards.html").locator(".memory-tiles")
+    for name in ("Open questions", "Open risks"):
+        expect(tiles.get_by_role("link", name=name)).to_be_in_viewport(ratio=1)
+    tiles.get_by_role("link", name="Open questions").tap()
+    expect(tiles.page.locator(".memory-row")).to_have_count(len(TITLES))

@@ -10,6 +10,8 @@ from support import git
 from .sample import (
     CODE,
     CY,
+    FAMILY,
+    HIDDEN,
     NAME,
     RISKS,
     SECRET,
@@ -19,8 +21,11 @@ from .sample import (
     click_node,
     drawn,
     published,
+    read,
     titles,
 )
+
+pytestmark = pytest.mark.slow
 
 REMOTE = "https://github.com/team/shop"
 
@@ -82,11 +87,12 @@ def test_a_page_links_to_the_code_the_commit_and_the_editor(site, visit):
     page = visit(site, "id/FACT_leeway.html")
     expect(page.locator(".memory-diff del")).to_contain_text("+ 30")
     expect(page.locator(".memory-diff ins")).to_contain_text("+ 120")
-    cause = git("log", "-1", "--format=%H", "--", "src", cwd=site.parent)
+    subjects = ("Allow two minutes", "Expire on the second")
+    causes = [git("log", "--format=%H", f"--grep={each}", cwd=site.parent) for each in subjects]
     assert hrefs(page.locator(".memory-citation a")) == [
         f"{REMOTE}/blob/main/src/auth/tokens.py#L2-L3",
         "../code/src.auth.html",
-        f"{REMOTE}/commit/{cause}",
+        *(f"{REMOTE}/commit/{cause}" for cause in causes),
     ]
     (edit,) = hrefs(page.get_by_role("link", name="Edit on github.com"))
     line = int(edit.removeprefix(f"{REMOTE}/edit/main/.memories/memory/facts.rst#L"))
@@ -114,7 +120,11 @@ def test_the_dashboards_open_with_what_needs_a_person(site, visit):
     page = visit(site, "memory/dashboards.html")
     expect(page.locator("article h2").first).to_contain_text("Drifted")
     expect(page.locator("#drifted .memory-title")).to_have_count(2)
-    expect(page.locator("#drifted")).to_contain_text("memory verify FACT_leeway")
+    drifted = page.locator("#drifted [data-id=FACT_leeway]")
+    expect(drifted).to_contain_text(re.compile("Allow two minutes; .* Expire on the second"))
+    expect(drifted.locator("code")).to_have_text(
+        ["memory verify FACT_leeway", "memory resolve FACT_leeway --reason WHY"]
+    )
     due = page.locator("#due-for-review")
     expect(due.locator(".memory-title")).to_have_text(["The café closes early", "Dated by hand"])
     expect(due).to_contain_text("since 2002-03-22")
@@ -170,14 +180,15 @@ def test_the_menu_has_one_entry_for_a_type_and_none_for_a_file(site, visit):
     expect(page.locator(".sidebar-tree a")).to_have_text(
         [
             *("Home", "Dashboards", "Dashboards", "Own views"),
-            *("Facts", "Decisions", "Preferences", "Risks", "Open Questions", "Notes"),
+            *("Facts", "Decisions", "Preferences", "Goals", "Observations"),
+            *("Risks", "Open Questions", "Notes"),
             *("Topics", "Cited code"),
         ]
     )
     page.get_by_role("link", name="Cited code").click()
     expect(page.locator(".memory-index span")).to_have_text(["Top folder", "src/", "src/auth/"])
     page.get_by_role("link", name="src/auth/").click()
-    expect(page.locator(".memory-row")).to_have_count(3)
+    expect(page.locator(".memory-row")).to_have_count(4)
     page.get_by_role("link", name="Topics").click()
     page.get_by_role("link", name="api 2").click()
     expect(page.locator(".memory-row").last).to_contain_text("Superseded by Use webhooks")
@@ -274,3 +285,90 @@ def test_a_teams_own_views_are_decoded_and_drawn(site, visit):
     assert drawn(flow) == {"RISK_clash", *(f"DEC_{name}" for name in TITLES)}
     places = flow.evaluate(f"element => ({CY})(element).nodes().map(node => node.position())")
     assert len({(place["x"], place["y"]) for place in places}) == len(places)
+
+
+def test_a_page_shows_when_triggers_and_quotes(site):
+    page = read(site, "id/GOAL_push.html")
+    assert page.select_one(".memory-when").text.endswith("rewriting history on a shared branch")
+    command, code = (" ".join(each.text.split()) for each in page.select(".memory-trigger"))
+    assert command.startswith("A command that matches git push .*--force is refused.")
+    assert code.startswith("New code that matches <force> fails")
+    page = read(site, "id/MEM_quoted.html")
+    assert [each.text for each in page.select(".memory-quotes li")] == [
+        "lifetime=900",
+        "class Token",
+    ]
+    assert page.select_one(".memory-citation")["data-state"] == "changed, quotes hold"
+
+
+def test_the_dashboards_show_core_rules_triggers_and_missing_when_lines(site):
+    page = read(site, "memory/dashboards.html")
+    for section in ("#core-rules", "#rules-with-triggers"):
+        assert [row["data-id"] for row in page.select(f"{section} .memory-row")] == ["GOAL_push"]
+    assert "git push .*--force" in page.select_one("#rules-with-triggers").text
+    assert page.select_one("#without-a-when-line .memory-rest a")["href"].endswith("no_when.html")
+    lacking = read(site, "attention/no_when.html")
+    assert lacking.select("[data-id=MEM_sql]")
+    assert not lacking.select("[data-id=GOAL_push], [data-id=DEC_old]")
+
+
+def test_a_chain_of_successors_leads_to_the_current_one(site):
+    standing = read(site, "id/MEM_files.html").select_one(".memory-standing")
+    assert [" ".join(line.text.split()) for line in standing.select("p")] == [
+        "Superseded by Queue in Redis deprecated",
+        "The current one is Queue in SQL",
+    ]
+
+
+def test_a_renamed_memorys_old_addresses_lead_to_it(site, visit):
+    for address in ("id/MEM_draft_name.html", "memory/observations.html#MEM_draft_name"):
+        expect(visit(site, address).locator("h1")).to_have_text("Queue in SQL")
+
+
+def test_prose_in_a_types_file_is_on_the_types_page(site):
+    prose = read(site, "type/goal.html").select_one(".memory-prose")
+    assert prose.p.text == "We review these every quarter."
+    assert prose.a["href"] == "../memory/goals.html"
+
+
+def test_invisible_characters_are_spelt_out_and_emoji_stay_whole(site, visit):
+    spelt = HIDDEN.encode("unicode_escape").decode()
+    for path in site.glob("_build/html/**/*.html"):
+        assert HIDDEN[0] not in path.read_text("utf-8"), path
+    page = visit(site, "id/MEM_hidden.html")
+    expect(page.locator("h1")).to_have_text(f"Hidden{spelt} {FAMILY}")
+    expect(page.locator(".memory-body")).to_have_text(f"Marked up{spelt}.")
+    expect(titles(visit(site, "index.html?q=MEM_hidden")).first).to_contain_text(f"Hidden{spelt}")
+
+
+def test_a_link_to_a_heading_leads_to_that_heading(site, visit):
+    page = visit(site, "id/NOTE_manual.html")
+    links = page.locator(".memory-body p").first.locator("a")
+    assert hrefs(links) == [
+        *["../id/NOTE_manual.html#limits--caps"] * 2,
+        "../id/NOTE_guide.html#steps",
+        "../id/NOTE_guide.html",
+    ]
+    heading = page.get_by_role("heading", name="Limits & caps")
+    expect(heading).not_to_be_in_viewport()
+    links.first.click()
+    expect(heading).to_be_in_viewport()
+    links.nth(2).click()
+    expect(page.locator(":target")).to_have_text("Steps")
+
+
+def test_a_note_shows_its_front_matter_heading_levels_and_footnotes(site, visit):
+    page = visit(site, "id/NOTE_manual.html")
+    expect(page.locator(".memory-page > .memory-meta .memory-mark")).to_have_text("blocked")
+    expect(page.locator(".memory-properties dd")).to_have_text(["blocked", "Ana, <b>", "Guide"])
+    assert hrefs(page.locator(".memory-properties a")) == ["../id/NOTE_guide.html"]
+    size = "all => all.map(each => parseFloat(getComputedStyle(each).fontSize))"
+    title, top, middle, low = page.locator("h1, #top, #middle, #low").evaluate_all(size)
+    assert title > top > middle > low
+    page.locator(".footnote-ref a").click()
+    expect(page.locator(":target em")).to_have_text("reason")
+
+
+def test_two_notes_of_one_title_are_named_by_folder(site):
+    listed = {each.text for each in read(site, "type/note.html").select(".memory-title")}
+    assert listed >= {"Setup (ops)", "Setup (web)", "Guide"}

@@ -15,5 +15,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     """Register the extension."""
     from .extension import connect
 
-    connect(app)
-    return {"env_version": 2, "parallel_read_safe": True, "parallel_write_safe": True}
+    # Saved state from a build of the full site does not suit the plain one.
+    version = 3 if connect(app) else -1
+    return {"env_version": version, "parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,8 +1,10 @@
 """Taking part in an HTML build, from its first page to its last."""
 
+import json
 import os
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,9 @@ from sphinx.application import Sphinx
 from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.errors import SphinxError
 from sphinx_needs.api import get_needs_view
-from sphinx_needs.data import SphinxNeedsData
 
 from ..model.errors import MemoryProtocolError
+from ..model.visible import visible
 from ..operations.opening import open_storage
 from ..sphinx.rebuild import take_in
 from ..transaction.reading import Transaction
@@ -21,19 +23,22 @@ from .documents import cards, navigation, tables
 from .documents.filters import Filters
 from .documents.views import Views
 from .knowledge import search_index
-from .knowledge.snapshot import Snapshot
-from .pages import explorer, forwarding, frame, markdown, menu
+from .knowledge.snapshot import ExternalNeed, Snapshot
+from .needs_internals import SphinxNeedsData
+from .pages import explorer, forwarding, frame, markdown, menu, scripts
 from .pages.addresses import Addresses
-from .pages.contents import Contents
+from .pages.contents import Contents, Page
+from .pages.digests import digest
 from .pages.output import Output
 from .pages.renderer import Renderer
 
 _STATIC = Path(__file__).with_name("static")
 _SCRIPTS = ("dom.js", "place.js", "page.js")
 _GRAPH_SCRIPTS = ("vendor/cytoscape.min.js", "layout.js", "graph.js")
+_SEARCH_PARTS = "words stemmer index scores times question keywords paths named ranking recall"
 _EXPLORER_SCRIPTS = (
-    *("data.js", "search/words.js", "search/stemmer.js", "search/index.js", "search/times.js"),
-    *("search/question.js", "search/keywords.js", "search/recall.js"),
+    "data.js",
+    *(f"search/{part}.js" for part in _SEARCH_PARTS.split()),
     *("toolbar.js", "results.js", "filters.js", "explorer.js"),
 )
 
@@ -46,7 +51,7 @@ class SiteBuild:
         self._app = app
         self._builder = builder = app.builder
         self._front: str = app.config.root_doc
-        snapshot = _read(app)
+        snapshot, self._search_index = _read(app)
         addresses = Addresses(
             snapshot, front=self._front, documents=app.env.found_docs, uri_of=builder.get_target_uri
         )
@@ -59,9 +64,12 @@ class SiteBuild:
                 each.name: (each.display.outgoing, each.display.incoming) for each in links
             },
         )
-        self._contents = Contents(renderer)
         self._storage = navigation.storage_documents(app.env)
-        self._menu = navigation.menu(app.env, self._storage) + self._contents.menu()
+        shown = app.env.found_docs - self._storage
+        prose = {document: navigation.paragraphs_of(app.env, document) for document in shown}
+        self._contents = Contents(renderer, prose)
+        self._not_in_menu = self._storage | self._contents.type_documents
+        self._menu = navigation.menu(app.env, self._not_in_menu) + self._contents.menu()
         self._filters = Filters(app, snapshot)
         self._views = Views(app, renderer, self._filters)
         self._cards = cards.Cards(app, renderer)
@@ -89,28 +97,30 @@ class SiteBuild:
         for path in _STATIC.rglob("[!.]*"):
             if path.is_file():
                 self._output.write(folder / path.relative_to(_STATIC), path.read_bytes())
-        snapshot = self._renderer.snapshot
-        index = search_index.export([entry.memory for entry in snapshot.entries], snapshot.today)
-        data = explorer.script("memoryData", explorer.data(self._renderer))
-        self._output.write(folder / "data.js", data + explorer.script("memoryIndex", index))
+        index = json.dumps(self._search_index, separators=(",", ":"))
+        data = scripts.assignment("memoryData", scripts.to_json(explorer.data(self._renderer)))
+        data += scripts.assignment("memoryIndex", index)
+        self._output.write(folder / "data.js", data)
         self._output.write(folder / "addresses.js", forwarding.addresses_script(self._renderer))
 
     def _before_needs(self, _: Sphinx, doctree: nodes.document, page: str) -> None:
         self._written.add(page)
         self._cards.replace(doctree, page, is_shown=page not in self._storage)
         self._views.prepare(doctree, page)
-        navigation.leave_out_of_toctrees(doctree, self._storage)
+        navigation.leave_out_of_toctrees(doctree, self._not_in_menu)
         if page == self._front:
             _insert_below_opening(doctree, self._renderer.render("explorer", page))
 
     def _after_needs(self, _: Sphinx, doctree: nodes.document, page: str) -> None:
-        tables.finish(doctree, self._renderer, page)
+        tables.finish(doctree, self._renderer, page, self._views.shared_ids_in_tables)
         cards.point_to_memory_pages(doctree, self._renderer, page)
 
     def _add_menu(
         self, _: Sphinx, page: str, _template: str, context: dict[str, Any], doctree: object
     ) -> None:
         if doctree:
+            for part in ("body", "title", "toc"):
+                context[part] = visible(context[part])
             self._cards.collect(context["body"], page)
         selected = context.get(frame.MENU_PAGE, page)
         html = menu.render(self._menu, self._renderer, page=page, selected=selected)
@@ -127,17 +137,17 @@ class SiteBuild:
         )
         if not context.get("favicon_url"):
             context["favicon_url"] = pathto("_static/memory/icon.svg", resource=True)
-        scripts = list(_SCRIPTS)
+        names = list(_SCRIPTS)
         has_explorer = page == self._front and bool(self._renderer.snapshot.entries)
         if has_explorer or page in self._views.with_graphs:
-            scripts += _GRAPH_SCRIPTS
+            names += _GRAPH_SCRIPTS
         if has_explorer:
-            scripts += _EXPLORER_SCRIPTS
+            names += _EXPLORER_SCRIPTS
         if doctree:
-            scripts.append("forward.js")
+            names.append("forward.js")
         # Added to the builder, a file goes on this page alone.
         self._builder.add_css_file("memory/site.css", priority=700)
-        for script in scripts:
+        for script in names:
             self._builder.add_js_file(f"memory/{script}", defer="defer")
 
     def _finish(self, app: Sphinx) -> list[Any]:
@@ -150,35 +160,53 @@ class SiteBuild:
         path_of = self._builder.get_output_path
         frames = frame.Frames(self._builder)
         taken = set(shown)
-        for name, title, body, menu_page in self._contents.pages(
-            self._cards.markup, self._views.overflow
-        ):
-            html = frames.around(body, page=name, title=title, menu_page=menu_page)
+        for name, html in forwarding.renamed_pages(self._renderer):
             self._output.write(path_of(name), html)
-            taken.add(name)
+        for page in self._contents.pages(self._cards.markup, self._views.overflow):
+            inputs = digest(page.inputs, page.title, frames.digest(page.name, page.menu_page))
+            self._output.write_if_changed(
+                path_of(page.name), inputs, partial(_framed, page, frames)
+            )
+            taken.add(page.name)
         documents = app.env.found_docs | self._output.documents_before
         documents |= forwarding.documents_in_history(self._renderer.snapshot.root)
         for name, html in forwarding.pages(documents - taken, self._renderer, self._contents):
             self._output.write(path_of(name), html)
         if "404" not in shown:
-            page = forwarding.not_found_page(self._renderer)
-            self._output.write(Path(app.outdir, "404.html"), page)
+            html = forwarding.not_found_page(self._renderer)
+            self._output.write(Path(app.outdir, "404.html"), html)
         self._output.finish(documents, kept={path_of(name) for name in shown})
         return []
 
 
-def _read(app: Sphinx) -> Snapshot:
-    """Ask the code behind the commands. Other layers stay out, since a site is shared."""
+def _framed(page: Page, frames: frame.Frames) -> str:
+    body = page.render_body()
+    return frames.around(body, page=page.name, title=page.title, menu_page=page.menu_page)
 
-    def ask(transaction: Transaction) -> Snapshot:
+
+def _read(app: Sphinx) -> tuple[Snapshot, dict[str, Any]]:
+    """Return the memories and their search index. Other layers stay out, since a site is shared."""
+    needs = get_needs_view(app).values()
+    external_needs = {
+        need["id"]: ExternalNeed(need["title"], need["external_url"] or "")
+        for need in needs
+        if need["is_external"]
+    }
+
+    def ask(transaction: Transaction) -> tuple[Snapshot, dict[str, Any]]:
         if epoch := os.environ.get("SOURCE_DATE_EPOCH"):
             transaction.today = datetime.fromtimestamp(int(epoch), UTC).date().isoformat()
-        quotes_code = app.config.memory_site_code
-        return Snapshot(transaction, quotes_code=quotes_code, links_in=markdown.links_in)
+        snapshot = Snapshot(
+            transaction,
+            external_needs=external_needs,
+            shows_code=app.config.memory_site_code,
+            links_in=markdown.links_in,
+        )
+        return snapshot, search_index.export(transaction, snapshot)
 
     try:
         with closing(open_storage(os.path.realpath(app.srcdir))) as storage:
-            take_in(storage, map(dict, get_needs_view(app).values()))
+            take_in(storage, map(dict, needs))
             return storage.read(ask)
     except MemoryProtocolError as error:
         raise SphinxError(f"The site cannot read the memories: {error}") from error

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple, Self
 
-from ..citations.drift_checks import Judge
+from ..citations.checker import Checker
 from ..git import checkout
 from ..model import citation, dates
 from ..model.errors import MemoryProtocolError
 from ..model.results import Problem
 from ..search.catalog import Filter
+from ..sphinx import needs_json
 from ..sphinx.build import OUTPUT
 from ..sphinx.rebuild import rebuild
 from ..store import location, scan
@@ -40,6 +41,8 @@ class LiveSite:
         self._server = SiteServer(location.inside(storage.root, OUTPUT), port)
         self._built_from: tuple[object, ...] | None = None
         self._watched: list[str] = []
+        #: Whether the last build found the site's files or left them. If they go, it is built anew.
+        self._had_output = False
         self.url = self._server.url
 
     def __enter__(self) -> Self:
@@ -55,6 +58,7 @@ class LiveSite:
         with suppress(MemoryProtocolError):  # The build reports it.
             self._watched = self._storage.read(_files_outside)
         self._built_from = self._sources()
+        had_output = self._has_output()
         try:
             problems = rebuild(self._storage, html=True, fresh=False)
             # Sphinx takes some broken entries for comments, and says nothing.
@@ -63,6 +67,7 @@ class LiveSite:
             build = Build(problems + [p for p in unread if (p.file, p.line) not in places])
         except (MemoryProtocolError, OSError) as error:
             build = Build([], str(error))
+        self._had_output = had_output or self._has_output()
         self._server.announce(build.failure, [str(p) for p in build.problems if p.is_fault])
         return build
 
@@ -73,8 +78,13 @@ class LiveSite:
             time.sleep(_POLL_SECONDS)
             before, seen = seen, self._sources()
             # A checkout or an import changes many files, so wait until they hold still.
-            if seen and seen == before and seen != self._built_from:
+            is_still = seen and seen == before
+            is_deleted = self._had_output and not self._has_output()
+            if is_still and (seen != self._built_from or is_deleted):
                 yield self.build()
+
+    def _has_output(self) -> bool:
+        return os.path.exists(os.path.join(self._storage.root, needs_json.FILE))
 
     def _sources(self) -> tuple[object, ...] | None:
         """Return what a build depends on. The date decides what is due for review."""
@@ -90,8 +100,8 @@ def _files_outside(transaction: Transaction) -> list[str]:
     cited = set(transaction.catalog.cited_paths())
     # Code that has moved is shown from the file that it is in now.
     citing = list(filter(citation.has_references, transaction.catalog.select(Filter())))
-    for sightings in Judge(transaction, thorough=True).sightings(citing):
-        cited.update(seen.now.path for seen in sightings)
+    for statuses in Checker(transaction, thorough=True).statuses(citing):
+        cited.update(status.now.path for status in statuses)
     paths = [os.path.join(transaction.top, path) for path in sorted(cited)]
     if found := checkout.find(transaction.top):
         paths.append(os.path.join(found.git_dir, "logs", "HEAD"))

@@ -7,11 +7,13 @@ from urllib.parse import unquote, urljoin, urlsplit
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx_needs.api import get_needs_view
-from sphinx_needs.functions.functions import find_and_replace_node_content
-from sphinx_needs.need_item import NeedItem
-from sphinx_needs.nodes import Need
 
+from ...model import ids
+from ...model.memory import Memory
 from ...store import verbatim
+from ..knowledge.code import Identity, identity
+from ..knowledge.entry import Entry
+from ..needs_internals import Need, NeedItem, find_and_replace_node_content
 from ..pages.renderer import Renderer
 
 
@@ -34,17 +36,17 @@ class Cards:
     def __init__(self, app: Sphinx, renderer: Renderer) -> None:
         self._app = app
         self._renderer = renderer
-        self._pending: list[str] = []
-        #: By ID, with the addresses in it written for the memory's own page.
-        self.markup: dict[str, str] = {}
+        self._pending: list[Memory] = []
+        #: For each entry, with the addresses in it written for the memory's own page.
+        self.markup: dict[Identity, str] = {}
 
     def replace(self, doctree: nodes.document, page: str, *, is_shown: bool) -> None:
         """Replace a document's entries. One that is not shown keeps only the bodies to render."""
         needs = get_needs_view(self._app)
         self._pending = []
         for node in list(doctree.findall(Need)):
-            need, entry = needs.get(node["refid"]), self._renderer.snapshot.find(node["refid"])
-            if not need or not entry or need["docname"] != page:
+            need = needs.get(node["refid"])
+            if not need or need["docname"] != page or not (entry := self._entry_of(need)):
                 continue
             body: list[nodes.Node]
             is_nested = (
@@ -54,7 +56,7 @@ class Cards:
                 content = find_and_replace_node_content(node, self._app.env, need).children
                 marker = raw(_marker(len(self._pending)))
                 body = [marker, *content, marker.deepcopy()]
-                self._pending.append(entry.memory.id)
+                self._pending.append(entry.memory)
             elif need["hide"] or not (is_shown or is_nested):
                 node.parent.remove(node)
                 continue
@@ -67,12 +69,18 @@ class Cards:
             card["ids"] = node["ids"]
             node.parent.replace(node, card)
 
+    def _entry_of(self, need: NeedItem) -> Entry | None:
+        same = self._renderer.snapshot.by_key.get(ids.key(need["id"]), [])
+        place = f"{need['docname']}.rst:{need['lineno']}"
+        in_that_place = [entry for entry in same if entry.memory.place == place]
+        return next(iter(in_that_place or same), None)
+
     def collect(self, html: str, page: str) -> None:
         """Take the bodies out of the HTML of the document that was last given to ``replace``."""
-        for number, memory_id in enumerate(self._pending):
+        for number, memory in enumerate(self._pending):
             pieces = html.split(_marker(number))
             if len(pieces) == 3:
-                self.markup[memory_id] = self._moved(pieces[1], page, memory_id)
+                self.markup[identity(memory)] = self._moved(pieces[1], page, memory.id)
         self._pending = []
 
     def _moved(self, html: str, page: str, memory_id: str) -> str:

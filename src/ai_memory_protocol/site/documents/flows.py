@@ -1,14 +1,15 @@
 """``needflow`` drawn by the browser, so that it needs neither Graphviz nor PlantUML."""
 
-import json
 from collections.abc import Sequence
 
 from docutils import nodes
 from sphinx.util import logging
-from sphinx_needs.directives.needflow import NeedflowPlantuml
 
 from ...model import ids
-from ..knowledge.snapshot import Entry, Snapshot
+from ..knowledge.entry import Entry
+from ..knowledge.snapshot import Snapshot
+from ..needs_internals import NeedflowPlantuml
+from ..pages import scripts
 from ..pages.listings import Listing
 from ..pages.renderer import Renderer
 from .cards import raw
@@ -54,38 +55,40 @@ def figure(flow: nodes.Element, listing: Listing, renderer: Renderer, page: str)
     """Return a graph, and beside it a list that says the same in words."""
     to = renderer.links(page)
     entries = listing.entries[: flow["max_items"] or None]
+    # Of entries that share an ID, the list has each and the graph has one.
     drawn = {ids.key(entry.memory.id): entry for entry in entries}
-    links = {
-        key: [
+
+    def links_of(entry: Entry) -> list[tuple[str, str]]:
+        return [
             (renderer.link_label(kind), drawn[ids.key(target)].memory.id)
             for kind in _link_types(flow)
             for target in entry.memory.links.get(kind, ())
             if ids.key(target) in drawn
         ]
-        for key, entry in drawn.items()
-    }
+
     data = [
         {
             "id": entry.memory.id,
-            "title": entry.memory.title,
+            "title": entry.title,
             "standing": entry.standing,
             "colour": renderer.colour(entry.memory.type),
-            "url": to.memory(entry.memory.id),
-            "links": links[key],
+            "url": to.entry(entry),
+            "links": links_of(entry),
         }
-        for key, entry in drawn.items()
+        for entry in drawn.values()
     ]
     rows: list[tuple[Entry, Sequence[tuple[str, str]]]]
-    if listing.concerns:
-        rows = [(entry, ()) for entry in drawn.values()]
+    if listing.lists:
+        rows = [(entry, ()) for entry in entries]
     else:
+        rows = [(entry, links_of(entry)) for entry in entries]
         # A memory that links only lead to is named in the rows of their sources.
-        targets = {target for found in links.values() for _, target in found}
-        rows = [(e, links[k]) for k, e in drawn.items() if links[k] or e.memory.id not in targets]
+        targets = {target for _, links in rows for _, target in links}
+        rows = [(entry, links) for entry, links in rows if links or entry.memory.id not in targets]
     html = renderer.render(
         "flow",
         page,
-        data=json.dumps(data, ensure_ascii=False, separators=(",", ":")),
+        data=scripts.to_json(data),
         listing=listing,
         rows=rows[:_ROWS],
         is_cut=len(rows) > _ROWS or len(entries) < len(listing.entries),

@@ -10,13 +10,14 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
-from sphinx_needs.nodes import Need
 
+from ..needs_internals import Need
 from ..pages.menu import Group, Item
 
 DASHBOARDS = "memory/dashboards"
 _INDEX = "memory/index"
 _IS_STORAGE = "memory-storage"
+_PARAGRAPHS = "memory-paragraphs"
 
 
 def setup(app: Sphinx) -> None:
@@ -40,11 +41,19 @@ def _note_storage(app: Sphinx, doctree: nodes.document) -> None:
     is_front = document == app.config.root_doc
     if not is_front and len(sections) <= 1 and all(map(is_bare, parts)):
         app.env.metadata[document][_IS_STORAGE] = True
+    else:
+        paragraphs = [part.astext() for part in parts if isinstance(part, nodes.paragraph)]
+        app.env.metadata[document][_PARAGRAPHS] = paragraphs
 
 
 def storage_documents(env: BuildEnvironment) -> set[str]:
     """Return the documents that hold nothing but entries."""
     return {name for name in env.found_docs if env.metadata.get(name, {}).get(_IS_STORAGE)}
+
+
+def paragraphs_of(env: BuildEnvironment, document: str) -> list[str]:
+    """Return the text that stands in a document's first section, outside its entries."""
+    return list(env.metadata.get(document, {}).get(_PARAGRAPHS, ()))
 
 
 def leave_out_of_toctrees(doctree: nodes.document, storage: Set[str]) -> None:
@@ -56,7 +65,7 @@ def leave_out_of_toctrees(doctree: nodes.document, storage: Set[str]) -> None:
             tree["maxdepth"] = 1
 
 
-def menu(env: BuildEnvironment, storage: Set[str]) -> list[Group]:
+def menu(env: BuildEnvironment, left_out: Set[str]) -> list[Group]:
     """Return the team's pages as their toctrees order them, each once, after the dashboards."""
     listed = {env.config.root_doc, DASHBOARDS}
 
@@ -70,13 +79,13 @@ def menu(env: BuildEnvironment, storage: Set[str]) -> list[Group]:
             elif target in env.titles and target not in listed:
                 listed.add(target)
                 children = [item for below in toctrees(target) for item in items(below)]
-                if target in storage:
+                if target in left_out:
                     yield from children
                 else:
                     yield Item(title or env.titles[target].astext(), target, children)
 
     first = [Item("Home", env.config.root_doc)]
-    if DASHBOARDS in env.found_docs - storage:
+    if DASHBOARDS in env.found_docs - left_out:
         first.append(Item(env.titles[DASHBOARDS].astext(), DASHBOARDS))
     groups = [Group("", first)]
     for tree in toctrees(env.config.root_doc):

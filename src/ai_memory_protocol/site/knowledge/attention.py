@@ -1,7 +1,7 @@
 """What needs a person, why, and the command that settles it."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from itertools import permutations
 from typing import NamedTuple
@@ -12,13 +12,12 @@ from ...citations.problems import rivals
 from ...model.citation import Citation
 from ...model.memory import Memory
 from ...model.results import Hit
-from ...operations.retire import RESOLVABLE
 from ...operations.stale import due
 from ...transaction.reading import Transaction
-from .code import CitedCode
+from .code import CitedCode, Identity, identity
 
 RECENT_DAYS = 14
-#: The heading of each kind of concern. Its name in braces selects it in a filter.
+#: The heading of each kind of concern.
 KINDS = {
     "drifted": "Drifted",
     "due": "Due for review",
@@ -50,18 +49,37 @@ def concerns(
     transaction: Transaction,
     current: Sequence[Memory],
     stale: Sequence[Hit],
-    code: Mapping[str, Sequence[CitedCode]],
+    code: Mapping[Identity, Sequence[CitedCode]],
 ) -> dict[str, list[Concern]]:
     """Return the concerns of each kind. ``current`` is ordered with the newest first."""
     today = transaction.today
+    can_resolve = "resolved" in transaction.schema.statuses
     expired = [hit.memory for hit in stale if hit.memory.is_expired(today)]
     expired.sort(key=lambda memory: memory.field("expires_at"), reverse=True)
+    since = (date.fromisoformat(today) - timedelta(RECENT_DAYS)).isoformat()
+    recent = [
+        memory
+        for memory in current
+        if memory.field("created_at")[:10] > since and not memory.field("verified_at")
+    ]
+
+    def doubts(
+        describe: Callable[[Memory, Sequence[CitedCode]], Concern], memories: Iterable[Memory]
+    ) -> list[Concern]:
+        """Add to each concern the command for a memory that turns out to be wrong."""
+        found = []
+        for memory in memories:
+            concern = describe(memory, code.get(identity(memory), ()))
+            if_wrong = _closing("If it is wrong", memory, "WHY", can_resolve=can_resolve)
+            found.append(concern._replace(remedies=[*concern.remedies, if_wrong]))
+        return found
+
     return {
-        "drifted": [_drifted(hit, code.get(hit.memory.id, ())) for hit in stale if hit.drifted],
-        "due": [_due(memory, code.get(memory.id, ())) for memory in due(transaction)],
-        "expired": [_expired(memory, transaction) for memory in expired],
+        "drifted": doubts(_drifted, (hit.memory for hit in stale if hit.drifted)),
+        "due": doubts(_due, due(transaction)),
+        "expired": [_expired(memory, can_resolve=can_resolve) for memory in expired],
         "contradictory": list(_contradictory(transaction, current)),
-        "recent": list(_recent(current, code, today)),
+        "recent": doubts(_recent, recent),
     }
 
 
@@ -71,12 +89,19 @@ def _command(*words: str) -> str:
     return " ".join(("memory", *quoted))
 
 
+def _closing(case: str, memory: Memory, reason: str, *, can_resolve: bool) -> Remedy:
+    if can_resolve:
+        return Remedy(case, _command("resolve", memory.id, "--reason", reason))
+    return Remedy("If another replaces it", _command("deprecate", memory.id, "--by", "NEW_ID"))
+
+
 def _lost(code: Sequence[CitedCode]) -> list[Citation]:
     """Return the citations that nothing stands in the place of. ``verify`` refuses these."""
     return [
         each.cited
         for each in code
-        if each.drift.sighting.is_flagged and not (each.drift.successor or each.cited.is_named)
+        if each.drift.status.is_flagged
+        and not (each.drift.successor or each.cited.is_named or each.cited.quote)
     ]
 
 
@@ -87,14 +112,15 @@ def _uncite(memory: Memory, citations: Sequence[Citation]) -> str:
 
 def _verifying(case: str, memory: Memory, code: Sequence[CitedCode]) -> list[Remedy]:
     verify = _command("verify", memory.id)
+    if any(each.cited.quote and each.drift.status.is_flagged for each in code):
+        verify += " --quote NEW_CODE"
     if lost := _lost(code):
         first = Remedy(f"{case}, drop the code that is gone", _uncite(memory, lost))
         return [first, Remedy("Then", verify)]
     return [Remedy(case, verify)]
 
 
-def _drifted(hit: Hit, code: Sequence[CitedCode]) -> Concern:
-    memory = hit.memory
+def _drifted(memory: Memory, code: Sequence[CitedCode]) -> Concern:
     if lost := _lost(code):
         remedies = [
             Remedy("If it holds without that code", _uncite(memory, lost)),
@@ -102,7 +128,7 @@ def _drifted(hit: Hit, code: Sequence[CitedCode]) -> Concern:
         ]
     else:
         remedies = _verifying("If it still holds", memory, code)
-    reason = "\n".join(each.drift.summary for each in code if each.drift.sighting.is_flagged)
+    reason = "\n".join(each.summary for each in code if each.drift.status.is_flagged)
     return Concern("drifted", memory, reason, remedies)
 
 
@@ -111,13 +137,10 @@ def _due(memory: Memory, code: Sequence[CitedCode]) -> Concern:
     return Concern("due", memory, reason, _verifying("If it still holds", memory, code))
 
 
-def _expired(memory: Memory, transaction: Transaction) -> Concern:
+def _expired(memory: Memory, *, can_resolve: bool) -> Concern:
     reason = f"Expired on {memory.field('expires_at')[:10]}"
     holds = Remedy("If it still holds", _command("update", memory.id, "--expires-at", ""))
-    if memory.type in RESOLVABLE and "resolved" in transaction.schema.statuses:
-        over = Remedy("If it is over", _command("resolve", memory.id, "--reason", reason))
-    else:
-        over = Remedy("If another replaces it", _command("deprecate", memory.id, "--by", "NEW_ID"))
+    over = _closing("If it is over", memory, reason, can_resolve=can_resolve)
     return Concern("expired", memory, reason, [holds, over])
 
 
@@ -135,12 +158,6 @@ def _contradictory(transaction: Transaction, current: Sequence[Memory]) -> Itera
             yield Concern("contradictory", memory, reason, [remedy], other_id)
 
 
-def _recent(
-    current: Sequence[Memory], code: Mapping[str, Sequence[CitedCode]], today: str
-) -> Iterator[Concern]:
-    since = (date.fromisoformat(today) - timedelta(RECENT_DAYS)).isoformat()
-    for memory in current:
-        written = memory.field("created_at")[:10]
-        if written > since and not memory.field("verified_at"):
-            remedies = _verifying("If it is right", memory, code.get(memory.id, ()))
-            yield Concern("recent", memory, f"Written on {written}, and not verified", remedies)
+def _recent(memory: Memory, code: Sequence[CitedCode]) -> Concern:
+    reason = f"Written on {memory.field('created_at')[:10]}, and not verified"
+    return Concern("recent", memory, reason, _verifying("If it is right", memory, code))

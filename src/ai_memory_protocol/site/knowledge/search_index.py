@@ -4,45 +4,83 @@ The tokens come from SQLite's own tokenizer and the constants from recall's modu
 has only to take the question apart and add up the scores.
 """
 
+import re
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
+from datetime import date
 from itertools import accumulate, pairwise
 from typing import Any
 
-from ...model.dates import MONTHS
-from ...model.memory import Memory
+from ...model import dates, record_numbers
+from ...model.citation import citations_of
 from ...search import english, fulltext, periods, retrieval, tokens
-from ...search.relevance import cited, context, evidence, keywords, question, ranking, times
+from ...search.catalog import Filter
+from ...search.relevance import cited, evidence, keywords, named, question, ranking, times
+from ...transaction.reading import Transaction
+from . import search_paths
+from .snapshot import Snapshot
 
-# What each of these means depends on the day, so the build works it out.
-_RELATIVE_TIMES = (
-    *("today", "yesterday", "recently", "recent", "lately"),
-    *(
-        f"{which} {unit}"
-        for which in ("this", "last", "past")
-        for unit in ("week", "month", "year")
+_CONSTANTS = {
+    cited: "FILE FOLDER SAME_LINES MOST_PATHS PATH",
+    dates: "MONTHS",
+    english: "GRAMMAR_WORDS STOP_WORDS LIGHT_WORDS RECORDING_WORDS",
+    evidence: "STRONG LEAD RIVAL LEAST_TERMS NEAR SPECIFICITY_POWER",
+    fulltext: "WEIGHTS",
+    keywords: "FLOOR EXPECTED_GAIN",
+    named: "GAIN MOST_IDS PUNCTUATION",
+    periods: (
+        "NAMED RELATIVE NUMBERS VAGUE_NUMBERS UNIT_DAYS LONGEST_DAYS MONTH_LEADS REST_OF_MONTH"
     ),
-)
+    question: (
+        "MOST_TERMS TYPO PREFIX LIGHT IDENTIFIER ADJACENT RESPELT_LENGTHS LONG_WORD COMPLETIONS "
+        "ENDINGS ONE_HAN PAIRS_POWER WEAK_PAIR"
+    ),
+    ranking: "LINKED_AMONG LINK_BONUS TIE",
+    record_numbers: "IN_TEXT",
+    retrieval: "NEARLY_AS_GOOD",
+    times: "WEIGHT",
+    tokens: "HAN HIRAGANA UNSPACED JAPANESE_GRAMMAR HIRAGANA_AFTER_PARTICLE",
+}
 
 
-def export(memories: Sequence[Memory], today: str) -> dict[str, Any]:
-    """Return the index of some memories, which it knows by their place in the sequence."""
+def export(transaction: Transaction, snapshot: Snapshot) -> dict[str, Any]:
+    """Return the index. It knows each memory by its number: its place in the snapshot's entries."""
+    catalog = transaction.catalog
+    numbers = {row: number for number, row in enumerate(catalog.rows(Filter(), "newest"))}
+    memories = [entry.memory for entry in snapshot.entries]
     texts, words = [], set()
     for memory in memories:
         text, found = tokens.searchable(memory)
         texts.append(text)
         words.update(found)
+    spellable = (word for word in words if len(word) in question.RESPELT_LENGTHS and word.isalpha())
+    linked_needs = [(target, numbers[row]) for row, target in catalog.outside_links()]
+    cited_needs = [
+        (each.symbol.lower(), number)
+        for number, memory in enumerate(memories)
+        for each in citations_of(memory)
+        if each.symbol and each.path.endswith(named.DOCUMENTS)
+    ]
     return {
         **_postings(texts),
-        "words": " ".join(sorted(word for word in words if 3 < len(word) < 30 and word.isalpha())),
-        "times": {
-            phrase: span.tokens
-            for phrase in _RELATIVE_TIMES
-            for span in periods.asked_about(phrase, phrase.split(), today)[0]
-        },
-        "language": _language(),
-        "weights": _weights(),
+        "words": " ".join(sorted(spellable)),
+        "surestFirst": [numbers[row] for row in catalog.by_standing(numbers)],
+        "links": [(numbers[one], numbers[other]) for one, _, other in catalog.links_from(numbers)],
+        "successors": [
+            (numbers[old], [numbers[row] for row in newer])
+            for old, newer in catalog.successors.items()
+        ],
+        "needs": linked_needs + cited_needs,
+        "decisionRecords": [
+            (record, number)
+            for number, memory in enumerate(memories)
+            if memory.type == "dec" and (record := record_numbers.of(memory)) is not None
+        ],
+        "paths": search_paths.export(transaction, snapshot, numbers),
+        "today": snapshot.today,
+        "fixedPeriods": _fixed_periods(snapshot.today),
+        "constants": _constants(),
     }
 
 
@@ -81,40 +119,29 @@ def _postings(texts: Sequence[tokens.Searchable]) -> dict[str, Any]:
     }
 
 
-def _language() -> dict[str, Any]:
+def _fixed_periods(today: str) -> dict[str, list[str]]:
+    """Return the first and last day of each relative phrase that has no number in it."""
+    phrases = ["today", "yesterday", "recently", "recent", "lately", *periods.IN_ENGLISH]
+    for which in ("this", "last", "past", "previous"):
+        phrases += [f"{which} {unit}" for unit in periods.UNIT_DAYS]
+    phrases += [f"on {weekday}" for weekday in periods.WEEKDAYS]
+    now = date.fromisoformat(today)
     return {
-        "grammar": sorted(english.GRAMMAR_WORDS),
-        "stop": sorted(english.STOP_WORDS),
-        "light": sorted(english.LIGHT_WORDS),
-        "recording": sorted(english.RECORDING_WORDS),
-        "forms": english.FORMS,
-        "abbreviations": english.ABBREVIATIONS,
-        "months": MONTHS,
-        "han": tokens.HAN,
-        "hiragana": tokens.HIRAGANA,
-        "unspaced": tokens.UNSPACED,
+        phrase: [day.isoformat() for day in periods.relative_days(found, now)]
+        for phrase in phrases
+        if (found := re.fullmatch(periods.RELATIVE, phrase))
     }
 
 
-def _weights() -> dict[str, float]:
+def _constants() -> dict[str, dict[str, Any]]:
+    """Return recall's constants by module, under the names that they have in Python."""
+
+    def plain(value: object) -> object:
+        return sorted(value) if isinstance(value, frozenset | set | range) else value
+
     return {
-        "title": fulltext.TITLE_WEIGHT,
-        "irregular": question.IRREGULAR,
-        "abbreviation": question.ABBREVIATION,
-        "typo": question.TYPO,
-        "prefix": question.PREFIX,
-        "light": question.LIGHT,
-        "identifier": question.IDENTIFIER,
-        "adjacent": question.ADJACENT,
-        "repeats": question.REPEATS,
-        "floor": keywords.FLOOR,
-        "strong": evidence.STRONG,
-        "lead": evidence.LEAD,
-        "lent": context.LENT,
-        "link": ranking.LINK_BONUS,
-        "period": times.WEIGHT,
-        "citedFile": cited.FILE,
-        "citedFolder": cited.FOLDER,
-        "nearlyAsGood": retrieval.NEARLY_AS_GOOD,
-        "nearest": retrieval.NEAREST_FEW,
+        module.__name__.rpartition(".")[2]: {
+            name: plain(getattr(module, name)) for name in names.split()
+        }
+        for module, names in _CONSTANTS.items()
     }

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable, Set
-from urllib.parse import urlencode
+from functools import cache
+from urllib.parse import urlencode, urlsplit
 
 from ...model import ids
+from ...model.visible import visible
+from ..knowledge.entry import Entry
 from ..knowledge.snapshot import Snapshot
 
 _LONGEST_NAME = 60
@@ -22,12 +25,27 @@ class Addresses:
         self._documents = documents
         self.front = front
         #: Gives a page's address from the top of the site.
-        self.uri_of = uri_of
+        self.uri_of = cache(uri_of)
+        self._memory_pages: dict[str, str] = {}
+
+    @property
+    def settings(self) -> object:
+        """What the addresses depend on, besides the memories."""
+        # No page of the site's own is below memory/, where new files come all the time.
+        in_the_way = sorted(name for name in self._documents if not name.startswith("memory/"))
+        return self.uri_of(self.front), in_the_way
 
     def memory(self, memory_id: str) -> str:
         """Return the page of a memory."""
-        entry = self._snapshot.find(memory_id)
-        return self.page("id", entry.memory.id if entry else memory_id)
+        if memory_id not in self._memory_pages:
+            entry = self._snapshot.find(memory_id)
+            self._memory_pages[memory_id] = self.page("id", entry.memory.id if entry else memory_id)
+        return self._memory_pages[memory_id]
+
+    def uri_of_entry(self, entry: Entry) -> str:
+        """Return an entry's address from the top. Entries that share an ID share a page."""
+        uri = self.uri_of(self.memory(entry.memory.id))
+        return uri if entry.number_within_id == 1 else f"{uri}#entry-{entry.number_within_id}"
 
     def topic(self, tag: str) -> str:
         """Return the page of a ``topic:`` tag."""
@@ -76,6 +94,14 @@ class Links:
         """Return the address of a memory."""
         return self.page(self._addresses.memory(memory_id))
 
+    def entry(self, entry: Entry) -> str:
+        """Return the address of one entry, even if another has its ID."""
+        return self.top + self._addresses.uri_of_entry(entry)
+
+    def outside(self, url: str) -> str:
+        """Return an address that ``conf.py`` gives, whole or from the top of the site."""
+        return url if urlsplit(url).scheme or url.startswith("/") else self.top + url
+
     def type(self, name: str) -> str:
         """Return the address of a type's page."""
         return self.page(self._addresses.page("type", name))
@@ -85,14 +111,14 @@ class Links:
         return self.page(self._addresses.folder(path))
 
     def attention(self, kind: str) -> str:
-        """Return the address of the full list for one kind of concern."""
+        """Return the address of the full list behind a tile of the dashboards."""
         return self.page(self._addresses.page("attention", kind))
 
     def tag(self, tag: str) -> str:
         """Return the address of a topic's page or, for another tag, of a search for it."""
         if ids.key(tag).startswith("topic:"):
             return self.page(self._addresses.topic(tag))
-        return self.search(tag=ids.key(tag))
+        return self.search(tag=visible(ids.key(tag)))
 
     def search(self, **filters: str) -> str:
         """Return the address of the front page with some filters set."""

@@ -1,12 +1,10 @@
 """The data behind the front page's results and behind every graph."""
 
-import json
 from typing import Any
 
 from ...model import ids
-from ...model.schema import CONFIDENCES, DATE_FIELDS
-from ..knowledge.code import CitedCode
-from ..knowledge.snapshot import Entry
+from ...model.schema import DATE_FIELDS, Schema, plural
+from ..knowledge.entry import Entry
 from . import details
 from .renderer import Renderer, plain_text
 
@@ -14,18 +12,6 @@ from .renderer import Renderer, plain_text
 _TEXT_LENGTH = 3_000
 # Nearly every memory has these, so a word in them would find nearly every memory.
 _UNSEARCHED = ("confidence", "permalink", "verified_at", *DATE_FIELDS)
-_COLUMNS = (
-    *("id", "type", "title", "status", "standing", "marks", "tags", "text", "date", "url"),
-    *("links", "successors", "paths", "fields", "confidence", "file", "line"),
-)
-
-
-def script(name: str, data: object) -> str:
-    """Return data as a script, since a page opened from a file may not fetch JSON."""
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    # Browsers parse JSON much faster than the same values as source code.
-    quoted = text.replace("\\", "\\\\").replace("'", "\\'")
-    return f"window.{name} = JSON.parse('{quoted}');\n"
 
 
 def data(renderer: Renderer) -> dict[str, Any]:
@@ -34,43 +20,49 @@ def data(renderer: Renderer) -> dict[str, Any]:
     used = dict.fromkeys(entry.memory.type for entry in entries)
     numbers = {id(entry): number for number, entry in enumerate(entries)}
     by_key = {key: numbers[id(same[0])] for key, same in renderer.snapshot.by_key.items()}
-    files = {file: n for n, file in enumerate(sorted({entry.memory.file for entry in entries}))}
+    former_ids = renderer.snapshot.by_former_id
+    by_key |= {ids.key(former): numbers[id(entry)] for former, entry in former_ids.items()}
+    rows = [_row(entry, renderer, by_key) for entry in entries]
     return {
         "types": [
             {
                 "name": name,
                 "label": renderer.type_labels.get(name, name),
                 "colour": renderer.colour(name),
+                "otherNames": _other_names(name, renderer.snapshot.schema),
             }
             for name in dict.fromkeys((*renderer.type_labels, *used))
             if name in used
         ],
-        "columns": _COLUMNS,
-        "rows": [_row(entry, renderer, by_key, files) for entry in entries],
+        "columns": list(rows[0]) if rows else [],
+        "rows": [list(row.values()) for row in rows],
     }
 
 
-def _paths(code: CitedCode) -> tuple[str, str]:
-    return code.cited.path, code.now.path
+def _other_names(type: str, schema: Schema) -> list[str]:
+    """Return the further words that an address may give for a type, as ``--type`` takes them."""
+    if not (kind := schema.types.get(type)):
+        return []
+    return [word.lower() for word in (kind.label, plural(kind.label), kind.stem, plural(type))]
 
 
-def _row(
-    entry: Entry, renderer: Renderer, numbers: dict[str, int], files: dict[str, int]
-) -> list[Any]:
+def _row(entry: Entry, renderer: Renderer, numbers: dict[str, int]) -> dict[str, Any]:
     memory, addresses = entry.memory, renderer.addresses
-    fields = details.fields(memory)
-    confidence = memory.confidence if memory.confidence in CONFIDENCES else "medium"
-    values = {
+    fields = details.fields(memory, renderer.snapshot.schema)
+    return {
         "id": memory.id,
         "type": memory.type,
-        "title": memory.title,
-        "status": memory.status,
+        "title": entry.title,
+        "status": entry.status.lower(),
         "standing": entry.standing,
+        "standings": entry.standings,
         "marks": entry.marks,
         "tags": [ids.key(tag) for tag in entry.tags],
         "text": plain_text(entry, most=_TEXT_LENGTH),
         "date": entry.date,
-        "url": addresses.uri_of(addresses.memory(memory.id)),
+        "when": memory.when,
+        "url": addresses.uri_of_entry(entry),
+        "latestSuccessors": [numbers[ids.key(latest)] for latest in entry.latest_successors],
         "links": [
             [renderer.link_label(kind), numbers[ids.key(target)]]
             for kind, targets in memory.links.items()
@@ -78,10 +70,5 @@ def _row(
             if ids.key(target) in numbers
         ],
         "successors": [numbers[ids.key(successor)] for successor in entry.successors],
-        "paths": list(dict.fromkeys(path for code in entry.code for path in _paths(code))),
         "fields": "\n".join(value for name, value in fields.items() if name not in _UNSEARCHED),
-        "confidence": CONFIDENCES.index(confidence),
-        "file": files[memory.file],
-        "line": memory.line,
     }
-    return [values[column] for column in _COLUMNS]

@@ -1,14 +1,13 @@
-"""Old addresses. A file of memories had a page of its own, with ``#ID`` for each memory."""
+"""Old addresses: of renamed memories, and of files, whose pages had ``#ID`` for each memory."""
 
-import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...git import command
-from ...model.schema import TYPES, plural
+from . import scripts
 from .contents import Contents
-from .explorer import script
+from .listings import type_stored_in
 from .renderer import Renderer
 
 _SCRIPT = Path(__file__).parents[1] / "static" / "forward.js"
@@ -29,17 +28,19 @@ def pages(
     documents: Iterable[str], renderer: Renderer, contents: Contents
 ) -> Iterator[tuple[str, str]]:
     """Yield a page for each document. It leads to the memory asked for, or else to its type."""
-    type_pages = {}
-    for listing in contents.types:
-        name = listing.filters["type"]
-        type_pages[TYPES[name].stem if name in TYPES else plural(name)] = listing.page
+    type_pages = {listing.filters["type"]: listing.page for listing in contents.types}
     for document in sorted(documents):
         if document.startswith("/") or ".." in re.split(r"[/\\]", document):
             continue
-        # The files of one type are facts, facts_002, facts--branch-1a2b3c and so on.
-        stem = re.sub(r"(?:_\d+)?(?:--.*)?$", "", posixpath.basename(document))
-        fallback = type_pages.get(stem, renderer.addresses.front)
+        fallback = type_pages.get(type_stored_in(document, type_pages), renderer.addresses.front)
         yield document, renderer.render("forward", document, fallback=fallback)
+
+
+def renamed_pages(renderer: Renderer) -> Iterator[tuple[str, str]]:
+    """Yield a page at each former address of a renamed memory, which leads to its present one."""
+    for former_id, entry in renderer.snapshot.by_former_id.items():
+        page = renderer.addresses.page("id", former_id)
+        yield page, renderer.render("renamed", page, entry=entry)
 
 
 def not_found_page(renderer: Renderer) -> str:
@@ -50,10 +51,10 @@ def not_found_page(renderer: Renderer) -> str:
 
 def addresses_script(renderer: Renderer) -> str:
     """Return the address of each memory and of the front page, for ``forward.js``."""
-    addresses = renderer.addresses
-    memories = {
-        entries[0].memory.id.lower(): addresses.uri_of(addresses.memory(key))
-        for key, entries in renderer.snapshot.by_key.items()
+    addresses, snapshot = renderer.addresses, renderer.snapshot
+    entries = snapshot.by_former_id | {
+        same[0].memory.id: same[0] for same in snapshot.by_key.values()
     }
+    memories = {name.lower(): addresses.uri_of_entry(entry) for name, entry in entries.items()}
     data = {"front": addresses.uri_of(addresses.front), "memories": memories}
-    return script("memoryAddresses", data)
+    return scripts.assignment("memoryAddresses", scripts.to_json(data))

@@ -9,9 +9,13 @@ import re
 import tempfile
 from html import escape
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from sphinx.builders.html import StandaloneHTMLBuilder
+
+from ...model.visible import visible
+from .digests import digest
 
 #: The key, in a page's context, of the page to select in the menu.
 MENU_PAGE = "memory_menu_page"
@@ -19,22 +23,37 @@ _NAME, _TITLE, _BODY = "MEMORY-PAGE-NAME", "MEMORY-PAGE-TITLE", "MEMORY-PAGE-BOD
 _PLACEHOLDER = re.compile(f"({_NAME}|{_TITLE}|{_BODY})")
 
 
+class _Frame(NamedTuple):
+    #: The theme's HTML, with the placeholders between.
+    pieces: list[str]
+    digest: str
+
+
 class Frames:
     """Puts content into the theme."""
 
     def __init__(self, builder: StandaloneHTMLBuilder) -> None:
         self._builder = builder
-        self._frames: dict[tuple[str, str], list[str]] = {}
+        self._frames: dict[tuple[str, str], _Frame] = {}
 
     def around(self, body: str, *, page: str, title: str, menu_page: str) -> str:
         """Return a whole page."""
+        name = posixpath.basename(page)
+        values = {_NAME: quote(name), _TITLE: escape(visible(title)), _BODY: body}
+        return "".join(values.get(piece, piece) for piece in self._frame(page, menu_page).pieces)
+
+    def digest(self, page: str, menu_page: str) -> str:
+        """Return a digest of the theme's part of a page."""
+        return self._frame(page, menu_page).digest
+
+    def _frame(self, page: str, menu_page: str) -> _Frame:
         folder, name = posixpath.split(page)
         # The dirhtml builder puts an index one folder higher than the pages beside it.
         key = (page if name == "index" else f"{folder}/{_NAME}", menu_page)
         if key not in self._frames:
-            self._frames[key] = _PLACEHOLDER.split(self._render(*key))
-        values = {_NAME: quote(name), _TITLE: escape(title), _BODY: body}
-        return "".join(values.get(piece, piece) for piece in self._frames[key])
+            html = self._render(*key)
+            self._frames[key] = _Frame(_PLACEHOLDER.split(html), digest(html))
+        return self._frames[key]
 
     def _render(self, page: str, menu_page: str) -> str:
         context = {"title": _TITLE, "body": _BODY, MENU_PAGE: menu_page}

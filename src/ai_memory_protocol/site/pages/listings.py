@@ -1,12 +1,14 @@
 """Memories grouped by type, topic, cited folder and concern."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...model import ids
-from ...model.schema import plural
-from ..knowledge import attention
-from ..knowledge.snapshot import Entry, Snapshot
+from ...model.schema import TYPES, plural
+from ..knowledge.entry import Entry
+from ..knowledge.snapshot import LISTS, Snapshot
 from .addresses import Addresses
 
 PAGE_SIZE = 100
@@ -20,10 +22,12 @@ class Listing(NamedTuple):
     entries: Sequence[Entry]
     #: The page in the menu that this one belongs under.
     menu_page: str = ""
-    #: The kinds of concern whose reason and command each row gives.
-    concerns: tuple[str, ...] = ()
+    #: The dashboards' lists that it draws on. Each row says why it is in those.
+    lists: tuple[str, ...] = ()
     #: The filters of a search among these memories.
     filters: Mapping[str, str] = {}
+    #: For a type, the paragraphs that the team wrote in its files, by document.
+    prose: Mapping[str, Sequence[str]] = {}
 
     @property
     def current_count(self) -> int:
@@ -81,23 +85,33 @@ def by_folder(snapshot: Snapshot, addresses: Addresses) -> list[Listing]:
             f"{folder}/" if folder else "Top folder",
             groups[folder],
             menu_page=addresses.index("code"),
-            concerns=("drifted",),
+            lists=("drifted",),
         )
         for folder in sorted(groups, key=lambda folder: folder.split("/"))
     ]
 
 
-def by_concern(snapshot: Snapshot, addresses: Addresses) -> list[Listing]:
-    """Return a listing for each kind of concern, and one of all that is stale."""
+def behind_tiles(snapshot: Snapshot, addresses: Addresses) -> list[Listing]:
+    """Return a listing for each tile of the dashboards, and one of all that is stale."""
     listings = [
-        Listing(
-            addresses.page("attention", kind), title, snapshot.attention[kind], concerns=(kind,)
-        )
-        for kind, title in attention.KINDS.items()
+        Listing(addresses.page("attention", name), title, snapshot.lists[name], lists=(name,))
+        for name, title in LISTS.items()
     ]
     page = addresses.page("attention", "stale")
-    stale = Listing(page, "Stale", snapshot.stale, concerns=("drifted", "due", "expired"))
+    stale = Listing(page, "Stale", snapshot.stale, lists=("drifted", "due", "expired"))
     return [*listings, stale]
+
+
+def type_stored_in(document: str, types: Iterable[str]) -> str:
+    """Return the type that a file is named for, or nothing.
+
+    The files of one type are facts, facts_002, facts--branch-1a2b3c and so on.
+    """
+    stem = re.sub(r"(?:_\d+)?(?:--.*)?$", "", posixpath.basename(document))
+    for name in types:
+        if stem == (TYPES[name].stem if name in TYPES else plural(name)):
+            return name
+    return ""
 
 
 def _current_first(snapshot: Snapshot) -> list[Entry]:

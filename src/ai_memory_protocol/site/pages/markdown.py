@@ -1,15 +1,19 @@
 """A note's Markdown as HTML that runs nothing and loads nothing."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
 
 from ...notes.markdown import read_wikilink
 from ...notes.spellings import SCHEME
@@ -26,18 +30,31 @@ def render(text: str, locate: Callable[[str], str]) -> str:
     return str(_parser().render(text, {"locate": locate}))
 
 
+def render_links(text: str, locate: Callable[[str], str]) -> str:
+    """Like :func:`render`, for a text in which only links are markup."""
+    return str(_link_parser().renderInline(text, {"locate": locate}))
+
+
+def anchor_named_by(link: str, target_text: str) -> str:
+    """Return the anchor of the heading that a link such as ``Note#Heading|label`` names, if any."""
+    _, has_heading, heading = link.partition("|")[0].rpartition("#")
+    anchor = _slug(unquote(heading))
+    return anchor if has_heading and anchor in _anchors_in(target_text) else ""
+
+
 def links_in(text: str) -> list[str]:
     """Return the names of the memories that a text links to."""
     if "[" not in text and SCHEME not in text:
         return []
     spans = (span for token in _parser().parse(text) for span in token.children or ())
-    return list(filter(None, map(_name_in, spans)))
+    return [name for name in map(_name_in, spans) if name and not name.startswith("#")]
 
 
 def without_marks(text: str) -> str:
     """Return roughly the words that a reader sees, quickly, for a summary."""
     text = re.sub(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", text)
     text = re.sub(r"!?\[([^\[\]]*)\]\([^()\s]*\)", r"\1", text)
+    text = re.sub(r"\[\^[^\]\s]+\]:?", "", text)
     return _MARKS.sub("", text)
 
 
@@ -47,13 +64,15 @@ def _name_in(span: Token) -> str:
     url = str(span.attrs["href"]) if span.type == "link_open" else ""
     if url.startswith(SCHEME):
         return url
-    return "" if ":" in url or url.startswith("#") else unquote(url)
+    return "" if ":" in url.partition("#")[0] else unquote(url)
 
 
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.inline.ruler.before("link", "wikilink", read_wikilink)
+    parser.use(footnote_plugin)
+    parser.core.ruler.push("anchors", _add_anchors)
     parser.core.ruler.before("inline", "tasks", _read_tasks)
     parser.core.ruler.before("inline", "callouts", _read_callouts)
     rules: dict[str, Callable[..., str]] = {
@@ -71,6 +90,36 @@ def _parser() -> MarkdownIt:
     for name, rule in rules.items():
         parser.add_render_rule(name, rule)
     return parser
+
+
+@cache
+def _link_parser() -> MarkdownIt:
+    parser = MarkdownIt("zero")
+    parser.inline.ruler.push("wikilink", read_wikilink)
+    parser.add_render_rule("wikilink", _wikilink)
+    parser.add_render_rule("text", _text)
+    return parser
+
+
+def _slug(heading: str) -> str:
+    """Return a heading's anchor as GitHub makes it. An anchor is its own slug."""
+    kept = (c for c in heading.strip().lower() if c in "-_ " or unicodedata.category(c)[0] in "LNM")
+    return "".join(kept).replace(" ", "-")
+
+
+def _add_anchors(state: StateCore) -> None:
+    counts: Counter[str] = Counter()
+    for opening, text in pairwise(state.tokens):
+        if opening.type == "heading_open":
+            slug = _slug("".join(span.content for span in text.children or ())) or "section"
+            opening.attrSet("id", f"{slug}-{counts[slug]}" if counts[slug] else slug)
+            counts[slug] += 1
+
+
+@lru_cache(maxsize=1024)
+def _anchors_in(text: str) -> set[str]:
+    tokens = _parser().parse(text)
+    return {str(token.attrs["id"]) for token in tokens if token.type == "heading_open"}
 
 
 def _opening_texts(state: StateCore, container: str) -> Iterator[tuple[int, Token]]:
@@ -109,14 +158,15 @@ def _task(_renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
 
 def _wikilink(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: Any) -> str:
     name, _, label = tokens[at].content.partition("|")
-    label = escape(label or name)
+    label = escape(label or name.removeprefix("#"))
     if url := env["locate"](tokens[at].content):
         return f'<a href="{escape(url)}">{label}</a>'
     return f'<span class="memory-unwritten" title="Not written yet">{label}</span>'
 
 
 def _link_open(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: Any) -> str:
-    if url := env["locate"](_name_in(tokens[at])):
+    name = _name_in(tokens[at])
+    if name and (url := env["locate"](name)):
         return f'<a href="{escape(url)}">'
     return _anchor(str(tokens[at].attrs["href"]))
 
@@ -144,7 +194,9 @@ def _anchor(url: str) -> str:
 def _heading(_renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
     """Rank a note's headings below its title."""
     level = min(int(tokens[at].tag[1]) + 1, 6)
-    return f"<h{level}>" if tokens[at].nesting > 0 else f"</h{level}>\n"
+    if tokens[at].nesting > 0:
+        return f'<h{level} id="{escape(str(tokens[at].attrs["id"]))}">'
+    return f"</h{level}>\n"
 
 
 def _code(_renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:

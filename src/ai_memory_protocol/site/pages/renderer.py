@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...model.memory import with_layer_links
-from ..knowledge import attention
-from ..knowledge.snapshot import Entry, Snapshot
+from ...model.visible import visible
+from ..knowledge.entry import Entry
+from ..knowledge.snapshot import LISTS, Snapshot
 from . import colours, details, markdown, prose
 from .addresses import Addresses, Links
 
@@ -46,20 +48,26 @@ class Renderer:
             "site": self,
             "snapshot": snapshot,
             "details": details,
-            "concern_titles": attention.KINDS,
+            "list_titles": LISTS,
         }
         self._templates.filters |= {
             "linked": lambda text: Markup(prose.linked(text)),
             "number": "{:,}".format,
         }
 
+    @property
+    def settings(self) -> object:
+        """What the HTML of every memory depends on."""
+        return self.type_labels, self._colours, self._link_labels
+
     def links(self, page: str) -> Links:
         """Return the addresses of other pages, as written on this one."""
         return Links(self.addresses, page)
 
     def render(self, template: str, page: str, **values: object) -> str:
-        """Return a template's HTML for a page."""
-        return self._templates.get_template(f"{template}.html").render(values, to=self.links(page))
+        """Return a template's HTML for a page, with invisible characters spelt out."""
+        html = self._templates.get_template(f"{template}.html").render(values, to=self.links(page))
+        return visible(html)
 
     def colour(self, type: str) -> str:
         """Return a type's colour, as ``#rgb`` or ``#rrggbb``."""
@@ -81,14 +89,25 @@ class Renderer:
 
     def body(self, entry: Entry, to: Links) -> Markup:
         """Return the HTML of a body that is not RST markup."""
-
-        def locate(name: str) -> str:
-            return to.memory(entry.link_targets[name]) if name in entry.link_targets else ""
-
         if entry.memory.type == "note":
-            html = markdown.render(entry.body, locate)
+            html = markdown.render(entry.body, partial(self._locate, entry, to))
             return Markup(f'<div class="memory-markdown">{html}</div>')
         return Markup(f'<div class="memory-text">{prose.render(entry.body)}</div>')
+
+    def note_property(self, entry: Entry, value: object, to: Links) -> Markup:
+        """Return the HTML of a value in a note's front matter."""
+        text = details.property_text(value)
+        return Markup(markdown.render_links(text, partial(self._locate, entry, to)))
+
+    def _locate(self, note: Entry, to: Links, link: str) -> str:
+        """Return the address for a link in a note, down to the heading; nothing if it is dead."""
+        target: Entry | None = note
+        if not link.startswith("#"):
+            target = self.snapshot.find(note.link_targets.get(link, ""))
+        if not target:
+            return ""
+        anchor = markdown.anchor_named_by(link, target.body) if target.memory.type == "note" else ""
+        return f"{to.memory(target.memory.id)}#{anchor}" if anchor else to.entry(target)
 
     def summary(self, entry: Entry) -> str:
         """Return the start of a body, as one line."""

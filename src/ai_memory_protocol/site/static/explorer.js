@@ -3,11 +3,13 @@
 
 (() => {
   const TYPING_PAUSE_MS = 150;
+  const ENDED = ["superseded", "deprecated", "resolved", "expired"];
   const explorer = document.querySelector(".memory-explorer");
   const part = (name) => explorer.querySelector(`.memory-${name}`);
   const controls = part("controls").elements;
   const types = new Map(window.memoryData.types.map((type) => [type.name, type]));
   const memories = readMemories(window.memoryData);
+  const allTags = new Set(memories.flatMap((memory) => memory.tags));
   const recall = new MemoryRecall(memories, window.memoryIndex);
   const filters = new MemoryFilters(explorer, [...types.values()], toggle);
   const results = new MemoryResults(part("results"), {
@@ -30,21 +32,36 @@
     });
     for (const memory of all) {
       memory.successors = memory.successors.map((number) => all[number]);
-      memory.linked = memory.links.map(([, number]) => number);
+      memory.latestSuccessors = memory.latestSuccessors.map((number) => all[number]);
       memory.links = memory.links.map(([label, number]) => [label, all[number].id]);
     }
     return all;
   }
 
+  /** A type goes by its name or its label, singular or plural, in any letter case. */
+  function typeNamed(word) {
+    const wanted = word.trim().toLowerCase();
+    if (types.has(wanted)) return wanted;
+    const label = wanted.replaceAll("_", " ");
+    return [...types.values()].find((type) => type.otherNames.includes(label))?.name ?? word;
+  }
+
+  /** A tag with no prefix stands for that tag with any prefix, unless it is a tag itself. */
+  function tagsMeant(given) {
+    const wanted = given.replace(/^#+/, "");
+    const exact = [given, wanted].filter((tag) => allTags.has(tag));
+    return exact.length ? exact : [...allTags].filter((tag) => tag.slice(tag.indexOf(":") + 1) === wanted);
+  }
+
   function readAddress() {
     const address = new URLSearchParams(location.search);
-    const status = address.get("status") ?? "";
+    const status = address.get("status")?.toLowerCase() ?? "";
     state = {
       q: address.get("q") ?? "",
       status: status === "current" ? "" : status,
       view: address.get("view") ?? "",
-      types: address.getAll("type").filter((type) => types.has(type)),
-      tags: address.getAll("tag").map((tag) => tag.toLowerCase()),
+      types: [...new Set(address.getAll("type").filter(Boolean).map(typeNamed))],
+      tags: address.getAll("tag").filter(Boolean).map((tag) => tag.toLowerCase()),
     };
     if (![...controls.status.options].some((option) => option.value === state.status)) {
       controls.status.append(new Option(state.status, state.status));
@@ -74,34 +91,59 @@
     change({ [name]: state[name].includes(value) ? others : [...others, value] });
   }
 
-  /** The answer to the question, among the memories of any type that have the standing and tags. */
-  function find(status) {
-    const hasStatus = (memory) =>
-      status === "any" || memory.standing === (status || "current") || memory.status === status;
-    const hasTags = (memory) => state.tags.every((tag) => memory.tags.includes(tag));
-    const passes = (memory) => hasStatus(memory) && hasTags(memory);
-    if (!state.q.trim()) return { hits: memories.filter(passes).map((memory) => ({ memory })) };
-    return recall.find(state.q, { isAllowed: status ? passes : hasTags, currentOnly: !status });
+  /** A status such as "draft" selects among the current memories. */
+  function hasStanding(memory, wanted) {
+    if (wanted === "any") return true;
+    if (ENDED.includes(wanted)) return memory.standings.includes(wanted);
+    return memory.standing === "current" && (!wanted || memory.status === wanted);
   }
 
-  function hasType({ memory }) {
-    return !state.types.length || state.types.includes(memory.type);
+  /** Answer a question among the memories that pass the filters. */
+  function find({ q, status, types, tags }) {
+    const alternatives = tags.map(tagsMeant);
+    const hasTypeAndTags = (memory) =>
+      (!types.length || types.includes(memory.type)) &&
+      alternatives.every((meant) => meant.some((tag) => memory.tags.includes(tag)));
+    const passes = (memory) => hasStanding(memory, status) && hasTypeAndTags(memory);
+    if (!q.trim()) return { hits: memories.filter(passes).map((memory) => ({ memory })) };
+    return recall.find(q, { isAllowed: status ? passes : hasTypeAndTags, currentOnly: !status });
   }
 
-  function summary(hits, isWeak) {
-    const count = hits.length.toLocaleString("en");
-    if (hits.length && isWeak) return "No memory matches well. These are the nearest.";
-    if (hits.length) return `${count} of ${memories.length.toLocaleString("en")} memories`;
-    const isElsewhere = !state.status && find("any").hits.some(hasType);
-    return isElsewhere ? "No current memory matches. Try “Any standing”." : "No memory matches.";
+  function summary({ hits, isWeak }) {
+    if (!hits.length) return whyEmpty();
+    if (isWeak) return "No memory matches well. These are the nearest.";
+    return `${hits.length.toLocaleString("en")} of ${memories.length.toLocaleString("en")} memories`;
+  }
+
+  /** Name the filter without which there would be results. */
+  function whyEmpty() {
+    const hasHitsWith = (changes) => find({ ...state, ...changes }).hits.length > 0;
+    if (!state.status && hasHitsWith({ status: "any" })) return "No current memory matches. Try “Any standing”.";
+    const inUse = state.tags.map((tag) => ({
+      name: `the tag ${tag}`,
+      without: { tags: state.tags.filter((other) => other !== tag) },
+    }));
+    if (state.types.length) {
+      const labels = state.types.map((type) => types.get(type)?.label ?? type);
+      inUse.unshift({ name: `the type ${labels.join(" or ")}`, without: { types: [] } });
+    }
+    if (state.status && state.status !== "any") {
+      inUse.push({ name: `the standing ${controls.status.selectedOptions[0].text}`, without: { status: "any" } });
+    }
+    const culprit = inUse.find((filter) => hasHitsWith(filter.without));
+    if (culprit) return `No memory matches with ${culprit.name}. Some do without it.`;
+    if (inUse.length && hasHitsWith({ status: "any", types: [], tags: [] })) {
+      return `No memory matches with ${inUse.map((filter) => filter.name).join(" and ")}. Some do with no filter.`;
+    }
+    return "No memory matches.";
   }
 
   function update({ pause = 0, isReturn = false }) {
-    const answer = find(state.status);
-    const hits = answer.hits.filter(hasType);
+    const answer = find(state);
+    const { hits } = answer;
     const found = hits.map((hit) => hit.memory);
-    filters.show(state, found, answer.hits.map((hit) => hit.memory));
-    part("count").textContent = summary(hits, answer.isWeak);
+    filters.show(state, found, (type) => find({ ...state, types: [type] }).hits.length);
+    part("count").textContent = summary(answer);
     part("panes").hidden = part("switch").hidden = !hits.length;
     part("panes").dataset.view = state.view;
     for (const button of part("switch").children) {
@@ -123,10 +165,15 @@
     results.titles[0]?.focus();
   }
 
-  const words = new Set(memories.flatMap((memory) => [memory.standing, memory.status]));
-  for (const word of [...words].filter((word) => word && word !== "current").sort()) {
-    controls.status.append(new Option(word[0].toUpperCase() + word.slice(1), word));
+  function offer(label, words) {
+    const options = words.map((word) => new Option(word[0].toUpperCase() + word.slice(1), word));
+    if (options.length) controls.status.append(memoryElement("optgroup", { label }, ...options));
   }
+
+  const current = memories.filter((memory) => memory.standing === "current");
+  const statuses = [...new Set(current.map((memory) => memory.status))].sort();
+  offer("No longer current", ENDED.filter((word) => memories.some((memory) => memory.standings.includes(word))));
+  offer("Current, by status", statuses.filter((word) => word && ![...ENDED, "any", "current"].includes(word)));
   controls.q.oninput = () => change({ q: controls.q.value }, { typed: true });
   controls.q.onkeydown = (event) => {
     if (["Enter", "ArrowDown"].includes(event.key) && !event.isComposing) goToResults(event);

@@ -17,7 +17,7 @@ class MemoryFilters {
       const chip = memoryButton({ value: name, onclick }, text, " ", memoryElement("small", {}));
       return memoryColoured(chip, colour);
     });
-    this.tagChips = [];
+    this.removableChips = [];
     this.chips.element.append(...this.typeChips);
     this.listenToMenu(this.panel.parentElement);
   }
@@ -28,23 +28,30 @@ class MemoryFilters {
     return counts;
   }
 
-  /** `found` passes every filter, and `ofAnyType` all but that for the type. */
-  show(state, found, ofAnyType) {
+  /** `found` passes every filter. `countOfType` tells how many results a type alone would give. */
+  show(state, found, countOfType) {
     this.chosen = state.tags;
     this.found = found;
-    const byType = MemoryFilters.counts(ofAnyType.map((memory) => memory.type));
     for (const chip of this.typeChips) {
       chip.ariaPressed = String(state.types.includes(chip.value));
-      chip.querySelector("small").textContent = (byType.get(chip.value) ?? 0).toLocaleString("en");
+      chip.querySelector("small").textContent = countOfType(chip.value).toLocaleString("en");
     }
-    if (this.tagChips.includes(document.activeElement)) this.opener.focus();
-    this.tagChips.forEach((chip) => chip.remove());
-    this.tagChips = state.tags.map((tag) => {
-      const onclick = () => this.onToggle("tags", tag);
-      return memoryButton({ className: "is-tag", ariaLabel: `Remove ${tag}`, onclick }, `${tag} ×`);
-    });
-    this.chips.element.append(...this.tagChips);
+    if (this.removableChips.includes(document.activeElement)) this.opener.focus();
+    this.removableChips.forEach((chip) => chip.remove());
+    const unknownTypes = state.types.filter((type) => !this.typeChips.some((chip) => chip.value === type));
+    this.removableChips = [
+      ...unknownTypes.map((type) => this.removableChip("types", type)),
+      ...state.tags.map((tag) => this.removableChip("tags", tag)),
+    ];
+    this.chips.element.append(...this.removableChips);
     this.chips.refresh();
+    // On a phone the chips scroll sideways, and those in use stand first.
+    this.chips.element.scrollLeft = 0;
+  }
+
+  removableChip(filter, value) {
+    const onclick = () => this.onToggle(filter, value);
+    return memoryButton({ className: "is-tag", ariaLabel: `Remove ${value}`, onclick }, `${value} ×`);
   }
 
   listenToMenu(menu) {
@@ -87,8 +94,15 @@ class MemoryFilters {
     const byTag = MemoryFilters.counts(this.found.flatMap((memory) => memory.tags));
     const wanted = this.tagFilter.value.trim().toLowerCase();
     const tags = [...byTag.keys()].filter((tag) => tag.includes(wanted) && !this.chosen.includes(tag));
+    // Enter takes the first, so that is the tag itself, or else one that begins so.
+    const closeness = (tag) => {
+      const names = [tag, tag.slice(tag.indexOf(":") + 1)];
+      if (names.includes(wanted)) return tag === wanted ? 3 : 2;
+      return names.some((name) => name.startsWith(wanted)) ? 1 : 0;
+    };
     const buttons = tags
       .sort()
+      .sort((a, b) => closeness(b) - closeness(a))
       .slice(0, MemoryFilters.MOST_TAGS)
       .map((tag) => {
         const onclick = () => {

@@ -47,11 +47,13 @@
   if (target && target.pathname !== location.pathname) return location.replace(target);
   if (isStillAPage) return;
   // An ID that no memory has any more still holds the words to search for.
-  if (/[_A-Z]/.test(name)) {
-    return location.replace(new URL(`${front}?${new URLSearchParams({ q: name })}`, top));
-  }
+  const isId = /[_A-Z]/.test(name);
+  const onward = new URL(isId ? `${front}?${new URLSearchParams({ q: name })}` : front, top);
+  // Under `memory serve`, the memory may be missing only until a typo is corrected.
+  const mayComeBack = isNotFound && document.querySelector("script[data-build]");
+  if (isId && !mayComeBack) return location.replace(onward);
   if (fallback) return location.replace(fallback);
-  const link = Object.assign(document.createElement("a"), { href: new URL(front, top) });
-  link.append("Go to the front page.");
+  const link = Object.assign(document.createElement("a"), { href: onward });
+  link.append(isId ? `Search for ${name}.` : "Go to the front page.");
   document.body.append(link);
 })();

@@ -3,6 +3,8 @@
 
 class MemoryGraph {
   static MOST = 400;
+  // On a phone, the graph starts no smaller than this, where its labels are 12 px high.
+  static READABLE_ZOOM = 12 / 13;
 
   /** Each memory is {id, title, standing, colour, url, links: [[label, id]]}. */
   constructor(frame, memories) {
@@ -32,6 +34,10 @@ class MemoryGraph {
 
   get size() {
     return `${this.canvas.clientWidth} ${this.canvas.clientHeight}`;
+  }
+
+  get isOnPhone() {
+    return matchMedia("(max-width: 40em)").matches;
   }
 
   build() {
@@ -88,17 +94,47 @@ class MemoryGraph {
     cy.on("zoom", () => cy.nodes().toggleClass("far", cy.zoom() < 0.25));
     // Cytoscape reports a resize for any change to the canvas's style, such as its cursor.
     cy.on("resize", () => {
-      if (this.canvas.clientWidth && this.size !== this.fittedSize) this.fit();
+      if (this.canvas.clientWidth && this.size !== this.fittedSize) this.showFirstView();
     });
     // The wheel scrolls the page, as it does elsewhere. With Ctrl, or as a pinch, it zooms.
     const keepWheel = (event) => event.ctrlKey || event.metaKey || event.stopPropagation();
     this.frame.addEventListener("wheel", keepWheel, { capture: true, passive: true });
-    // Likewise one finger scrolls the page, and two move the graph. A tap arrives as a click.
-    const keepFinger = (event) => event.touches.length > 1 || event.stopPropagation();
-    this.frame.addEventListener("touchstart", keepFinger, { capture: true, passive: true });
+    this.listenToFingers();
     const restyle = () => cy.style(this.style());
     new MutationObserver(restyle).observe(document.body, { attributeFilter: ["data-theme"] });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle);
+  }
+
+  /**
+   * One finger scrolls the page, and two move and zoom the graph. A tap arrives as a click.
+   * Cytoscape sees no touches, since it takes two fingers close together for a right click.
+   */
+  listenToFingers() {
+    let last;
+    const onTouch = (event) => {
+      event.stopPropagation();
+      const now = event.touches.length === 2 ? this.pinchOf(event.touches) : undefined;
+      if (now && event.cancelable) event.preventDefault();
+      if (now && last) {
+        this.cy.panBy({ x: now.x - last.x, y: now.y - last.y });
+        const level = (this.cy.zoom() * now.distance) / last.distance;
+        this.cy.zoom({ level, renderedPosition: { x: now.x, y: now.y } });
+      }
+      last = now;
+    };
+    for (const type of ["touchstart", "touchmove", "touchend", "touchcancel"]) {
+      this.frame.addEventListener(type, onTouch, { capture: true, passive: false });
+    }
+  }
+
+  /** The point between two fingers, on the canvas, and how far apart they are. */
+  pinchOf([first, second]) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    return {
+      x: (first.clientX + second.clientX) / 2 - left,
+      y: (first.clientY + second.clientY) / 2 - top,
+      distance: Math.hypot(first.clientX - second.clientX, first.clientY - second.clientY) || 1,
+    };
   }
 
   /** A canvas knows no CSS variables, so the theme's colours are read off the frame. */
@@ -135,10 +171,10 @@ class MemoryGraph {
         "target-arrow-color": line,
         "target-arrow-shape": "triangle",
       },
-      "edge.near": {
+      "edge.near, edge[?isNamed]": {
         ...text,
         label: "data(label)",
-        "font-size": 11,
+        "font-size": 13,
         "text-background-color": backgroundColor,
         "text-background-opacity": 1,
       },
@@ -172,19 +208,21 @@ class MemoryGraph {
     const ids = this.choose();
     const nodes = [...ids].map((id) => {
       const { title, colour, standing } = this.byId.get(id);
-      const label = MemoryGraph.label(title);
+      const label = MemoryGraph.label(standing === "current" ? title : `(${standing}) ${title}`);
       return { id, label, colour, retired: standing !== "current", aside: !this.wanted.has(id) };
     });
+    // Where nothing can be pointed at, every link is named.
+    const isNamed = this.isOnPhone || matchMedia("(hover: none)").matches;
     const edges = [...ids].flatMap((source) =>
       this.byId
         .get(source)
         .links.filter(([, target]) => ids.has(target) && target !== source)
-        .map(([label, target]) => ({ source, target, label })),
+        .map(([label, target]) => ({ source, target, label, isNamed })),
     );
     this.cy.elements().remove();
     this.cy.add([...nodes, ...edges].map((data) => ({ data })));
-    if (ids.size) memoryLayout(this.cy);
-    this.fit();
+    if (ids.size) memoryLayout(this.cy, { isNarrow: this.isOnPhone });
+    this.showFirstView();
     const drawn = nodes.filter((node) => !node.aside).length;
     const part = drawn === this.wanted.size ? "" : `${drawn} of ${this.wanted.size.toLocaleString("en")} drawn. `;
     const hint = matchMedia("(pointer: coarse)").matches ? "Two fingers move it." : "Click a memory to open it.";
@@ -230,6 +268,18 @@ class MemoryGraph {
   zoom(factor) {
     const renderedPosition = { x: this.cy.width() / 2, y: this.cy.height() / 2 };
     this.cy.zoom({ level: this.cy.zoom() * factor, renderedPosition });
+  }
+
+  /** Fit the graph or, where that is too small for a phone, show its top at a readable size. */
+  showFirstView() {
+    const { cy } = this;
+    const zoom = MemoryGraph.READABLE_ZOOM;
+    this.fit();
+    if (!this.isOnPhone || cy.zoom() >= zoom) return;
+    const { x1, y1, w, h } = cy.nodes().boundingBox();
+    const margin = (room, size) => Math.max((room - size * zoom) / 2, 12);
+    const pan = { x: margin(cy.width(), w) - x1 * zoom, y: margin(cy.height(), h) - y1 * zoom };
+    cy.viewport({ zoom, pan });
   }
 
   fit() {

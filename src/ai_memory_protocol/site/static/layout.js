@@ -3,6 +3,8 @@
 
 const memoryLayout = (() => {
   const CELL = { w: 162, h: 86 };
+  // A phone has room for two boxes side by side, and names each link between the rows.
+  const NARROW = { columns: 2, rowHeight: 104 };
   const SLOT = { w: 196, h: 100 };
   const WIDEST_ROW = 4;
   const MOST_ROWS = 6;
@@ -27,6 +29,17 @@ const memoryLayout = (() => {
     rows.forEach((row, y) =>
       row.forEach((node, x) => node.position({ x: (x - row.length / 2) * CELL.w, y: y * CELL.h })),
     );
+  }
+
+  function arrangeNarrow(group) {
+    let y = 0;
+    for (const row of rowsOf(group)) {
+      for (let start = 0; start < row.length; start += NARROW.columns) {
+        const line = row.slice(start, start + NARROW.columns);
+        line.forEach((node, x) => node.position({ x: (x - line.length / 2) * CELL.w, y }));
+        y += NARROW.rowHeight;
+      }
+    }
   }
 
   /** Places laid like bricks, so that no two boxes overlap; the middle ones come first. */
@@ -97,13 +110,16 @@ const memoryLayout = (() => {
     return { places, w: width, h: Math.max(...floor) };
   }
 
-  return (cy) => {
+  return (cy, { isNarrow }) => {
     const groups = cy.elements().components();
-    groups.forEach(arrange);
+    groups.forEach(isNarrow ? arrangeNarrow : arrange);
     const boxes = groups.map(measure).sort((a, b) => b.h - a.h || b.w - a.w);
     const widest = Math.max(...boxes.map((box) => box.w));
     const zoom = ({ w, h }) => Math.min(cy.width() / w, cy.height() / h, 1);
-    const tries = Array.from({ length: 40 }, (_, n) => pack(boxes, widest + n * CELL.w));
+    const widths = isNarrow
+      ? [Math.max(widest, NARROW.columns * CELL.w)]
+      : Array.from({ length: 40 }, (_, n) => widest + n * CELL.w);
+    const tries = widths.map((width) => pack(boxes, width));
     const [{ places }] = tries.sort((a, b) => zoom(b) - zoom(a) || a.h - b.h);
     boxes.forEach(({ nodes, x, y }, n) => nodes.shift({ x: places[n].x - x, y: places[n].y - y }));
   };

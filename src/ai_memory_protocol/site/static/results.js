@@ -87,6 +87,7 @@ class MemoryResults {
         { className: "memory-successor" },
         `${words} `,
         memoryElement("a", { href: other.url }, other.title),
+        ...(other.standing === "current" ? [] : [" ", mark(other.standing)]),
       );
     const element = memoryElement(
       "article",
@@ -100,7 +101,9 @@ class MemoryResults {
       ),
       memoryElement("a", { className: "memory-title", href: memory.url }, ...this.marked(memory.title)),
       memoryElement("p", { className: "memory-summary" }, ...this.marked(this.passage(memory.text))),
+      memory.when && memoryElement("p", { className: "memory-when" }, "Needed when: ", ...this.marked(memory.when)),
       ...memory.successors.map((successor) => related("Superseded by", successor)),
+      ...memory.latestSuccessors.map((latest) => related("The current one is", latest)),
       via ? related("Supersedes the match", via) : "",
       memoryElement("div", { className: "memory-tags" }, ...memory.tags.map(tag)),
     );

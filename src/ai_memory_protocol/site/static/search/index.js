@@ -2,12 +2,13 @@
 "use strict";
 
 class MemoryIndex {
+  // SQLite's own parameters for bm25.
   static K1 = 1.2;
   static B = 0.75;
 
-  constructor({ columns, lengths, postings, words, weights }) {
+  constructor({ columns, lengths, postings, words, constants }) {
     this.postings = postings;
-    this.titleWeight = weights.title;
+    this.weights = columns.map((column) => constants.fulltext.WEIGHTS[column]);
     this.width = columns.length;
     this.count = lengths.length / this.width;
     this.words = words.split(" ");
@@ -56,7 +57,7 @@ class MemoryIndex {
       for (const start of this.starts(phrase)) {
         const column = this.columnAt[start];
         const number = Math.floor(column / this.width);
-        const weight = column % this.width === 0 ? this.titleWeight : 1;
+        const weight = this.weights[column % this.width];
         found.set(number, (found.get(number) ?? 0) + weight);
       }
       for (const [number, times] of found) {

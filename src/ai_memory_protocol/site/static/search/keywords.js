@@ -1,123 +1,90 @@
-// Scoring memories by the terms of a question: see keywords.py, context.py and evidence.py in
-// search/relevance. Scores are maps from a memory's number.
+// Scoring memories by the terms of a question: see keywords.py, times.py and evidence.py in
+// search/relevance.
 "use strict";
 
 class MemoryKeywords {
-  // With a best score below this, the memories share no more than a stray word.
-  static NEAR = 0.1;
-  static SPECIFICITY_POWER = 0.4;
-  static LENDERS = 10;
-  static REACH = 2;
-  static LEAST_OVERLAP = 0.25;
-
-  constructor(memories, index, { weights, language }) {
-    Object.assign(this, { memories, index, weights, stop: new Set(language.stop) });
+  constructor(index, constants) {
+    this.index = index;
+    this.constants = constants;
   }
 
-  static credit(scores, number, gain) {
-    scores.set(number, (scores.get(number) ?? 0) + gain);
-  }
-
-  static best(scores, otherwise = 0) {
-    let best = scores.size ? 0 : otherwise;
-    for (const score of scores.values()) best = Math.max(best, score);
-    return best;
-  }
-
-  /** The numbers with the highest score first. */
-  static ordered(scores) {
-    return [...scores].sort((a, b) => b[1] - a[1]).map(([number]) => number);
-  }
-
-  /** Return the scores of the hits, and whether the best is a strong match. */
-  match(terms, times, isInScope) {
-    const { credit, best, NEAR, SPECIFICITY_POWER } = MemoryKeywords;
+  /** Return {scores, candidates, isStrong}: the hits, and all that share a term with the question. */
+  match({ terms, spans }, isInScope) {
+    const { FLOOR, EXPECTED_GAIN } = this.constants.keywords;
+    const sum = (values) => values.reduce((total, value) => total + value, 0);
     const rarest = this.index.rarity(1);
-    const plans = terms.map((term) => ({ ...term, found: this.phrases(term) }));
-    const required = plans.filter((plan) => !plan.isBonus);
+    const weighed = terms.map((term) => this.weighed(term));
+    const required = weighed.filter((term) => !term.isBonus);
     // A word that no memory has counts as the rarest: it is likely to be the question's subject.
-    const worth = ({ found, weight }) => Math.max(0, ...found.map((each) => each.worth)) || weight * rarest;
-    const whole = required.reduce((sum, plan) => sum + worth(plan), 0);
-    const scores = new Map();
-    const add = (gains) => gains.forEach((gain, number) => credit(scores, number, gain));
-    const shares = required.map((plan) => this.share(plan.found, whole, isInScope));
-    shares.forEach(add);
-    for (const plan of plans.filter((plan) => plan.isBonus)) {
-      add(this.share(plan.found, whole, (number) => scores.has(number)));
+    const whole = sum(required.map((term) => term.worth || term.weight * rarest));
+    let remaining = (EXPECTED_GAIN * sum(required.map((term) => term.worth))) / whole;
+    const scores = new MemoryScores();
+    const isScored = (number) => scores.has(number);
+    const addShare = (term, isAmong) => {
+      const share = MemoryKeywords.share(term.phrases, whole, isAmong);
+      share.forEach((gain, number) => scores.add(number, gain));
+      return share;
+    };
+    const shares = [];
+    for (const term of required.toSorted((a, b) => b.worth - a.worth)) {
+      const canAddHits = remaining >= FLOOR * scores.best();
+      shares.push(addShare(term, canAddHits ? isInScope : isScored));
+      remaining -= (EXPECTED_GAIN * term.worth) / whole;
     }
-    for (const worths of times) {
-      const gain = (this.weights.period * this.index.rarity(worths.size)) / whole;
-      for (const [number, worth] of worths) if (scores.has(number)) credit(scores, number, gain * worth);
+    for (const term of weighed.filter((term) => term.isBonus)) addShare(term, isScored);
+    for (const span of spans) {
+      const worths = this.within(span);
+      const gain = (this.constants.times.WEIGHT * this.index.rarity(worths.size)) / whole;
+      for (const [number, worth] of worths.where(isScored)) scores.add(number, gain * worth);
     }
-    add(this.lent(scores, shares));
-
-    const top = best(scores);
-    const hits = new Map([...scores].filter(([, score]) => top >= NEAR && score >= this.weights.floor * top));
-    const specificity = whole / rarest;
-    const hasEveryTerm = (number) => shares.every((share) => share.has(number));
-    const lead = top - (scores.get(MemoryKeywords.ordered(scores)[9]) ?? 0);
-    const strength = top * specificity ** SPECIFICITY_POWER + this.weights.lead * lead;
-    const isStrong = strength >= this.weights.strong || [...hits.keys()].some(hasEveryTerm);
-    return { scores: hits, isStrong };
+    const best = scores.best();
+    return {
+      scores: scores.where((_, score) => best >= this.constants.evidence.NEAR && score >= FLOOR * best),
+      candidates: scores,
+      isStrong: this.isStrong(scores, shares, whole / rarest),
+    };
   }
 
-  phrases({ phrases, weight }) {
-    const all = [...phrases].map(([text, worth]) => ({ worth, matches: this.index.matches(text) }));
+  /** The memories that were written in a span or name a day in it, each with its worth. */
+  within(span) {
+    const worths = new MemoryScores();
+    for (const [token, worth] of Object.entries(span.tokens)) {
+      for (const number of this.index.matches(token).keys()) worths.raise(number, worth);
+    }
+    return worths;
+  }
+
+  /** A term with the matches and the worth of each phrase, and the worth of the best. */
+  weighed(term) {
+    const all = [...term.phrases].map(([text, worth]) => ({ worth, matches: this.index.matches(text) }));
     // A rare spelling of a common word is no better a sign than the word is.
     const common = Math.max(0, ...all.filter(({ worth }) => worth === 1).map(({ matches }) => matches.size));
-    return all
+    const phrases = all
       .filter(({ matches }) => matches.size)
       .map(({ worth, matches }) => ({
         matches,
-        worth: weight * worth * this.index.rarity(Math.max(matches.size, common)),
+        worth: term.weight * worth * this.index.rarity(Math.max(matches.size, common)),
       }));
+    return { ...term, phrases, worth: Math.max(0, ...phrases.map(({ worth }) => worth)) };
   }
 
   /** What each memory gets for the best of a term's phrases that it has. */
-  share(phrases, whole, isAmong) {
-    const share = new Map();
+  static share(phrases, whole, isAmong) {
+    const share = new MemoryScores();
     for (const { matches, worth } of phrases) {
-      for (const [number, bm25] of matches) {
-        const score = (bm25 * worth) / whole;
-        if (isAmong(number) && score > (share.get(number) ?? 0)) share.set(number, score);
-      }
+      for (const [number, bm25] of matches) if (isAmong(number)) share.raise(number, (bm25 * worth) / whole);
     }
     return share;
   }
 
-  /** Memories written in one sitting share a subject, which only the first tends to name. */
-  lent(scores, shares) {
-    const lenders = new Map();
-    for (const lender of MemoryKeywords.ordered(scores).slice(0, MemoryKeywords.LENDERS)) {
-      for (const { number } of this.writtenBeside(this.memories[lender])) {
-        if (scores.has(number)) lenders.set(number, [...(lenders.get(number) ?? []), lender]);
-      }
-    }
-    const borrowed = new Map();
-    for (const [number, neighbours] of lenders) {
-      for (const share of shares.filter((share) => !share.has(number))) {
-        const most = Math.max(...neighbours.map((neighbour) => share.get(neighbour) ?? 0));
-        MemoryKeywords.credit(borrowed, number, this.weights.lent * most);
-      }
-    }
-    return borrowed;
-  }
-
-  writtenBeside(memory) {
-    const { REACH, LEAST_OVERLAP } = MemoryKeywords;
-    this.inFileOrder ??= this.memories.toSorted((a, b) => a.file - b.file || a.line - b.line);
-    const at = this.inFileOrder.indexOf(memory);
-    const words = this.wordsOf(memory);
-    return this.inFileOrder.slice(Math.max(at - REACH, 0), at + REACH + 1).filter((other) => {
-      if (other === memory || other.file !== memory.file || other.date !== memory.date) return false;
-      const theirs = this.wordsOf(other);
-      const shared = [...theirs].filter((word) => words.has(word)).length;
-      return shared / (Math.min(words.size, theirs.size) || 1) >= LEAST_OVERLAP;
-    });
-  }
-
-  wordsOf({ title, text }) {
-    const words = memoryWords.folded(`${title} ${text.slice(0, 500)}`);
-    return new Set(words.filter((word) => !this.stop.has(word)));
+  /** Whether words alone show that some memory is about the question. */
+  isStrong(scores, shares, specificity) {
+    const { STRONG, LEAD, RIVAL, LEAST_TERMS, SPECIFICITY_POWER } = this.constants.evidence;
+    const termsOf = (number) => shares.filter((share) => share.has(number)).length;
+    const order = scores.ordered();
+    if (order.some((number) => termsOf(number) === shares.length)) return true;
+    const best = scores.best();
+    const lead = best - (scores.get(order[RIVAL - 1]) ?? 0);
+    return best * specificity ** SPECIFICITY_POWER + LEAD * lead >= STRONG && termsOf(order[0]) >= LEAST_TERMS;
   }
 }

@@ -1,197 +1,133 @@
-// Answering a question as `memory recall --keywords-only` does: see search/retrieval.py and
-// search/relevance/ranking.py.
+// Answering a question as `memory recall --keywords-only` does: see search/retrieval.py.
 "use strict";
 
 class MemoryRecall {
-  static LINKED_AMONG = 20;
-  static TIE = 1e-6;
+  static COMPLETIONS_WHILE_TYPING = 20;
+  static SHORTEST_FIELD_SEARCH = 3;
 
   /** `memories` are in the order of the index, which is newest first. */
   constructor(memories, data) {
-    Object.assign(this, { memories, data, weights: data.weights });
+    this.memories = memories;
+    this.data = data;
+    this.constants = data.constants;
   }
 
   /** This waits for the first question, so that it does not delay the page. */
   prepare() {
     if (this.index) return;
-    this.index = new MemoryIndex(this.data);
-    this.questions = new MemoryQuestions(this.index, this.data);
-    this.keywords = new MemoryKeywords(this.memories, this.index, this.data);
-    this.byId = new Map(this.memories.map((memory) => [memory.id.toLowerCase(), memory]));
+    const { memories, data } = this;
+    this.index = new MemoryIndex(data);
+    this.questions = new MemoryQuestions(this.index, data);
+    this.keywords = new MemoryKeywords(this.index, data.constants);
+    this.paths = new MemoryPaths(memories, data);
+    this.names = new MemoryNames(memories, data);
+    this.ranking = new MemoryRanking(memories, data);
   }
 
   /**
-   * Return {hits, isWeak, isMatch}. A hit is {memory, via}. With `currentOnly`, a superseded match
-   * gives way to its successor, and is that hit's `via`. `isMatch` tells the words that matched.
+   * Return {hits, isWeak, isMatch}. `filters` is {isAllowed, currentOnly}. With `currentOnly`, a
+   * superseded match gives way to its successor. `isMatch` tells the words to highlight.
+   *
+   * Where recall has no good answer, the site tries two things more: the last word as the start of
+   * one, since the results follow each key, and the fields, such as a ticket or an owner.
    */
-  find(question, { isAllowed, currentOnly }) {
+  find(question, filters) {
     this.prepare();
-    const { terms, spans } = this.questions.parse(question);
+    const asked = this.questions.parse(question);
+    let answer = this.retrieve(question, asked, filters);
+    if (!answer.hits.length && this.completeLastWord(question, asked.terms)) {
+      answer = this.retrieve(question, asked, filters);
+    }
+    if (answer.isWeak) {
+      const hits = this.inFields(question, filters);
+      if (hits.length) answer = { hits, isWeak: false };
+    }
+    return { ...answer, isMatch: MemoryRecall.matcher(asked.terms) };
+  }
+
+  retrieve(question, asked, filters) {
+    const { isAllowed, currentOnly } = filters;
     const isInScope = (number) => {
       const memory = this.memories[number];
       if (!currentOnly) return isAllowed(memory);
-      return memory.successors.length > 0 || (memory.standing === "current" && isAllowed(memory));
+      // A superseded memory is scored whatever the filters say, since its successor may pass them.
+      return this.ranking.successors.has(number) || (memory.standing === "current" && isAllowed(memory));
     };
-    // An ID on its own finds only its memory.
-    const isId = this.byId.has(question.trim().toLowerCase());
-    let match = isId ? { scores: new Map() } : this.score(terms, spans, isInScope);
-    if (!isId && !match.scores.size && this.completeLastWord(question, terms)) {
-      match = this.score(terms, spans, isInScope);
+    let { scores, candidates, isStrong } = this.byWords(asked, isInScope);
+
+    const citing = this.paths.worths(question).where(isInScope);
+    const bestByWords = scores.best(1);
+    citing.forEach((worth, number) => scores.add(number, worth * bestByWords));
+    const named = this.names.numbers(question).filter((number) => isAllowed(this.memories[number]));
+    const gain = this.constants.named.GAIN * scores.best(0.5);
+    for (const number of named) scores.add(number, gain);
+
+    const lifted = new Set([...citing.keys(), ...named]);
+    if (lifted.size && lifted.size < scores.size) {
+      // A memory that shares a piece of a path, such as "py", is no match for standing beside one.
+      const others = this.strongest(this.byWords(asked, (number) => isInScope(number) && !lifted.has(number)));
+      scores = scores.where((number) => lifted.has(number) || others.has(number));
     }
-    const { scores } = match;
-    const citing = this.liftCitations(scores, question, isInScope);
-    const named = new Set([...citing, ...this.liftIds(scores, question, isAllowed)]);
-    if (named.size && named.size < scores.size) {
-      // Beside the memories that a path or ID names, sharing a piece such as "py" is not enough.
-      const others = this.score(terms, spans, (number) => isInScope(number) && !named.has(number));
-      const kept = new Set([...named, ...this.strongest(others)]);
-      for (const number of scores.keys()) if (!kept.has(number)) scores.delete(number);
-    }
-    const inFields = this.liftFields(scores, question, isInScope);
-    const isWeak = !match.isStrong && !named.size && !inFields.length;
-    const hits = this.rank(scores, { isAllowed, currentOnly });
-    return { hits: isWeak ? hits.slice(0, this.weights.nearest) : hits, isWeak, isMatch: this.matcher(terms) };
+    const isWeak = !isStrong && !lifted.size;
+    if (isWeak && scores.size) scores = new MemoryScores([...candidates, ...scores]);
+    return { hits: this.ranking.rank(scores, filters), isWeak };
   }
 
-  score(terms, spans, isInScope) {
-    const times = spans.map((span) => this.within(span));
-    if (!terms.length) return { scores: this.inTimes(times, isInScope), isStrong: true };
-    const match = this.keywords.match(terms, times, isInScope);
+  byWords(asked, isInScope) {
+    const { terms, spans } = asked;
+    if (!terms.length) return { ...this.inPeriods(spans, isInScope), candidates: new MemoryScores() };
+    const match = this.keywords.match(asked, isInScope);
     // Nothing has the subject of "what did we ship last week", so its time is the nearest.
-    return match.scores.size ? match : { scores: this.inTimes(times, isInScope), isStrong: false };
+    if (!match.scores.size) return { ...match, scores: this.inPeriods(spans, isInScope).scores, isStrong: false };
+    const hasHit = (span) =>
+      [...this.keywords.within(span).keys(), ...this.index.matches(span.label).keys()].some((number) =>
+        match.scores.has(number),
+      );
+    return spans.length && !spans.some(hasHit) ? { ...match, isStrong: false } : match;
   }
 
   /** The memories that are a strong match, or nearly as good as one. */
   strongest({ scores, isStrong }) {
-    const least = this.weights.nearlyAsGood * MemoryKeywords.best(scores);
-    return isStrong ? [...scores.keys()].filter((number) => scores.get(number) >= least) : [];
+    const least = this.constants.retrieval.NEARLY_AS_GOOD * scores.best();
+    return scores.where((_, score) => isStrong && score >= least);
   }
 
-  /** Score the memories of some times, the newest highest. */
-  inTimes(times, isInScope) {
-    const scores = new Map();
-    for (const worths of times) {
-      const best = MemoryKeywords.best(new Map([...worths].filter(([number]) => isInScope(number))));
-      for (const [number, worth] of worths) {
-        if (worth === best) MemoryKeywords.credit(scores, number, 1 - number / (2 * this.memories.length));
-      }
+  /** Answer a question that has no subject with the memories of its time, the newest first. */
+  inPeriods(spans, isInScope) {
+    const scores = new MemoryScores();
+    for (const span of spans) {
+      const worths = this.keywords.within(span).where(isInScope);
+      const best = worths.best();
+      const newestFirst = [...worths.where((_, worth) => worth === best).keys()].sort((a, b) => a - b);
+      newestFirst.forEach((number, at) => scores.add(number, 1 - at / (2 * newestFirst.length)));
     }
-    return scores;
-  }
-
-  /** The memories that were written in a time or name a day in it, each with its worth. */
-  within(span) {
-    const worths = new Map();
-    for (const [token, worth] of Object.entries(span)) {
-      for (const number of this.index.matches(token).keys()) {
-        worths.set(number, Math.max(worth, worths.get(number) ?? 0));
-      }
+    if (scores.size) return { scores, isStrong: true };
+    // The words themselves may be what a memory says, as in "the Today widget".
+    for (const { label } of spans) {
+      for (const number of this.index.matches(label).keys()) if (isInScope(number)) scores.add(number, 1);
     }
-    return worths;
+    return { scores, isStrong: false };
   }
 
-  /** The results follow each key, so the last word may be only the start of one. */
+  /** Let the last word stand for those that begin so, and return whether there are any. */
   completeLastWord(question, terms) {
     const last = question.toLowerCase().match(/\p{L}+$/u)?.[0];
     const term = terms.find(({ label }) => label === last);
-    const words = term ? this.index.wordsFrom(last, 20) : [];
-    for (const word of words) term.phrases.set(word, this.weights.prefix);
+    const words = term ? this.index.wordsFrom(last, MemoryRecall.COMPLETIONS_WHILE_TYPING) : [];
+    for (const word of words) term.phrases.set(word, this.constants.question.PREFIX);
     return words.length > 0;
   }
 
-  /** Lift the memories that cite a path in the question, and return their numbers. */
-  liftCitations(scores, question, isInScope) {
-    const names = (question.match(/[\w@+./-]*[\w/]/g) ?? [])
-      .filter((word) => /[/.]|\wfile$/.test(word))
-      .map((word) => word.replace(/^\.\/|\/$/g, ""));
-    if (!names.length) return [];
-    const worth = (path, name) => {
-      if (`/${path}`.endsWith(`/${name}`) || name.endsWith(`/${path}`)) return this.weights.citedFile;
-      return `/${path}`.includes(`/${name}/`) ? this.weights.citedFolder : 0;
-    };
-    const best = MemoryKeywords.best(scores, 1);
-    const lifted = [];
-    for (const { number, paths } of this.memories) {
-      const most = Math.max(0, ...paths.flatMap((path) => names.map((name) => worth(path, name))));
-      if (most && isInScope(number)) {
-        MemoryKeywords.credit(scores, number, most * best);
-        lifted.push(number);
-      }
-    }
-    return lifted;
-  }
-
-  /** Recall reads no fields, but a reader may look for a ticket or an owner. These come last. */
-  liftFields(scores, question, isInScope) {
+  inFields(question, { isAllowed, currentOnly }) {
     const wanted = question.trim().toLowerCase();
-    if (wanted.length < 3) return [];
-    const found = this.memories.filter(
-      ({ fields, number }) => fields.toLowerCase().includes(wanted) && isInScope(number),
-    );
-    for (const { number } of found) if (!scores.has(number)) scores.set(number, MemoryRecall.TIE);
-    return found.map(({ number }) => number);
+    if (wanted.length < MemoryRecall.SHORTEST_FIELD_SEARCH) return [];
+    return this.memories
+      .filter((memory) => memory.fields.toLowerCase().includes(wanted) && isAllowed(memory))
+      .filter((memory) => !currentOnly || memory.standing === "current")
+      .map((memory) => ({ memory }));
   }
 
-  /** Put first the memories whose ID is in the question, and return their numbers. */
-  liftIds(scores, question, isAllowed) {
-    const found = question.toLowerCase().split(/\s+/).map((word) => this.byId.get(word));
-    const numbers = found.filter((memory) => memory && isAllowed(memory)).map(({ number }) => number);
-    const gain = 2 * MemoryKeywords.best(scores, 0.5);
-    for (const number of numbers) MemoryKeywords.credit(scores, number, gain);
-    return numbers;
-  }
-
-  rank(scores, { isAllowed, currentOnly }) {
-    const origins = currentOnly ? this.followSuccessors(scores, isAllowed) : new Map();
-    for (const number of scores.keys()) {
-      const memory = this.memories[number];
-      const isShown = !currentOnly || memory.standing === "current";
-      if (!isShown || !(isAllowed(memory) || origins.has(number))) scores.delete(number);
-    }
-    this.addLinkBonuses(scores);
-    const hits = [...scores].map(([number, score]) => ({
-      memory: this.memories[number],
-      via: origins.get(number),
-      level: Math.round(score / MemoryRecall.TIE),
-    }));
-    const surer = (a, b) => b.confidence - a.confidence || a.number - b.number;
-    return hits.sort((a, b) => b.level - a.level || surer(a.memory, b.memory));
-  }
-
-  /** Hand each superseded memory's score to the current ends of its chain; return whose each got. */
-  followSuccessors(scores, isAllowed) {
-    const origins = new Map();
-    for (const [number, score] of [...scores]) {
-      const old = this.memories[number];
-      if (!old.successors.length) continue;
-      const chain = new Set([old]);
-      for (const memory of chain) memory.successors.forEach((successor) => chain.add(successor));
-      for (const end of chain) {
-        const passes = end !== old && end.standing === "current" && (isAllowed(end) || isAllowed(old));
-        if (passes && score > (scores.get(end.number) ?? 0)) {
-          scores.set(end.number, score);
-          origins.set(end.number, old);
-        }
-      }
-    }
-    return origins;
-  }
-
-  /** Two good hits that are linked vouch for each other. */
-  addLinkBonuses(scores) {
-    const best = new Set(MemoryKeywords.ordered(scores).slice(0, MemoryRecall.LINKED_AMONG));
-    const bonuses = new Map();
-    for (const source of best) {
-      for (const target of this.memories[source].linked) {
-        if (!best.has(target) || target === source) continue;
-        const bonus = this.weights.link * Math.min(scores.get(source), scores.get(target));
-        for (const number of [source, target]) bonuses.set(number, Math.max(bonus, bonuses.get(number) ?? 0));
-      }
-    }
-    bonuses.forEach((bonus, number) => MemoryKeywords.credit(scores, number, bonus));
-  }
-
-  matcher(terms) {
+  static matcher(terms) {
     const phrases = terms.filter((term) => !term.isBonus).flatMap((term) => [...term.phrases.keys()]);
     const tokens = new Set(phrases.flatMap((phrase) => memoryWords.tokens(phrase)));
     const known = new Map();

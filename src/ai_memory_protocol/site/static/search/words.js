@@ -2,6 +2,14 @@
 "use strict";
 
 const memoryWords = {
+  /** A regular expression from a pattern of Python's, which may open with its flags. */
+  pattern(python, flags = "") {
+    const [, inlineFlags = "", rest] = python.match(/^(?:\(\?([a-z]+)\))?(.*)$/s);
+    // The patterns have \w only within brackets. In Python it takes in every script.
+    const source = rest.replaceAll("(?P<", "(?<").replaceAll("\\w", "\\p{L}\\p{N}_");
+    return new RegExp(source, `u${flags}${inlineFlags.includes("i") ? "i" : ""}`);
+  },
+
   /** Turn the names that hang on punctuation, C++, C#, F# and .NET, into words. */
   spelledOut(text) {
     return text

@@ -1,0 +1,66 @@
+"""Digests of what a page is made from, so that a later build renders only the pages that changed.
+
+A template that shows anything more than its entries, the entries that those name, and the values
+in :class:`Digests`, must have that added to its digest.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from ...model.memory import with_layer_links
+from ...version import __version__
+from ..knowledge.entry import Entry
+from .renderer import Renderer
+
+_SITE_PACKAGE = Path(__file__).parents[1]
+
+
+def digest(*values: object) -> str:
+    """Return a digest of values whose ``repr`` tells all about them."""
+    return hashlib.blake2b(repr(values).encode(errors="replace"), digest_size=12).hexdigest()
+
+
+class Digests:
+    """The digests of one build."""
+
+    def __init__(self, renderer: Renderer) -> None:
+        self._snapshot = snapshot = renderer.snapshot
+        remote = snapshot.workspace_remote
+        sources = chain(_SITE_PACKAGE.rglob("*.py"), _SITE_PACKAGE.rglob("*.html"))
+        self._of_every_page = digest(
+            __version__,
+            sorted((str(path), path.stat().st_mtime_ns) for path in sources),
+            renderer.settings,
+            renderer.addresses.settings,
+            snapshot.schema.version,
+            snapshot.is_shallow,
+            # Only links to code name the commit that is checked out.
+            remote and remote._replace(ref=""),
+        )
+        own = {id(entry): digest(entry) for entry in snapshot.entries}
+        self._with_named_entries = {}
+        for entry in snapshot.entries:
+            named = [
+                own[id(other)]
+                if (other := snapshot.find(name))
+                else snapshot.external_needs.get(name)
+                for name in _ids_named_by(entry)
+            ]
+            code_remote = snapshot.code_remote if entry.code else None
+            self._with_named_entries[id(entry)] = digest(own[id(entry)], named, code_remote)
+
+    def of_page(self, entries: Sequence[Entry], other_values: object) -> str:
+        """Return the digest of a page that shows these entries."""
+        shown = [self._with_named_entries[id(entry)] for entry in entries]
+        return digest(self._of_every_page, shown, other_values)
+
+
+def _ids_named_by(entry: Entry) -> Iterator[str]:
+    memory = with_layer_links(entry.memory)
+    for targets in (*memory.links.values(), *memory.backlinks.values()):
+        yield from targets
+    yield from entry.latest_successors
+    yield from entry.link_targets.values()
+    yield from (concern.other for concern in entry.concerns if concern.other)
