@@ -1,4 +1,4 @@
-"""How fast the site is with many memories. Run: python -m benchmarks.site [COUNT]
+"""How fast the site is with many memories. Run: python -m benchmarks.site [COUNT] [--pages]
 
 Builds are timed as processor time, and pages as that of the browser's renderer processes. Other
 work on the machine disturbs both far less than it does the clock.
@@ -27,11 +27,8 @@ QUERIES = (
     *("e", "postgres", "deploy freeze", "webhook retry", "tenant", "認証", "driver app", "cache"),
     "why are drivers signed out of the app?",
 )
-RUNS = 7
+RUNS = 3
 DRAWN = ".memory-graph[aria-busy=false]"
-# Python takes a module that is None in sys.modules for one that is not installed.
-WITHOUT_PACKAGE = "import sys; sys.modules['ai_memory_protocol'] = None; "
-SPHINX = "import sys; from sphinx.cmd.build import main; sys.exit(main(sys.argv[1:]))"
 TYPE = """(text) => {
   const box = document.querySelector(".memory-controls input");
   box.value = text;
@@ -58,32 +55,45 @@ def records(count: int) -> Iterator[dict[str, Any]]:
         yield record
 
 
-def build_seconds(root: Path, output: Path, code: str) -> float:
+def build_seconds(root: Path) -> float:
     """Run ``sphinx-build -b html`` and return its processor time."""
     before = os.times()
-    subprocess.run([sys.executable, "-c", code, "-q", "-b", "html", root, output], check=True)
+    command = [sys.executable, "-m", "sphinx", "-q", "-b", "html", root, root / "_build/html"]
+    subprocess.run(command, check=True)
     after = os.times()
     return (after.children_user + after.children_system) - (
         before.children_user + before.children_system
     )
 
 
+def commit(root: Path) -> None:
+    """Commit every file."""
+    identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
+    for arguments in (("init", "-q"), ("add", "-A"), (*identity, "commit", "-qm", "Change")):
+        subprocess.run(["git", *arguments], cwd=root, check=True)
+
+
 def measure_builds(root: Path, count: int) -> None:
     """Make a workspace and time its builds, the first with no index, as in a fresh clone."""
     with Workspace.init(root, name="Benchmark") as workspace:
-        first = workspace.import_records(records(count))[0]
-    identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
-    for arguments in (("init", "-q"), ("add", "-A"), (*identity, "commit", "-qm", "Start")):
-        subprocess.run(["git", *arguments], cwd=root, check=True)
+        edited = workspace.import_records(records(count))[0]
+    commit(root)
     shutil.rmtree(root / "_build")
-    site = root / "_build/html"
-    ours = build_seconds(root, site, SPHINX)
-    print(f"First build: {ours:.1f} s", flush=True)
-    plain = build_seconds(root, root / "_build/plain", WITHOUT_PACKAGE + SPHINX)
-    print(f"Plain sphinx-build: {plain:.1f} s, so ours is {ours / plain:.2f} times", flush=True)
+    first = build_seconds(root)
+    print(f"First build: {first:.1f} s", flush=True)
+
+    def report(change: str) -> None:
+        seconds = build_seconds(root)
+        print(f"After {change}: {seconds:.1f} s, {seconds / first:.0%} of the first", flush=True)
+
     with Workspace(root) as workspace:
-        workspace.update(first.id, body="Changed.")
-    print(f"Build, one memory changed: {build_seconds(root, site, SPHINX):.1f} s")
+        workspace.update(edited.id, body="Changed.")
+        report("one edit")
+        # A new memory comes first in its lists, and so moves every row of them.
+        workspace.add("fact", "A new fact", tags="topic:new", body="Just learnt.")
+        commit(root)
+        report("one new memory and a commit")
+    site = root / "_build/html"
     size = sum(path.stat().st_size for path in site.glob("[!.]*/**/*") if path.is_file())
     data = (site / "_static/memory/data.js").stat().st_size
     print(f"Size: {size / 1e6:.0f} MB, of which the search data is {data / 1e6:.1f} MB", flush=True)
@@ -92,8 +102,7 @@ def measure_builds(root: Path, count: int) -> None:
 def steps(page: Page, site: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     """Yield what a reader does, each step lasting until all that it changes is drawn."""
 
-    def load(*names: str, ready: str) -> None:
-        name = next(name for name in names if (site / name).exists())
+    def load(name: str, ready: str) -> None:
         page.goto((site / name).as_uri())
         page.wait_for_selector(ready, state="attached")
 
@@ -101,9 +110,8 @@ def steps(page: Page, site: Path) -> Iterator[tuple[str, Callable[[], object]]]:
         page.evaluate(script, argument)
         page.wait_for_selector(f"{DRAWN}, .memory-panes[hidden]", state="attached")
 
-    # Release 552c7d5 has one page, for a file, in the place of the first two.
-    yield "Open a memory", lambda: load("id/FACT_0001_0.html", "memory/facts.html", ready="h1")
-    yield "Open a type", lambda: load("type/fact.html", "memory/facts.html", ready="h1")
+    yield "Open a memory", lambda: load("id/FACT_0001_0.html", ready="h1")
+    yield "Open a type", lambda: load("type/fact.html", ready="h1")
     yield "Open the dashboards", lambda: load("memory/dashboards.html", ready=".memory-canvas")
     yield "Open the front page", lambda: load("index.html", ready=DRAWN)
     yield "Filter by type", lambda: act(CLICK, ".memory-chips button")
@@ -112,10 +120,10 @@ def steps(page: Page, site: Path) -> Iterator[tuple[str, Callable[[], object]]]:
         yield f"Search: {query}", lambda query=query: act(TYPE, query)
 
 
-def measure_pages(browser: Browser, sites: list[Path]) -> None:
-    """Print the median milliseconds of each step, with a column for each site."""
+def measure_pages(browser: Browser, site: Path) -> None:
+    """Print the median milliseconds of each step."""
     session = browser.new_browser_cdp_session()
-    times: dict[str, list[list[float]]] = defaultdict(lambda: [[] for _ in sites])
+    times: dict[str, list[float]] = defaultdict(list)
 
     def seconds_by_process() -> dict[int, float]:
         """Ask the browser, since a page's own counters start again with each page."""
@@ -123,22 +131,21 @@ def measure_pages(browser: Browser, sites: list[Path]) -> None:
         return {each["id"]: each["cpuTime"] for each in processes if each["type"] == "renderer"}
 
     for _ in range(RUNS):
-        for column, site in enumerate(sites):
-            with browser.new_page(viewport={"width": 1360, "height": 820}) as page:
-                page.set_default_timeout(120_000)
-                for name, step in steps(page, site):
-                    if name.startswith("Open"):
-                        # Otherwise a page is charged for taking down the one before it.
-                        page.goto("about:blank")
-                        page.request_gc()
-                    before = seconds_by_process()
-                    step()
-                    page.evaluate(PAINTED)
-                    after = seconds_by_process()
-                    spent = sum(after[process] - before.get(process, 0) for process in after)
-                    times[name][column].append(1000 * spent)
-    for name, columns in times.items():
-        print(f"{name}:", *(f"{statistics.median(column):,.0f} ms" for column in columns))
+        with browser.new_page(viewport={"width": 1360, "height": 820}) as page:
+            page.set_default_timeout(120_000)
+            for name, step in steps(page, site):
+                if name.startswith("Open"):
+                    # Otherwise a page is charged for taking down the one before it.
+                    page.goto("about:blank")
+                    page.request_gc()
+                before = seconds_by_process()
+                step()
+                page.evaluate(PAINTED)
+                after = seconds_by_process()
+                spent = sum(after[process] - before.get(process, 0) for process in after)
+                times[name].append(1000 * spent)
+    for name, measured in times.items():
+        print(f"{name}: {statistics.median(measured):,.0f} ms")
 
 
 def main() -> None:
@@ -146,18 +153,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", nargs="?", type=int, default=5000)
     parser.add_argument("--keep", type=Path, help="build here; a site already here is used again")
-    parser.add_argument("--beside", type=Path, help="another release's site of the same memories")
+    parser.add_argument("--pages", action="store_true", help="also time the pages in Chromium")
     arguments = parser.parse_args()
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if arguments.pages and not chromium:
         parser.error("There is no chromium on PATH.")
     with tempfile.TemporaryDirectory() as scratch:
         root = (arguments.keep or Path(scratch)).resolve()
         if not (root / "_build/html/index.html").exists():
             measure_builds(root, arguments.count)
-        sites = [root / "_build/html", *filter(None, [arguments.beside])]
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium)
-            measure_pages(browser, [site.resolve() for site in sites])
+        if arguments.pages:
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(executable_path=chromium)
+                measure_pages(browser, root / "_build/html")
 
 
 if __name__ == "__main__":
