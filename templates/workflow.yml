@@ -26,7 +26,7 @@ jobs:
         with:
           python-version: "3.12"
       - name: Install Sphinx
-        run: pip install "sphinx>=9" "sphinx-needs>=9.1,<10"
+        run: pip install "sphinx>=9" "sphinx-needs>=9.1,<9.2"
       - name: Install memory
         if: env.MEMORY_SOURCE != ''
         run: |

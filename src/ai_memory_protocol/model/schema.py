@@ -8,6 +8,8 @@ FORMAT_VERSION = 3
 STATUSES = ("draft", "active", "promoted", "deprecated", "review")
 #: The statuses that end a memory. Format 2 adds ``resolved`` to the statuses above.
 CLOSED_STATUSES = ("deprecated", "resolved")
+#: The tag of the memories that every conversation opens with.
+CORE_TAG = "tier:core"
 CONFIDENCES = ("low", "medium", "high")
 DATE_FIELDS = ("created_at", "updated_at", "review_after", "expires_at", "valid_from")
 CONTRACT_FIELDS = ("confidence", "scope", "source", "owner", *DATE_FIELDS[:4])

@@ -16,7 +16,7 @@ from ..textfile import decode, read_bytes
 from .older_conf import OLD_THEME, OPTIONAL_EXTENSIONS
 
 OUTPUT = "_build/html"
-REQUIREMENTS = {"sphinx": "sphinx>=9", "sphinx_needs": "sphinx-needs>=9.1,<10", "furo": "furo"}
+REQUIREMENTS = {"sphinx": "sphinx>=9", "sphinx_needs": "sphinx-needs>=9.1,<9.2", "furo": "furo"}
 _GATE = r"(?m)^WARNING: (.+): failed\n\s+failed needs: \d+ \((.*)\)\n\s+used filter: .*\n?"
 
 

@@ -24,7 +24,8 @@ def damage(root: str) -> str:
     """Return what is wrong with the extension, or an empty string. Nothing in it is run."""
     if not has_copied_site(root):
         data = read_bytes(root, FILE)
-        return "" if data is None or _is_up_to_date(data) else f"{FILE} is damaged or out of date"
+        is_sound = data is None or _is_up_to_date(data) or released.is_unedited(FILE, data)
+        return "" if is_sound else f"{FILE} is damaged or out of date"
     for name in released.FORMAT_1:
         if name.startswith(COPIED_SITE) and _is_broken(name, read_bytes(root, name)):
             return f"{name} is missing or damaged"
