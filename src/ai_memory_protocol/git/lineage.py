@@ -1,6 +1,7 @@
 """Following memories through git's history, whatever their IDs and files were."""
 
 import os
+import re
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -163,7 +164,7 @@ def _files(changes: Iterable[FileChange]) -> set[_File]:
 
 def _mentions(data: bytes, keys: Collection[str]) -> bool:
     text = ids.key(decode(data).text)
-    return any(key in text for key in keys)
+    return any(re.search(rf"{re.escape(key)}(?![\w-])", text) for key in keys)
 
 
 def _keys_of(step: Step) -> set[str]:

@@ -1,7 +1,5 @@
 """Giving a memory another ID."""
 
-from collections.abc import Sequence
-
 from ..git import renames
 from ..model import ids
 from ..model.draft import Change
@@ -25,21 +23,16 @@ def rename_in_layer(project: Storage, memory_id: str, new_id: str, *, at: str = 
     return renamed
 
 
-def follow_renames(edit: Edit, memories: Sequence[Memory]) -> None:
+def follow_renames(edit: Edit) -> None:
     """Point each link to a former ID, as another branch may have made it, at the present one."""
-    known = {ids.key(memory.id) for memory in memories}
-    lost = {memory.place: _targets(memory) - known for memory in memories}
-    if names := set().union(*lost.values()):
+    if links := edit.catalog.outside_links():
         from .history import renamed_to
 
-        present = renamed_to(edit, names)
-        for memory in memories:
-            if lost[memory.place] & present.keys() and not edit.files.open(memory.file).obstacle:
+        present = renamed_to(edit, {target for _, target in links})
+        rows = {row for row, target in links if target in present}
+        for memory in edit.catalog.load(sorted(rows)):
+            if not edit.files.open(memory.file).obstacle:
                 edit.relink(memory, present)
-
-
-def _targets(memory: Memory) -> set[str]:
-    return {ids.key(target) for targets in memory.links.values() for target in targets}
 
 
 def _link_to_both(edit: Edit, old_id: str, new_id: str) -> None:

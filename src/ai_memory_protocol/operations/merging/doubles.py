@@ -10,6 +10,7 @@ from ...model import ids
 from ...model.memory import Memory
 from ...model.results import Problem
 from ...model.schema import Schema
+from ...search.catalog import Filter
 from ...store import placement
 from ...store.document import Document
 from ...transaction.edit import Edit
@@ -44,6 +45,20 @@ def find(view: Transaction, memories: Sequence[Memory]) -> list[Double]:
     return doubles
 
 
+def suspects(edit: Edit) -> list[Memory]:
+    """Return the memories among which :func:`find` has to look."""
+    catalog = edit.catalog
+    documents = [edit.files.open(name) for name in catalog.files() if placement.shard_of(name)]
+    if documents and edit.schema.version < 3:
+        return catalog.select(Filter())  # Only its text tells a renamed memory.
+    rows: set[int] = set()
+    for document in documents:
+        for memory in map(document.memory, document.entries):
+            for name in (memory.id, *renames.former_ids(memory, edit.schema)):
+                rows.update(catalog.rows_with_id(name), catalog.rows_formerly(name))
+    return catalog.select(Filter(rows=rows))
+
+
 def problems(view: Transaction, memories: Sequence[Memory]) -> Iterator[Problem]:
     """Yield a problem for each double."""
     for folded, returned, _ in find(view, memories):
@@ -72,7 +87,7 @@ def _lookalikes(memories: Sequence[Memory], schema: Schema) -> Iterator[tuple[Me
 
     def signatures(memory: Memory) -> set[Hashable]:
         names = (memory.id, *renames.former_ids(memory, schema))
-        found: set[Hashable] = {*map(ids.key, names), (memory.title, memory.body)}
+        found: set[Hashable] = set(map(ids.key, names))
         if schema.version < 3:
             found.add(("title", memory.title))
         return found

@@ -51,12 +51,12 @@ def _reconcile(storage: Storage, prefer: str) -> list[Resolution]:
     """Fix what git merged without a conflict: a memory that came twice, and links to old IDs."""
 
     def join(edit: Edit) -> tuple[list[doubles.Double], set[str]]:
-        memories = [m for m in edit.catalog.select(Filter()) if m.file not in marked]
+        memories = [memory for memory in doubles.suspects(edit) if memory.file not in marked]
         undecided = doubles.join(edit, doubles.find(edit, memories), prefer)
         return undecided, set(edit.files.replacements())
 
     def relink(edit: Edit) -> set[str]:
-        follow_renames(edit, edit.catalog.select(Filter()))
+        follow_renames(edit)
         return set(edit.files.replacements())
 
     marked = _marked_files(storage)

@@ -6,7 +6,6 @@ from ...git import checkout, tracking
 from ...model import ids
 from ...model.errors import InvalidInputError, StorageError
 from ...model.schema import MemoryType
-from ...search.catalog import Filter
 from ...store import placement
 from ...store.document import Document
 from ...textfile import decode, split_lines
@@ -27,7 +26,7 @@ def tidy_up(storage: Storage, *, dry_run: bool) -> list[Fold]:
     """Fold the files of merged branches, and then point links at renamed memories."""
     folds = storage.write(tidy, dry_run=dry_run)
     if not dry_run:
-        storage.write(lambda edit: follow_renames(edit, edit.catalog.select(Filter())))
+        storage.write(follow_renames)
     return folds
 
 
@@ -65,7 +64,7 @@ def tidy(edit: Edit) -> list[Fold]:
 
 def _drop_copies(edit: Edit) -> None:
     """Leave one entry of each memory whose branch was merged twice. Refuse other duplicate IDs."""
-    found = doubles.find(edit, edit.catalog.select(Filter()))
+    found = doubles.find(edit, doubles.suspects(edit))
     if undecided := doubles.join(edit, found, prefer=""):
         folded, returned, _ = undecided[0]
         raise InvalidInputError(
