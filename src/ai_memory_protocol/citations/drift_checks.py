@@ -13,12 +13,6 @@ from .project import Project
 from .status import CitationStatus
 
 
-class Judge(Checker):
-    """The earlier name, until its callers have moved."""
-
-    verdicts, sightings = Checker.cache, Checker.statuses
-
-
 def marked(hit: Hit, flags: Iterable[CitationStatus]) -> Hit:
     """Return a hit with the paths of its flags."""
     return hit._replace(drifted=tuple(dict.fromkeys(status.path for status in flags)))
