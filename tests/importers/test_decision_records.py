@@ -76,6 +76,7 @@ def test_a_record_that_has_ended_is_closed(name, text):
         f"## Status\n\nImplemented. Parts of this ADR were superseded by {NEXT}.",
         "## Status\n\nAccepted. Supersedes ADR-0002 (deprecated), which was replaced by nothing.",
         "## Status\n\nAccepted, removed the old gateway\n\n<!-- Rejected | Superseded -->",
+        "## Status\n\nAccepted\n\n{Deprecated|Proposed|Accepted}\n\n[//]: # (Or Withdrawn)",
         "## Status\n\n- [x] Accepted\n- [ ] Superseded",
         "## ステータス\n\n承認（ADR-0002 を置き換える）",
         "Status: Accepted\n\n## Related\n\n- ADR-3 superseded by ADR-4\n- Replaced the README.md",
@@ -90,6 +91,22 @@ def test_a_status_that_is_not_understood_is_reported_and_makes_a_draft():
     reading = decision_records.READER.read(Document("adr/1.md", f"# Fax\nStatus: Korvattu{PROSE}"))
     assert reading.entries[0].is_draft
     assert "Korvattu" in reading.skipped[0][1]
+
+
+@pytest.mark.parametrize(
+    ("text", "superseded"),
+    [
+        ("# Mail\n\nThis ADR supersedes the decisions in ADRs 60 and 61, but keeps some.", (60, 61)),
+        ('---\nsupersedes: ["0008", "0032"]\n---\n# Mail\n## Status\nAccepted', (8, 32)),
+        ("---\nsupersedes: [8, 32]\n---\n# Mail\n## Status\nAccepted\n\nParts of ADR 32", (8,)),
+    ],
+)
+def test_a_record_may_supersede_several(text, superseded):
+    assert read(text + PROSE).supersedes == tuple(f"adr/#{number}" for number in superseded)
+
+
+def test_the_title_in_front_matter_goes_before_a_sections_heading():
+    assert read(f"---\ntitle: Fax\n---\n## Motivation\n\nPaper.{PROSE}").title == "Fax"
 
 
 @pytest.fixture

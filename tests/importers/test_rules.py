@@ -290,9 +290,6 @@ def test_rules_that_open_alike_get_different_titles(bring):
 )
 def test_a_rule_keeps_its_scope(project, workspace, name, front, cited, title):
     (path := project / name).parent.mkdir(parents=True)
-    for file in ("a.rs", "db/a.c", "web/src/a.ts", "api/a.py", "a.md", "web/a.jsx"):
-        (project / file).parent.mkdir(parents=True, exist_ok=True)
-        (project / file).touch()
     path.write_text(f"---\n{front}\n---\n- Prices are cents\n")
     (added,) = workspace.import_from(path.parent if "/." in f"/{name}" else path).added
     assert [each.path for each in citations_of(added) if each.path != name] == cited

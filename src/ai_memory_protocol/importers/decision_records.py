@@ -16,23 +16,24 @@ _HOME = re.compile(
     r"(?i)(^|/)(\.?adrs?|decisions|[\w-]*decision[-_]?(records?|logs?)|architect\w+[-_]decisions)/"
     rf".*{_SUFFIX}$|(^|/)([\w-]*-)?adr[-_]?\d[^/]*{_SUFFIX}$"
 )
+_FOR_AGENTS = re.compile(r"(^|/)(AGENTS|CLAUDE|GEMINI)\.md$")
 _NOT_A_RECORD = re.compile(
-    rf"(?i)(readme|_?index|[\w-]*adr[-_]?template|[_\d-]*(adr[-_\dx]*)?template[-_a-z]{{0,13}}"
-    rf"|.*\b0+[-_]template){_SUFFIX}"
+    r"(?i)(readme|_?index|([\w-]*(adr|decision|\d|x{3})[-_]?|_)?template"
+    rf"([-_](bare|minimal|short|full|madr|v?\d+))*){_SUFFIX}"
 )
 _NUMBER = re.compile(r"(?i)^\[?(adr[-_ ]?#?\d+\]?\s*[-.:：–—]?|\d+\s*[.:]|\d+ [-–—]|0\d{2,3})\s+")
 _MARK_IN_TITLE = re.compile(r"[\[(（【]([^\[\]()（）【】]+)[\])）】]|^(\w+):| [-–—] (\w+)$")
-_ENDED_FOLDER = re.compile(r"(?i)(super[sc]eded|rejected|deprecated|obsolete|withdrawn|retired)")
+_ENDED_FOLDER = re.compile(r"(?i)(super[sc]eded|rejected|deprecated|obsolete|outdated|withdrawn|retired)")
 _HAS_PERMALINK = re.compile(r"---(?:\r?\n(?!---).*)*?\r?\npermalink:")
 _LONGEST_REASON = 200
 
 
 def _is_home(path: str) -> bool:
-    return bool(_HOME.search(path))
+    return bool(_HOME.search(path)) and not _FOR_AGENTS.search(path)
 
 
 def _is_record_file(path: str) -> bool:
-    if not re.search(rf"(?i){_SUFFIX}$", path) or re.search(r"/(AGENTS|CLAUDE)\.md$", path):
+    if not re.search(rf"(?i){_SUFFIX}$", path) or _FOR_AGENTS.search(path):
         return False
     document = Document(path, documents.peek(path))
     try:

@@ -46,16 +46,18 @@ def read(document: Document) -> Fields:
     front: list[tuple[str, str]] = []
     if document.name.lower().endswith((".rst", ".adoc")):
         lines = markdown.plain_lines(document.text)
-        headings, front_title = list(_headings_of_other_markup(document.name, lines)), ""
+        headings = list(_headings_of_other_markup(document.name, lines))
+        front_title, has_title = "", True
     else:
         page = markdown.parse(document)
-        blocks = (block for block in page.blocks if block.type == "heading")
+        blocks = [block for block in page.blocks if block.type == "heading"]
         headings = [Heading(markdown.words(block), markdown.lines_of(block)) for block in blocks]
         lines, front_title = page.lines, page.word("title")
+        has_title = not front_title or any(block.tag == "h1" for block in blocks[:1])
         keys = (line.partition(":")[0] for line in page.front)
         front = [(kind, page.word(key)) for key in keys if (kind := _kind(key))]
     title = ""
-    if headings and not (_is_section(headings[0].text) or _kind(headings[0].text)):
+    if headings and has_title and not (_is_section(headings[0].text) or _kind(headings[0].text)):
         title, own_lines = headings.pop(0)
         _blank(lines, own_lines)
     stated = [*front, *_in_head(lines, headings), *_in_sections(lines, headings)]
@@ -66,7 +68,7 @@ def read(document: Document) -> Fields:
     named = [heading.text for heading in headings]
     return Fields(
         title=title or front_title,
-        status="\n".join(filter(None, statements)),
+        status="\n".join(dict.fromkeys(filter(None, statements))),
         date=next((value for kind, value in stated if kind == "date" and value.strip()), ""),
         body=re.sub(r"\n{3,}", "\n\n", "\n".join(lines).strip("\n").rstrip()),
         has_decision=any(_is_one_of(words.DECISION, text) for text in named),
@@ -88,7 +90,7 @@ def _headings_of_other_markup(name: str, lines: list[str]) -> Iterator[Heading]:
 
 def _is_section(heading: str) -> bool:
     """Whether a heading is one such as "Context", and so no title. "Context menus" is a title."""
-    usual = rf"{words.CONTEXT}|{words.DECISION}|context and problem statement"
+    usual = rf"{words.CONTEXT}|{words.DECISION}|context and problem statement|abstract|summary"
     return _is_one_of(usual, heading)
 
 

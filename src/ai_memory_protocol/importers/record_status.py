@@ -13,7 +13,7 @@ State = Literal["accepted", "open", "ended", "unknown"]
 #: What may stand before a status word: marks, a date, or "This ADR is now".
 _OPENING = (
     r"(?i)[\W\d_]*(?:(?:this|the|it|adr(?![-_ #]*\d)|decision|record|document|proposal|is|was"
-    r"|has|been|now|later|then|since|and|but|fully|largely|effectively|considered|marked|as|x)[\W\d_]+)*"
+    r"|has|been|now|later|then|since|and|but|fully|partially|largely|effectively|considered|marked|as|x)[\W\d_]+)*"
 )
 _ENDED = re.compile(
     rf"{_OPENING}(?:{words.SUPERSEDED_BY}|{words.ENDED})(?![^\W_])(?! (?:alternativ|option))"
@@ -42,7 +42,10 @@ _REFERENCE = re.compile(
     r"|^\W*(?:(?:by|durch|par|por)\W+)?(?<!#)(?P<number>\d{1,6})(?![\d/]|-\d| [a-z])"
 )
 _CLAUSE_END = re.compile(r"\n|[.;,:] |[(（。、，；|→]|-+>|=>| [-–—/] ")
-_NOT_MEANT = re.compile(r"(?s:<!--.*?-->|~~.*?~~|<(s|del)>.*?</\1>)|\[ \][^\[\n]*")
+_NOT_MEANT = re.compile(r"(?s:<!--.*?-->|~~.*?~~|<(s|del)>.*?</\1>)|\[ \][^\[\n]*|\[//\]: .*")
+_LIST_OF_NUMBERS = re.compile(
+    r"(?i)\badrs[- ]\d+(?:(?:,|,? and|,? &) \d+)+|^\W*\d+(?:[\"']?, *[\"']?\d+)+\W*$"
+)
 
 
 class Links(NamedTuple):
@@ -72,7 +75,7 @@ def state(status: str) -> State:
     if "open" in found:
         return "open"
     # Such as "Partly superseded" or "Supersedes ADR-2".
-    return "accepted" if _RELATION.search(status) else "unknown"
+    return "accepted" if _RELATION.search(_meant(status)) else "unknown"
 
 
 def is_partial(text: str) -> bool:
@@ -84,9 +87,14 @@ def is_partial(text: str) -> bool:
 def links(status: str) -> Links:
     """Return the records that a status names, by what it says of them."""
     found: dict[str, list[str]] = {name: [] for name in Links._fields}
-    for sentence in _sentences(_meant(status)):
+    sentences = _sentences(_meant(status))
+    # Front matter may list a record as superseded where the text says that only a part is.
+    in_part = {f"#{n}" for each in sentences if is_partial(each) for n in record_numbers.in_text(each)}
+    for sentence in sentences:
         for kind, text in _relations(sentence):
-            found["relates" if is_partial(sentence) else kind] += _references(text)
+            for name in _references(text):
+                is_whole = not (is_partial(sentence) or name in in_part)
+                found[kind if is_whole else "relates"].append(name)
     return Links(**{kind: tuple(dict.fromkeys(names)) for kind, names in found.items()})
 
 
@@ -100,8 +108,16 @@ def opens_with_relation(line: str) -> bool:
 
 
 def _meant(status: str) -> str:
-    """Drop comments, what is struck out and boxes that are not ticked."""
-    return _NOT_MEANT.sub(" ", status)
+    """Drop comments, what is struck out, boxes that are not ticked, and a template's choices."""
+    lines = _NOT_MEANT.sub(" ", status).split("\n")
+    return "\n".join(line for line in lines if not _lists_the_choices(line))
+
+
+def _lists_the_choices(line: str) -> bool:
+    """Whether a line reads like "Proposed | Accepted | Rejected", and is no record's history."""
+    kinds = (words.OPEN, words.ACCEPTED, f"{words.ENDED}|{words.SUPERSEDED_BY}")
+    is_history = re.search(r"→|->|=>|\b\d{4}\b|\bthen\b", line)
+    return not is_history and all(re.search(rf"(?i)\b(?:{kind})\b", line) for kind in kinds)
 
 
 def _sentences(text: str) -> list[str]:
@@ -137,6 +153,7 @@ def _relations(sentence: str) -> Iterator[tuple[str, str]]:
 
 
 def _references(text: str) -> Iterator[str]:
+    text = _LIST_OF_NUMBERS.sub(lambda found: re.sub(r"\D*(\d+)", r" ADR-\1", found[0]), text)
     for found in _REFERENCE.finditer(text):
         target = found[str(found.lastgroup)]
         if found.lastgroup == "file" and record_numbers.in_path(target) is None:

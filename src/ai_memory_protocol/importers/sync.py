@@ -33,6 +33,7 @@ class Sync:
         self._edit = edit
         self._entries = entries
         self._code = Code(edit.top)
+        self._unmatched: dict[str, bool] = {}
         self.known = Known(edit)
         #: The place and the reason of everything that was left out or is worth knowing.
         self.remarks: list[tuple[str, str]] = []
@@ -134,36 +135,27 @@ class Sync:
         return cited
 
     def _cited_patterns(self, entry: Entry) -> list[Citation]:
-        """Return the globs and folders that match a file. Any other would flag the memory."""
+        """Return the globs and folders. One that matches no file yet is marked as such."""
         if self._edit.schema.version < 2:
             return []
-        cited = []
-        for pattern in entry.applies_to:
-            remark = (
-                entry.path,
-                f"only its glob {pattern}, until it matches a file and you import again",
-            )
-            if self._code.find(Citation(pattern)).state != "gone":
-                cited.append(Citation(pattern))
-            elif remark not in self.remarks:
-                self.remarks.append(remark)
-        return cited
+        return [
+            Citation(pattern, context=citation.NOT_YET_MATCHED if self._is_unmatched(pattern) else "")
+            for pattern in entry.applies_to
+        ]
+
+    def _is_unmatched(self, pattern: str) -> bool:
+        if pattern not in self._unmatched:
+            self._unmatched[pattern] = self._code.find(Citation(pattern)).state == "gone"
+        return self._unmatched[pattern]
 
     def _cite_again(self, entry: Entry, memory: Memory) -> None:
-        """Clear the flag of an entry that was only rewrapped, and add globs that match by now."""
+        """Cite an unchanged entry anew if its lines were rewrapped, which clears its flag."""
         cited = citation.citations_of(memory)
         own = [each for each in cited if each.path == entry.path]
-        if not own:
-            return  # Its citation was removed on purpose, so it no longer follows its document.
-        others = [each for each in cited if each not in own]
-        named = {each.path for each in others}
-        others += [each for each in self._cited_patterns(entry) if each.path not in named]
-        fields = {}
         if any(self._code.find(each).state != "intact" for each in own):
-            own, fields["source"] = self._cited_lines(entry), entry.source
-        if fields or len(own) + len(others) > len(cited):
-            fields["cites"] = citation.pack([*own, *others])
-            self._edit.change(memory.id, Change(fields=fields))
+            others = (each for each in cited if each not in own)
+            cites = citation.pack([*self._cited_lines(entry), *others])
+            self._edit.change(memory.id, Change(fields={"cites": cites, "source": entry.source}))
 
     def _replace_or_report(self, old: Memory, new: Sequence[Pair]) -> None:
         """Deal with a memory whose entry is no longer in its document."""

@@ -180,8 +180,5 @@ def _store(edit: Edit, chosen: Sequence[Candidate], wording: _Wording) -> list[M
         if replaced := edit.written[memory.id].links.get("supersedes"):
             message = f"it supersedes {', '.join(replaced)}, which its source has replaced"
             edit.warn(Problem("supersede_notice", message, id=memory.id))
-        for _, remark in sync.remarks:
-            edit.warn(Problem("import_notice", remark, id=memory.id))
-        sync.remarks.clear()
         added.append(memory)
     return added
