@@ -96,7 +96,10 @@ def test_a_status_that_is_not_understood_is_reported_and_makes_a_draft():
 @pytest.mark.parametrize(
     ("text", "superseded"),
     [
-        ("# Mail\n\nThis ADR supersedes the decisions in ADRs 60 and 61, but keeps some.", (60, 61)),
+        (
+            "# Mail\n\nThis ADR supersedes the decisions in ADRs 60 and 61, but keeps some.",
+            (60, 61),
+        ),
         ('---\nsupersedes: ["0008", "0032"]\n---\n# Mail\n## Status\nAccepted', (8, 32)),
         ("---\nsupersedes: [8, 32]\n---\n# Mail\n## Status\nAccepted\n\nParts of ADR 32", (8,)),
     ],

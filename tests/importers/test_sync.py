@@ -171,3 +171,12 @@ def test_a_file_that_git_ignores_is_not_cited(repo, bring):
     (added,) = bring("- Sign tags\n", "CLAUDE.local.md").added
     assert git("check-ignore", "CLAUDE.local.md")
     assert "cites" not in added.fields
+
+
+def test_rules_as_the_first_release_cut_them_up_are_found(workspace, bring):
+    for line, body in enumerate(("Tag it", "Delete the branch"), 2):
+        released = {"id": f"PREF_step_0a1b2c3{line}", "fields": {"source": f"AGENTS.md:{line}"}}
+        workspace.add("pref", f"Release: {body}", tags="topic:release", body=body, **released)
+    added, skipped = bring("## Release\n1. Tag it\n2. Delete the branch\n")
+    assert (added, len(skipped)) == ([], 1)
+    assert len(bring("## Release\n1. Tag it\n2. Delete the branch\n3. Rest\n").added) == 1

@@ -23,7 +23,9 @@ _NOT_A_RECORD = re.compile(
 )
 _NUMBER = re.compile(r"(?i)^\[?(adr[-_ ]?#?\d+\]?\s*[-.:：–—]?|\d+\s*[.:]|\d+ [-–—]|0\d{2,3})\s+")
 _MARK_IN_TITLE = re.compile(r"[\[(（【]([^\[\]()（）【】]+)[\])）】]|^(\w+):| [-–—] (\w+)$")
-_ENDED_FOLDER = re.compile(r"(?i)(super[sc]eded|rejected|deprecated|obsolete|outdated|withdrawn|retired)")
+_ENDED_FOLDER = re.compile(
+    r"(?i)(super[sc]eded|rejected|deprecated|obsolete|outdated|withdrawn|retired)"
+)
 _HAS_PERMALINK = re.compile(r"---(?:\r?\n(?!---).*)*?\r?\npermalink:")
 _LONGEST_REASON = 200
 
@@ -63,7 +65,8 @@ def _read(document: Document) -> Reading:
     fields = record_fields.read(document)
     if not _is_record(document, fields):
         return Reading([], [(1, "it is no decision record: it has no status and no decision")])
-    written_title = fields.title or posixpath.splitext(name)[0]
+    is_untitled = fields.title.lower() in ("", "title")
+    written_title = posixpath.splitext(name)[0] if is_untitled else fields.title
     title = _NUMBER.sub("", written_title)[: limits.TITLE]
     if number is None:
         number = next(iter(record_numbers.in_text(written_title[:12])), None)

@@ -8,6 +8,7 @@ import re
 import string
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 
 from ..model import citation, ids, naming
@@ -16,12 +17,14 @@ from ..search import tokens
 from ..search.catalog import Filter
 from ..search.english import GRAMMAR_WORDS
 from ..transaction.reading import Transaction
-from .entry import Entry, document_named
+from . import titles
+from .entry import OUTSIDE, Entry, document_named
 
 _MOST_WORDS = 4
 _MOST_CHARACTERS = 28
 #: Earlier releases ended the ID in eight hex digits.
 _IMPORTED_ID = re.compile(r"(?i)_([a-z]\d[a-z]\d|[0-9a-f]{8})(_\d+)?$")
+_RELEASED_ID = re.compile(r"(?i)_[0-9a-f]{8}$")
 #: The share of an entry's words that a note must have to be a copy of its file.
 _IN_NOTE = 0.9
 
@@ -73,7 +76,33 @@ class Known:
         same = self._by_text.get(_text(entry))
         if same and same.field("scope") in (entry.fields.get("scope"), "global", ""):
             return same
-        return self._note_holding(entry)
+        return next(iter(self.pieces_of(entry)), None) or self._note_holding(entry)
+
+    def pieces_of(self, entry: Entry) -> list[Memory]:
+        """Return the memories that hold a rule as the first release cut it up, if any do.
+
+        It cut a file at other places, cited nothing, and named an outside file without its folder.
+        """
+        name = entry.path.rpartition("/")[2] if entry.path.startswith(OUTSIDE) else entry.path
+        earlier = [
+            memory
+            for memory in self._by_path.get(name, ())
+            if "cites" not in memory.fields and _RELEASED_ID.search(memory.id)
+        ]
+        if not earlier or entry.is_whole_file:
+            return []
+        own = _letters(entry.body.removeprefix(entry.lead))
+        whole = _letters(entry.body)
+        pieces = [
+            memory
+            for memory in earlier
+            if own in _letters(memory.body)
+            or all(_letters(paragraph) in whole for paragraph in memory.body.split("\n\n"))
+        ]
+        # The same words under "Never" are another rule.
+        pieces = [m for m in pieces if _has_its_ban(m, entry)]
+        held = {word for memory in pieces for word in _letters(memory.body).split()}
+        return pieces if held.issuperset(own.split()) else []
 
     def free_id(self, entry: Entry) -> str:
         """Return the ID for an entry. One that was changed and changed back gets a number."""
@@ -123,6 +152,19 @@ def _first_words(text: str) -> str:
     while len(kept) > 1 and len(" ".join(kept)) > _MOST_CHARACTERS:
         kept.pop()
     return " ".join(kept)[:_MOST_CHARACTERS]
+
+
+@lru_cache(maxsize=4096)
+def _letters(text: str) -> str:
+    """Return a text's words between spaces, without its markup and the numbers of its lists."""
+    words = re.findall(r"\w+", re.sub(r"(?m)^\s*\d+[.)] ", "", text))
+    return f" {' '.join(words)} "
+
+
+def _has_its_ban(memory: Memory, entry: Entry) -> bool:
+    """False if an entry stands under a ban, and the memory did not."""
+    heading = memory.title.partition(": ")[0]
+    return not titles.bans(entry.headings.rpartition(" > ")[2]) or titles.bans(heading)
 
 
 def _mark(identity: str) -> str:

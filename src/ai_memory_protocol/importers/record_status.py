@@ -89,7 +89,9 @@ def links(status: str) -> Links:
     found: dict[str, list[str]] = {name: [] for name in Links._fields}
     sentences = _sentences(_meant(status))
     # Front matter may list a record as superseded where the text says that only a part is.
-    in_part = {f"#{n}" for each in sentences if is_partial(each) for n in record_numbers.in_text(each)}
+    in_part = {
+        f"#{n}" for each in sentences if is_partial(each) for n in record_numbers.in_text(each)
+    }
     for sentence in sentences:
         for kind, text in _relations(sentence):
             for name in _references(text):

@@ -68,7 +68,8 @@ OPEN = (
 UNSPACED_OPEN = r"提案|検討中|草案|下書き|保留|ドラフト|提议|提議|草稿|待定|제안|초안|검토"
 ACCEPTED = (
     r"ac+ept\w*|ap+ro[vb]\w+|adopt\w+|agreed|decided|implement\w+|active|final\w*|done|complete\w*"
-    r"|amended|living|current|valid|reviewed|released|shipped|in progress|akzeptiert|angenommen|entschieden"
+    r"|amended|living|current|valid|reviewed|released|shipped|in progress"
+    r"|akzeptiert|angenommen|entschieden"
     r"|beschlossen|approuvée?|validée?|aceit[ao]|accettat[ao]|geaccepteerd|godkänd|godkjent"
     r"|zaakceptowan\w+|kabul|принят\w*|прийнят\w+"
 )

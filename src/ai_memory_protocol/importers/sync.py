@@ -53,7 +53,7 @@ class Sync:
                     stored.append((entry, memory))
                 elif memory.type == "note" and entry.closed:
                     stored.append((entry, memory))
-                matched.add(memory.id)
+                matched.update(each.id for each in (memory, *self.known.pieces_of(entry)))
             else:
                 try:
                     memory = self._edit.add(self.draft(entry))
@@ -139,7 +139,9 @@ class Sync:
         if self._edit.schema.version < 2:
             return []
         return [
-            Citation(pattern, context=citation.NOT_YET_MATCHED if self._is_unmatched(pattern) else "")
+            Citation(
+                pattern, context=citation.NOT_YET_MATCHED if self._is_unmatched(pattern) else ""
+            )
             for pattern in entry.applies_to
         ]
 
