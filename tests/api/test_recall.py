@@ -111,6 +111,20 @@ def test_weak_matches_are_all_given_bring_no_neighbours_and_are_marked_in_every_
     assert all(record["weak"] for record in memory_json("recall", question).values())
 
 
+def test_a_weak_answer_fills_its_budget_and_a_sort_keeps_the_nearest(workspace):
+    add(workspace, "Port", id="NEAREST", fields={"created_at": "2020-01-01"})
+    workspace.import_records(
+        {"type": "fact", "title": f"Rule {n}", "body": "On a port.", "tags": "topic:x"}
+        for n in range(200)
+    )
+    question = "harbour port cranes"
+    text = memory("recall", question, "--format", "brief").stdout
+    assert text.count("!weak match") > 30
+    assert 2_800 < len(text) <= 3_000
+    assert 5 < len(memory_json("recall", question)) < 30
+    assert recalled(workspace, question, sort="newest", limit=3)[-1] == "NEAREST"
+
+
 def test_a_word_in_the_title_outweighs_one_in_the_body(workspace):
     titled = add(workspace, "Retry policy", body="Three attempts.")
     add(workspace, "Billing policy", body="Retry twice.")

@@ -14,14 +14,14 @@ def start_listing(root: str) -> Callable[[], list[str]]:
     """
     here = checkout.find(root)
     if not here:
-        return list
+        return lambda: []
     status = command.start(
         here.top,
         *("status", "--porcelain", "-z", "--untracked-files=all"),
         *("--no-renames", "--ignore-submodules"),
     )
     default = here.default_branch()
-    log: Callable[[], str] = str
+    log: Callable[[], str] | None = None
     if default and default != here.branch():
         # A commit is not the branch's own if any copy of the default branch has it, so it does
         # not matter which copy is behind. The brackets make a pattern, which may match nothing.
@@ -34,6 +34,7 @@ def start_listing(root: str) -> Callable[[], list[str]]:
 
     def wait() -> list[str]:
         uncommitted = (entry[len("XY ") :] for entry in status().split("\0"))
-        return sorted({*uncommitted, *log().split("\0")} - {""})
+        committed = log().split("\0") if log else []
+        return sorted({*uncommitted, *committed} - {""})
 
     return wait

@@ -104,7 +104,9 @@ def _search(
         transaction.warn(warning)
     if not order:
         return found
-    by_row = {hit.row: hit for hit in found.ranked}
+    # Most weak matches share only a stray word, and sorting them all would bury the nearest.
+    kept = found.ranked[: query.limit or None] if found.is_weak else found.ranked
+    by_row = {hit.row: hit for hit in kept}
     return found._replace(ranked=[by_row[row] for row in catalog.rows(Filter(rows=by_row), order)])
 
 

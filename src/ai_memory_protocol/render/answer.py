@@ -14,6 +14,8 @@ class Layout(NamedTuple):
     limit: int
     #: In tokens; 0 for no bound.
     budget: int
+    #: The bound for a weak answer if there is no other. Very many memories share a stray word.
+    weak_budget: int = 0
 
     @property
     def depth(self) -> int:
@@ -24,16 +26,19 @@ class Layout(NamedTuple):
         """Return as many of the hits as the budget holds."""
         longest_body = self.budget // 2 * budgets.BYTES_PER_TOKEN
         style = self.style._replace(labels=found.labels, longest_body=longest_body)
-        return budgets.fit(found, style, self.budget, self.limit)
+        is_weak = any(hit.weak for hit in found.hits)
+        budget = self.budget or (self.weak_budget if is_weak else 0)
+        return budgets.fit(found, style, budget, self.limit)
 
 
 def layout_for(
     query: str, style: Style, *, limit: int, budget: int | None, ceiling: int = 0
 ) -> Layout:
     """Return a request's layout. With no budget, ``ceiling`` bounds all but an open question."""
-    if budget is None:
-        budget = _default_budget(style, is_open_question=bool(query and not limit), ceiling=ceiling)
-    return Layout(style, limit, budget)
+    if budget is not None:
+        return Layout(style, limit, budget)
+    budget = _default_budget(style, is_open_question=bool(query and not limit), ceiling=ceiling)
+    return Layout(style, limit, budget, weak_budget=0 if limit else budgets.FOR_REPLIES)
 
 
 def _default_budget(style: Style, *, is_open_question: bool, ceiling: int) -> int:

@@ -36,8 +36,10 @@ def tokens(text: str) -> int:
 def depth(limit: int, budget: int, style: Style) -> int:
     """Return how many hits are worth loading, given the caller's limit and budget."""
     limits.within("The budget", budget)
-    most = budget // _SHORTEST_ENTRY[style.format] + 1 if budget else 0
-    return min(limit, most) if limit and most else limit or most
+    if not budget:
+        return limit
+    most = budget // _SHORTEST_ENTRY[style.format] + 1
+    return min(limit, most) if limit else most
 
 
 def fit(recall: Recall, style: Style, budget: int, limit: int = 0) -> Fitted:
@@ -48,7 +50,9 @@ def fit(recall: Recall, style: Style, budget: int, limit: int = 0) -> Fitted:
     total = min(total, limit) if limit else total
 
     def first(count: int) -> Fitted:
-        text = render(hits[:count], style) if count or not hits or style.format == "json" else ""
+        # Rendering no hits would say that none were found.
+        is_nothing_shown = hits and not count and style.format != "json"
+        text = "" if is_nothing_shown else render(hits[:count], style)
         if count == total:
             return Fitted(text)
         following = f", next {hits[count].memory.id}" if count < len(hits) else ""

@@ -9,6 +9,8 @@ from . import budget as budgets
 Record = dict[str, Any]
 # Shorter than this, a text is a name or the gist of an entry, and whole entries go first.
 _SHORTEST_CUT = 200
+#: How readily a part is cut.
+_FIRST, _LATER = 1, 0
 
 
 def fit_json(record: Record, budget: int | None, remedy: str) -> str:
@@ -33,14 +35,16 @@ def _cuttable(record: Record) -> Iterator[tuple[tuple[int, int], Record, str]]:
     """Yield what can be shortened, with how readily: long texts first, then the longest lists."""
     for key, value in record.items():
         if isinstance(value, str) and key == "content" and len(value) > _SHORTEST_CUT:
-            yield (1, len(value)), record, key
+            yield (_FIRST, len(value)), record, key
         elif key == "frontmatter" and value:
-            yield (int(len(str(value)) > 10 * _SHORTEST_CUT), len(str(value))), record, key
+            size = len(str(value))
+            yield (_FIRST if size > 10 * _SHORTEST_CUT else _LATER, size), record, key
         elif isinstance(value, dict):
             yield from _cuttable(value)
         elif isinstance(value, list):
-            if len(value) > (key == "results"):
-                yield (0, len(value)), record, key
+            least_kept = 1 if key == "results" else 0
+            if len(value) > least_kept:
+                yield (_LATER, len(value)), record, key
             yield from (
                 part for item in value if isinstance(item, dict) for part in _cuttable(item)
             )

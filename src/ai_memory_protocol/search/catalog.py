@@ -31,6 +31,7 @@ _IS_OPEN = (
 _IS_CURRENT = f"{_IS_OPEN} AND coalesce(expires, '9') > ?"
 _IS_LISTED = f"status NOT IN {CLOSED_STATUSES} AND coalesce(expires, '9') > ?"
 _IS_STALE = f"min(coalesce(expires, '9'), coalesce(review, '9')) <= ? AND {_IS_OPEN}"
+_NO_LIMIT = -1
 _HAS_TAG = f"row IN (SELECT row FROM tags WHERE tag {AMONG})"
 
 
@@ -102,7 +103,7 @@ class Catalog:
         conditions, parameters = _sql_of(where)
         ordering = f"{ORDERS[order]}, file" if order else "file, line"
         sql = f"SELECT row FROM memories WHERE {conditions} ORDER BY {ordering} LIMIT ?"
-        most = min(limit, self.count) or -1
+        most = min(limit, self.count) if limit else _NO_LIMIT
         return [row for (row,) in self._db.execute(sql, (*parameters, most))]
 
     def most_useful(self, today: str) -> dict[int, str]:
@@ -293,7 +294,7 @@ class Catalog:
         entries = (m for m in others if (m.file, m.line) == (duplicate.file, duplicate.line))
         return all(own_values(entry) == own_values(first) for entry in entries)
 
-    def by_standing(self, rows: Iterable[int]) -> list[int]:
+    def surest_first(self, rows: Iterable[int]) -> list[int]:
         """Return rows with the surest first, then the latest, then by ID."""
         sql = f"SELECT row FROM memories WHERE row {AMONG} ORDER BY {ORDERS['confidence']}, key"
         return [row for (row,) in self._db.execute(sql, (array(rows),))]

@@ -128,7 +128,7 @@ def first_day(phrase: str, today: str) -> str | None:
 
 
 def relative_days(found: re.Match[str], now: date) -> tuple[date, date]:
-    """Return the first and last day of a phrase such as "last week". Doubt widens the span."""
+    """Return the first and last day of a phrase such as "last week". A vague one is read widely."""
 
     def back(days: int) -> date:
         return now - timedelta(min(days, LONGEST_DAYS))

@@ -148,7 +148,10 @@ def find_cycles(db: sqlite3.Connection) -> None:
             older.setdefault(new, []).append(old)
     reached = [row for row in older if row not in endless]
     while reached:
-        reached += [old for old in older.get(reached.pop(), ()) if endless.pop(old, None)]
+        for old in older.get(reached.pop(), ()):
+            if old in endless:
+                del endless[old]
+                reached.append(old)
     db.execute("DELETE FROM cycles")
     db.execute("INSERT INTO cycles SELECT value FROM json_each(?)", (array(endless),))
 

@@ -154,7 +154,7 @@ def _properties(memory: Memory) -> str:
 
 def searchable(memory: Memory) -> tuple[Searchable, list[str]]:
     """Return what to index for a memory, and the words in it."""
-    from . import periods  # Most commands index nothing.
+    from . import periods  # Imported late, since most commands index nothing.
 
     title = spaced(memory.title)
     # An older workspace keeps the line in the body, where it must not count a second time.

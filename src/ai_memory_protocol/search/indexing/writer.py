@@ -114,10 +114,18 @@ class Writer:
     def replace(self, name: str, memories: list[Memory]) -> None:
         """Make these the memories of a file."""
         old = self.rows_of(name)
-        self._last_slot += bool(memories) and not old
-        new = tables.numbered(old[0][0] >> tables.SLOT_BITS if old else self._last_slot, memories)
+        if old:
+            first_row, _ = old[0]
+            slot = first_row >> tables.SLOT_BITS
+        else:
+            if memories:
+                self._last_slot += 1
+            slot = self._last_slot
+        new = tables.numbered(slot, memories)
         # Most writes append, and then the rows above need no work.
-        same = next((n for n, pair in enumerate(old) if new[n : n + 1] != [pair]), len(old))
+        same = 0
+        while same < min(len(old), len(new)) and old[same] == new[same]:
+            same += 1
         if old[same:]:
             tables.delete(self._db, old[same:])
         self._pending += new[same:]

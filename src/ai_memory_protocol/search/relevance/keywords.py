@@ -88,6 +88,12 @@ def rarity(frequency: int, count: int) -> float:
     return math.log(1 + (count - frequency + 0.5) / (frequency + 0.5))
 
 
+def _fts5_rarity(frequency: int, count: int) -> float:
+    """Return the inverse document frequency that FTS5 has multiplied into its score."""
+    value = math.log((count - frequency + 0.5) / (frequency + 0.5))
+    return value if value > 0 else 1e-6
+
+
 def match(question: Question, catalog: Catalog, scope: Scope) -> Match:
     """Score the memories in a scope."""
     required = [term for term in question.terms if not term.is_bonus]
@@ -151,8 +157,7 @@ def _share(
     share: dict[int, float] = {}
     for text, frequency, worth in phrases:
         # FTS5's own rarity is replaced, since it is next to nothing for a word in half the rows.
-        theirs = max(math.log((catalog.count - frequency + 0.5) / (frequency + 0.5)), 0) or 1e-6
-        scale = -worth / (theirs * whole)
+        scale = -worth / (_fts5_rarity(frequency, catalog.count) * whole)
         is_narrowed = among is not None and frequency > max(COMMON, len(among))
         for row, bm25 in catalog.text.bm25(text, among if is_narrowed else None):
             if (among is None or row in among) and bm25 * scale > share.get(row, 0):

@@ -46,7 +46,7 @@ def rank(
         end += 1
     bonuses = _link_bonuses({row: left[row] for row in order[:LINKED_AMONG]}, catalog)
     final = {row: left[row] + bonuses.get(row, 0) for row in order[:end]}
-    best = sorted(catalog.by_standing(final), key=lambda row: -round(final[row] / TIE))
+    best = sorted(catalog.surest_first(final), key=lambda row: -round(final[row] / TIE))
     hits = [
         Ranked(row, final[row], origins.get(row, row), bonuses.get(row, 0))
         for row in best[: depth or None]
