@@ -114,8 +114,8 @@ def test_weak_matches_are_all_given_bring_no_neighbours_and_are_marked_in_every_
 def test_a_weak_answer_fills_its_budget_and_a_sort_keeps_the_nearest(workspace):
     add(workspace, "Port", id="NEAREST", fields={"created_at": "2020-01-01"})
     workspace.import_records(
-        {"type": "fact", "title": f"Rule {n}", "body": "On a port.", "tags": "topic:x"}
-        for n in range(200)
+        {"type": "fact", "title": f"Rule {n}", "body": body, "tags": "topic:x"}
+        for n, body in enumerate(["On a port."] * 60 + ["On a ship."] * 200)
     )
     question = "harbour port cranes"
     text = memory("recall", question, "--format", "brief").stdout

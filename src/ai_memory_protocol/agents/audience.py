@@ -16,8 +16,6 @@ from . import lines
 if TYPE_CHECKING:
     from .client import Client
 
-#: Marks the memories that every agent is told first.
-CORE_TAG = "tier:core"
 _LONGEST_SCOPE = 80
 #: An ID this short costs about as much as its handle, and says more.
 _LONGEST_ID = 8

@@ -14,7 +14,7 @@ def start_listing(root: str) -> Callable[[], list[str]]:
     """
     here = checkout.find(root)
     if not here:
-        return lambda: []
+        return list
     status = command.start(
         here.top,
         *("status", "--porcelain", "-z", "--untracked-files=all"),

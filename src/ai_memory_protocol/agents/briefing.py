@@ -12,11 +12,12 @@ from ..citations import drift_checks
 from ..model import limits
 from ..model.memory import Memory
 from ..model.results import Hit, Problem
+from ..model.schema import CORE_TAG
 from ..render.budget import BYTES_PER_TOKEN
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
 from . import branch, lines
-from .audience import CORE_TAG, Audience, source_file
+from .audience import Audience, source_file
 
 if TYPE_CHECKING:
     from .client import Client

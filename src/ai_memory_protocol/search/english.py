@@ -1,4 +1,4 @@
-"""What the stemmer does not know about English."""
+"""English words that say little about what a question is after."""
 
 # Words that are not searched for.
 GRAMMAR_WORDS = frozenset(
@@ -48,40 +48,3 @@ LIGHT_WORDS = frozenset(
     always never often right well good best long later soon now exactly specific main various
     """.split()
 )
-
-# Each group is one word in the forms that no suffix rule joins.
-_IRREGULAR = """
-    begin,began,begun bind,bound break,broke,broken bring,brought build,built buy,bought
-    catch,caught child,children choose,chose,chosen come,came deal,dealt draw,drew,drawn
-    drink,drank,drunk drive,drove,driven eat,ate,eaten fall,fell,fallen feed,fed feel,felt
-    fight,fought find,found fly,flew,flown forbid,forbade,forbidden forget,forgot,forgotten
-    freeze,froze,frozen get,got,gotten give,gave,given go,goes,went,gone grow,grew,grown hang,hung
-    hear,heard hide,hid,hidden hold,held keep,kept know,knew,known lead,led learn,learnt leave,left
-    lose,lost make,made mean,meant meet,met override,overrode,overridden
-    overwrite,overwrote,overwritten pay,paid person,people rebuild,rebuilt rewrite,rewrote,rewritten
-    ride,rode,ridden rise,rose,risen run,ran say,said see,saw,seen seek,sought sell,sold send,sent
-    show,shown sing,sang,sung sit,sat sleep,slept speak,spoke,spoken spend,spent stand,stood
-    steal,stole,stolen stick,stuck swim,swam,swum take,took,taken teach,taught tell,told
-    think,thought throw,threw,thrown understand,understood wake,woke,woken wear,wore,worn win,won
-    write,wrote,written index,indices analysis,analyses criterion,criteria matrix,matrices
-    vertex,vertices man,men woman,women life,lives mouse,mice foot,feet
-    decide,decision fail,failure
-"""
-# Short forms that programmers use, where the short one is too short to be taken as a prefix.
-_ABBREVIATIONS = """
-    db,database k8s,kubernetes js,javascript ts,typescript py,python pg,postgres,postgresql
-    env,environment dep,dependency lib,library msg,message pkg,package dir,directory,folder
-    arg,argument err,error req,request app,application doc,documentation dev,development
-    max,maximum min,minimum var,variable i18n,internationalization a11y,accessibility
-    tz,timezone txn,transaction ctx,context cfg,config auth,authentication,authorization
-    repo,repository spec,specification prod,production perf,performance info,information
-    sync,synchronization init,initialization impl,implementation
-"""
-
-
-def _siblings(groups: str) -> dict[str, list[str]]:
-    return {word: group for group in (g.split(",") for g in groups.split()) for word in group}
-
-
-FORMS = _siblings(_IRREGULAR)
-ABBREVIATIONS = _siblings(_ABBREVIATIONS)

@@ -9,9 +9,8 @@ from .sql import AMONG, array
 
 #: Raise this when the tables or the tokens change: FTS5 deletes a row only by its exact text.
 VERSION = 5
-TITLE_WEIGHT = 4.0
 #: What a word in each column counts, where one in the body counts 1.
-WEIGHTS = dict.fromkeys(tokens.Searchable._fields, 1.0) | {"title": TITLE_WEIGHT, "situations": 1.5}
+WEIGHTS = dict.fromkeys(tokens.Searchable._fields, 1.0) | {"title": 4.0, "situations": 1.5}
 _PRIME = 2**61 - 1
 _COLUMNS = ", ".join(tokens.Searchable._fields)
 _VALUES = ", ".join("?" for _ in tokens.Searchable._fields)

@@ -12,7 +12,6 @@ from .relevance.keywords import Scope
 from .relevance.ranking import Ranked
 from .semantic import installed
 
-NEAREST_FEW = 5
 #: A hit with this share of a strong match's score counts as strong too.
 NEARLY_AS_GOOD = 0.7
 

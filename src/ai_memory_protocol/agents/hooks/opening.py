@@ -13,12 +13,13 @@ from typing import NamedTuple
 from ...model import ids, limits
 from ...model.memory import Memory
 from ...model.results import Hit
+from ...model.schema import CORE_TAG
 from ...operations.lookup import with_drift
 from ...render.budget import BYTES_PER_TOKEN
 from ...search.catalog import Filter
 from ...transaction.reading import Transaction
 from .. import lines
-from ..audience import CORE_TAG, Audience
+from ..audience import Audience
 from ..client import Client
 from .conversation import Conversation
 

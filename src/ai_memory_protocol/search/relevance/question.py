@@ -17,16 +17,12 @@ from ..english import (
 MOST_TERMS = 64
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 # What another spelling is worth, where the word itself is worth 1.
-IRREGULAR = 1.0
-ABBREVIATION = 0.8
 TYPO = 0.8
 PREFIX = 0.7
 # What a term weighs, where an ordinary word weighs 1.
 LIGHT = 0.5
 IDENTIFIER = 0.3
 ADJACENT = 0.2
-#: How many times a word that the question repeats is counted.
-REPEATS = 2
 #: Only a word of such a length gets other spellings.
 RESPELT_LENGTHS = range(4, 30)
 #: From this length, a word may be a typo, and the start of a longer word may stand for it.
