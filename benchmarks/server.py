@@ -97,7 +97,7 @@ async def measure(scratch: Path, earlier: Path, size: int, rounds: int) -> None:
     print(f"Offered earlier: {len(then)}. Lost or changed: {sorted(then - now)}.")
     print("New:", ", ".join(sorted(line.partition(" {")[0] for line in now - then)))
     listing = await tool_list(new)
-    tokens = Tokenizer.from_pretrained("openai-community/gpt2").encode(listing).ids
+    tokens = Tokenizer.from_pretrained("openai-community/gpt2").compile().encode(listing).ids
     print(f"The tool list: {len(listing.encode()):,} bytes, {len(tokens):,} tokens.\n")
     print("| Client | Recall, earlier | Today | Difference | Start, earlier | Today |")
     print("|---|---|---|---|---|---|")

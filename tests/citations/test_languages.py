@@ -4,6 +4,7 @@ import pytest
 from ai_memory_protocol import InvalidInputError
 from ai_memory_protocol.citations.content import matching, symbols
 from ai_memory_protocol.citations.content.source import Source
+from ai_memory_protocol.model.citation import unpack_item
 from support import add, commit
 
 CART = """\
@@ -18,6 +19,8 @@ template <typename T> class Cart {
 SHOP_END_NAMESPACE
 """
 OVERLOADS = "class A {\n  int m;\n  void m() {}\n  void m(int a) {}\n  void m(int a, String b) {}\n  void m(int[] a) {}\n}\n"
+# The grammar takes this "final" for a keyword, and ends the function early.
+MISREAD = "class A {\n  fun f() {\n    while (a) {\n      if (b) {\n        final = true\n        g()\n      } else {\n        h()\n      }\n    }\n  }\n}\n"
 RST = """\
 Spec
 ====
@@ -130,9 +133,9 @@ def test_a_definition_is_pinned_to_its_whole_extent(path, text, given, symbol, l
 
 @pytest.mark.parametrize(
     ("path", "text", "given"),
-    [("a.rst", RST, "REQ_9"), ("a.md", MYST, "REQ_9"), ("A.java", OVERLOADS, "m(long)"), ("A.java", OVERLOADS, "m:1"), ("a.cs", "class A {}\n", "Other.A")],
+    [("a.rst", RST, "REQ_9"), ("a.md", MYST, "REQ_9"), ("A.java", OVERLOADS, "m(long)"), ("A.java", OVERLOADS, "m:1"), ("a.cs", "class A {}\n", "Other.A"), ("a.kt", MISREAD, "f"), ("a.h", CART.replace("SHOP_BEGIN_NAMESPACE", "shop_begin"), "Cart")],
 )  # fmt: skip
-def test_an_example_or_a_near_miss_is_refused(path, text, given):
+def test_an_example_a_near_miss_or_a_misread_symbol_is_refused(path, text, given):
     with pytest.raises(InvalidInputError, match="Cannot cite"):
         pinned(path, text, given)
 
@@ -178,3 +181,16 @@ def test_a_long_chain_of_else_if_is_read_whole(path):
     cited = pinned(path, text, "f")
     assert matching.match(Source(text.replace("1, 2", "1,2").encode(), path), cited)
     assert not matching.match(Source(text.replace("g(3)", "g(4)").encode(), path), cited)
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        "a.h::limit:7-7@d4645e5a.cb291239d0.5e5a.ff14287d.3b402be2b9",
+        "a.h:7-7@d4645e5a.cb291239d0.5e5a.ff14287d.3b402be2b9-10-1-80f7-1.3b402be2b9.limit",
+    ],
+)
+def test_a_pin_of_a_release_that_did_not_see_the_class_flags_only_on_a_real_change(stored):
+    cited = unpack_item(stored)
+    assert matching.match(Source(CART.replace("20;", "20; /* Items */").encode(), "a.h"), cited)
+    assert not matching.match(Source(CART.replace("20", "50").encode(), "a.h"), cited)

@@ -62,5 +62,5 @@ def test_a_name_in_code_that_does_not_parse_is_refused_with_that_reason(project,
 
 def test_a_declaration_is_not_pinned_in_place_of_a_definition_that_was_misread(project, write):
     write("a.cc", "namespace n {\n" + POOL.replace("};\n", "};\nEND_NAMESPACE }\n"))
-    with pytest.raises(InvalidInputError, match=r"only the declaration.*a\.cc:7-END"):
+    with pytest.raises(InvalidInputError, match=r"only the declaration.*a\.cc:7-9"):
         Code(str(project)).cite("a.cc::n::Pool::Run")

@@ -91,7 +91,10 @@ def require(source: Source, name: str) -> Symbol:
     """Return the one symbol that a name means, or refuse and say what would do."""
     path, found = source.path, meant(source, name)
     refusal = f"Cannot cite {shown(f'{path}::{name}')}"
+    by_lines = f"Give its lines instead: {path}:START-END"
     if len(found) == 1:
+        if _is_misread(source, found[0]):
+            raise InvalidInputError(f"{refusal}: the file does not parse there. {by_lines}")
         if line := _unread_definition(source, found[0]):
             raise InvalidInputError(
                 f"{refusal}: that name gives only the declaration. "
@@ -102,7 +105,6 @@ def require(source: Source, name: str) -> Symbol:
         listed = ", ".join(_way_to_cite(source, symbol) for symbol in found[:_MOST_LISTED])
         more = f", and {len(found) - _MOST_LISTED} more" if len(found) > _MOST_LISTED else ""
         raise InvalidInputError(f"{refusal}: the name is ambiguous. Give one of: {listed}{more}")
-    by_lines = f"Give its lines instead: {path}:START-END"
     if source.outline is None:
         raise InvalidInputError(f"{refusal}: symbols are not read from this file. {by_lines}")
     last_part = _parts(name.partition("(")[0])[-1].encode()
@@ -111,6 +113,20 @@ def require(source: Source, name: str) -> Symbol:
     nearest = ", ".join(_nearest(source.outline.symbols, name))
     hint = f"Did you mean {nearest}?" if nearest else by_lines
     raise InvalidInputError(f"{refusal}: the file has no such symbol. {hint}")
+
+
+def _is_misread(source: Source, symbol: Symbol) -> bool:
+    """Whether a parse error cut a symbol short, or left a C++ constructor in its class's place."""
+    if source.outline is None or not source.outline.has_errors:
+        return False
+    text = b"\n".join(source.text(symbol.start, symbol.end))
+    if not source.outline.is_sound(symbol.start, symbol.end):
+        return text.count(b"{") > text.count(b"}")
+    if family(source.path) != "c" or symbol.name.split(".").count(symbol.own_name) > 1:
+        return False
+    name = re.escape(symbol.own_name.encode())
+    head = re.compile(rb"\b(?:class|struct)\s+(?:[A-Z_]+\s+)?%s\s*(?:final\s*)?[:{]" % name)
+    return bool(head.search(source.data)) and not head.search(text) and b"(" in text
 
 
 def _unread_definition(source: Source, symbol: Symbol) -> int:
