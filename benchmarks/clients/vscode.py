@@ -1,6 +1,5 @@
 """VS Code with Copilot Chat, served by code-server and driven through Chromium."""
 
-import re
 import shutil
 import subprocess
 import time
@@ -26,7 +25,7 @@ def _start(program: Path, place: Place) -> Iterator[Converse]:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), env=place.environment
         )
-        page = browser.new_page(viewport={"width": 1400, "height": 1000})
+        page = browser.new_page(viewport={"width": 1100, "height": 800}, reduced_motion="reduce")
         page.set_default_timeout(_PATIENCE_MS)
         try:
             _open_project(page, place.project)
@@ -44,7 +43,8 @@ def _serve(program: Path, place: Place) -> Iterator[None]:
     model |= {"toolCalling": True, "maxInputTokens": 200_000, "maxOutputTokens": 8_000}
     provider = {"name": _MODEL, "vendor": "customendpoint", "apiType": "chat-completions"}
     write(data / "User/chatLanguageModels.json", [provider | {"apiKey": "none", "models": [model]}])
-    write(data / "User/settings.json", {"chat.disableAIFeatures": False})
+    settings = {"chat.disableAIFeatures": False, "workbench.startupEditor": "none"}
+    write(data / "User/settings.json", settings)
     node = program.parents[3] / "node/bin/node"
     command = [node, program, "--auth", "none", "--bind-addr", _ADDRESS, "--user-data-dir", data]
     command += ["--disable-telemetry", "--disable-update-check"]
@@ -83,7 +83,7 @@ def _choose_model(page: Page) -> None:
 
 def _converse(page: Page, prompt: str) -> None:
     response = page.locator(".interactive-response").first
-    allow = page.get_by_role("button", name=re.compile("^Allow")).first
+    allow = page.locator(".interactive-response .monaco-button", has_text="Allow").first
     keep = page.get_by_role("button", name="Keep All Edits").first
     page.locator(_INPUT).click()
     page.keyboard.insert_text(prompt)
@@ -96,7 +96,7 @@ def _converse(page: Page, prompt: str) -> None:
         if allow.count():
             with suppress(Error):  # The button of the last call was on its way out.
                 allow.click(timeout=5_000)
-        page.wait_for_timeout(300)
+        page.wait_for_timeout(500)
     if keep.count():
         keep.click()
     page.get_by_role("button", name="New Chat (Ctrl+N)").click()
