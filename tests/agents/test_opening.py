@@ -51,6 +51,12 @@ def test_a_weak_match_arrives_as_a_title_and_nothing_comes_twice(large):
     assert hook("prompt", prompt=TASK) == ""
 
 
+@pytest.mark.parametrize("prompt", ["{task}\n{log}", "{log}\n{task}"])
+def test_a_request_counts_on_either_side_of_a_pasted_log(large, prompt):
+    log = "\n".join(f"at frame{n} in worker{n}" for n in range(300))
+    assert titles(opening(prompt.format(task=TASK, log=log))[1])[0] == "Money is whole cents"
+
+
 def test_a_strong_match_arrives_with_its_body(large):
     assert "Money is whole cents\n  Floats drift.\n" in opening("Is money kept in cents?")[1]
 

@@ -31,6 +31,8 @@ _MOST_BODIES = 2
 #: How many titles a prompt brings at most. Only an unusual budget has room for more.
 _MOST_TITLES = 200
 _LOADED_AT_ONCE = 24
+#: So much of a long prompt's end is searched before its start. It is about half of what counts.
+_END_CHARACTERS = 300
 _STATE = "opening"
 
 
@@ -67,13 +69,11 @@ def at_first_prompt(
     """Return the titles nearest to a prompt, and the bodies of strong matches."""
     from ...operations.recall import nearest
 
-    # Gemini CLI puts the start hook's reply before the prompt.
-    words = re.sub(r"\A\s*<(hook_context)>.*?</\1>", "", prompt, flags=re.S).strip()
     told = _load(conversation)
     if told.room is None:
         # The start hook may still be running, and needs its share.
         told = told._replace(room=(budget or limits.BRIEFING) * BYTES_PER_TOKEN)
-    near = nearest(transaction, words[: limits.QUERY], _MOST_TITLES + len(told.briefed))
+    near = nearest(transaction, _request(prompt), _MOST_TITLES + len(told.briefed))
     # The core memories that the briefing had no room for come first.
     rows = {row: near.get(row, False) for row in _core_rows(transaction)} | near
     text, task = _about_task(transaction, conversation, client, told, rows)
@@ -100,6 +100,16 @@ def again(transaction: Transaction, conversation: Conversation, client: Client, 
     if not conversation.subagent:
         _save(conversation, told._replace(room=0, task=task))
     return text
+
+
+def _request(prompt: str) -> str:
+    """Return the text to search by. Only its first words count in full, so order matters."""
+    # Gemini CLI puts the start hook's reply before the prompt.
+    text = re.sub(r"\A\s*<(hook_context)>.*?</\1>", "", prompt, flags=re.S).strip()
+    if len(text) > 2 * _END_CHARACTERS:
+        # The request stands before a pasted log or after it.
+        text = f"{text[-_END_CHARACTERS:]}\n{text[:-_END_CHARACTERS]}"
+    return text[: limits.QUERY]
 
 
 def _core_rows(transaction: Transaction) -> list[int]:
