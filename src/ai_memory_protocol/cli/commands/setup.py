@@ -45,7 +45,7 @@ def setup(
     for change in done.changes:
         _show(change.name, change.before, change.after, dry_run)
     for name, other in done.shared.items():
-        say(f"Left {name} as it is: {other} reads it too")
+        say(f"Left {name} in place: {other} reads it too")
     if not done.changes:
         say(f"Nothing to change for {labels} in {done.top}")
     for warning in done.warnings:
