@@ -198,7 +198,10 @@ def test_on_a_phone_the_graphs_labels_link_names_and_hint_can_be_read(site, visi
     assert len(drawn(graph)) > 6
     labels = graph.evaluate(
         f"""element => ({CY})(element).elements().map(
-            each => [each.style('label'), each.numericStyle('font-size') * each.cy().zoom()])"""
+            each => [
+                each.style('label') || each.style('source-label') || each.style('target-label'),
+                each.numericStyle('font-size') * each.cy().zoom(),
+            ])"""
     )
     assert all(text and size >= 11.99 for text, size in labels)
     hint = graph.locator(".memory-graph-bar span")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...citations import patterns
-from ...citations.drift_checks import rows_of_other_projects
+from ...citations.checker import rows_of_other_projects
 from ...git import command
 from ...model import citation
 from ...transaction.reading import Transaction

@@ -10,6 +10,7 @@ from ...model import ids, patterns
 from ...model.memory import Memory
 from ...model.quotes import quotes_of
 from ...model.results import Problem
+from ...model.schema import CORE_TAG
 from ...notes.paths import path_of
 from ...notes.reading import names_in
 from ...operations import history
@@ -140,7 +141,7 @@ def _upkeep_lists(current: Sequence[Entry]) -> dict[str, list[Entry]]:
     return {
         "questions": [entry for entry in current if entry.memory.type == "q"],
         "risks": [entry for entry in current if entry.memory.type == "risk"],
-        "core": [entry for entry in current if "tier:core" in map(ids.key, entry.memory.tags)],
+        "core": [entry for entry in current if CORE_TAG in map(ids.key, entry.memory.tags)],
         "triggers": [entry for entry in current if entry.triggers],
         "no_when": [entry for entry in current if not entry.memory.when],
     }

@@ -165,19 +165,19 @@ class MemoryGraph {
       "node.far[!retired]": { "background-opacity": 0.75 },
       "node.near": { "border-width": 3, "border-opacity": 1, "text-opacity": 1 },
       edge: {
+        ...text,
+        "font-size": 13,
+        "text-background-color": backgroundColor,
+        "text-background-opacity": 1,
         width: 1.5,
         "curve-style": "bezier",
         "line-color": line,
         "target-arrow-color": line,
         "target-arrow-shape": "triangle",
       },
-      "edge.near, edge[?isNamed]": {
-        ...text,
-        label: "data(label)",
-        "font-size": 13,
-        "text-background-color": backgroundColor,
-        "text-background-opacity": 1,
-      },
+      "edge.near[!namedAt]": { label: "data(label)" },
+      'edge[namedAt = "source"]': { "source-label": "data(label)", "source-text-offset": 22 },
+      'edge[namedAt = "target"]': { "target-label": "data(label)", "target-text-offset": 22 },
     };
     return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
   }
@@ -211,17 +211,16 @@ class MemoryGraph {
       const label = MemoryGraph.label(standing === "current" ? title : `(${standing}) ${title}`);
       return { id, label, colour, retired: standing !== "current", aside: !this.wanted.has(id) };
     });
-    // Where nothing can be pointed at, every link is named.
-    const isNamed = this.isOnPhone || matchMedia("(hover: none)").matches;
     const edges = [...ids].flatMap((source) =>
       this.byId
         .get(source)
         .links.filter(([, target]) => ids.has(target) && target !== source)
-        .map(([label, target]) => ({ source, target, label, isNamed })),
+        .map(([label, target]) => ({ source, target, label })),
     );
     this.cy.elements().remove();
     this.cy.add([...nodes, ...edges].map((data) => ({ data })));
     if (ids.size) memoryLayout(this.cy, { isNarrow: this.isOnPhone });
+    if (this.isOnPhone || matchMedia("(hover: none)").matches) this.nameLinks();
     this.showFirstView();
     const drawn = nodes.filter((node) => !node.aside).length;
     const part = drawn === this.wanted.size ? "" : `${drawn} of ${this.wanted.size.toLocaleString("en")} drawn. `;
@@ -229,6 +228,13 @@ class MemoryGraph {
     this.caption.textContent = this.summary = part + hint;
     const isDrawn = (id) => [id, ...this.neighbours.get(id)].every((other) => ids.has(other));
     this.more.hidden = this.limit === MemoryGraph.MOST || [...this.wanted].every(isDrawn);
+  }
+
+  /** Where nothing can be pointed at, name each link in the free space above its lower box. */
+  nameLinks() {
+    for (const edge of this.cy.edges()) {
+      edge.data("namedAt", edge.source().position("y") > edge.target().position("y") ? "source" : "target");
+    }
   }
 
   /** Follow links from each wanted memory, through other wanted ones and one step beyond them. */
