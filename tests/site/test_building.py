@@ -80,8 +80,8 @@ def test_without_our_package_the_gates_apply_and_the_dashboards_are_plain(worksp
     expect(page.locator("#due-for-review")).to_contain_text("First")
     expect(page.locator("#drifted")).to_contain_text("Only a build with ai-memory-protocol")
     for section in ("#core-rules", "#rules-with-triggers"):
-        expect(page.locator(f"{section} li")).to_have_text(["FACT_core: Core"])
-    expect(page.locator("#without-a-when-line li")).to_have_count(2)
+        expect(page.locator(f"{section} .line")).to_have_text(["FACT_core: Core"])
+    expect(page.locator("#without-a-when-line .line")).to_have_count(2)
     assert "&lt;b&gt;text" in text(root, "notes")
     assert 'class="admonition note"' in text(root, "aside")
 

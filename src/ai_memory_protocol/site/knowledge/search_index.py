@@ -65,7 +65,7 @@ def export(transaction: Transaction, snapshot: Snapshot) -> dict[str, Any]:
     return {
         **_postings(texts),
         "words": " ".join(sorted(spellable)),
-        "surestFirst": [numbers[row] for row in catalog.by_standing(numbers)],
+        "surestFirst": [numbers[row] for row in catalog.surest_first(numbers)],
         "links": [(numbers[one], numbers[other]) for one, _, other in catalog.links_from(numbers)],
         "successors": [
             (numbers[old], [numbers[row] for row in newer])
