@@ -2,7 +2,7 @@
 
 Each commit is one conversation. Its files are opened whole, and then written one by one. The
 memories that cite the changed code are found from git's own hunks, without our detector: each
-memory's lines are carried from commit to commit, and it counts when a hunk touches them.
+memory's cited lines are carried from commit to commit, and it counts when a hunk touches them.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from ai_memory_protocol import Agents, MemoryProtocolError, Workspace
+from ai_memory_protocol.model.citation import citations_of
 from ai_memory_protocol.render.budget import tokens
 
 from .repository import git
@@ -69,12 +70,6 @@ def carried(span: Span, path: str, hunks: list[Hunk]) -> Span | None:
     return (path, first, last) if 0 < first <= last else None
 
 
-def _span(citation: str) -> Span:
-    path, _, lines = citation.partition(":")
-    first, _, last = lines.partition("-")
-    return path, int(first or 0), int(last or first or 0)
-
-
 def _hook(folder: Path, conversation: str, event: str, **payload: object) -> str:
     given = json.dumps({"session_id": conversation, "cwd": str(folder), **payload}).encode()
     reply = json.loads(Agents.answer_hook("claude", event, given) or "{}")
@@ -107,8 +102,8 @@ def replay(data: dict, clone: Path, folder: Path, *, upkeep: bool) -> dict[str, 
     spans: dict[str, list[Span]] = {}
     for memory in data["memories"]:
         fields = {name: memory[name] for name in ("id", "tags", "body", "cite")}
-        workspace.add(memory["type"], memory["title"], **fields)
-        spans[memory["id"]] = [_span(citation) for citation in memory["cite_lines"]]
+        added = workspace.add(memory["type"], memory["title"], **fields).memory
+        spans[added.id] = [(cited.path, cited.start, cited.end) for cited in citations_of(added)]
     history = git(folder, "rev-list", "--reverse", "--first-parent", f"HEAD..{data['end']}").split()
     wanted = delivered = largest = 0
     sizes: dict[bool, list[int]] = {True: [], False: []}
