@@ -237,7 +237,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path, help="a folder with a clone of each library")
     parser.add_argument("--ctags", default="ctags", help="Universal Ctags, built with JSON output")
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=3)
     parser.add_argument("--size", type=int, default=100)
     parser.add_argument("--languages", nargs="+", help="only these")
     parser.add_argument("--misses", action="store_true", help="also print each miss")

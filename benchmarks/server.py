@@ -72,12 +72,12 @@ async def times(releases: dict[Path, Path], mode: str, roots: bool, rounds: int)
             await client.call_tool("memory_recall", {"query": "the first one builds the index"})
             clients.append(client)
         for question in corpus.questions(rounds) * 3:
-            for client in clients:
+            for number, client in enumerate(clients):
                 began = time.perf_counter()
                 result = await client.call_tool("memory_recall", {"query": question})
-                samples[client].append(time.perf_counter() - began)
+                samples[number].append(time.perf_counter() - began)
                 assert not result.is_error, result
-    earlier, today = (statistics.median(samples[client]) * 1000 for client in clients)
+    earlier, today = (statistics.median(each) * 1000 for each in samples.values())
     recalls = [f"{earlier:.1f} ms", f"{today:.1f} ms", f"{today - earlier:+.1f} ms"]
     return [*recalls, *(f"{seconds:.2f} s" for seconds in starts)]
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated
 
 from .. import Workspace
-from ..model.draft import REVIEW_DAYS
 from ..model.errors import InvalidInputError, one_of
+from ..model.limits import REVIEW_DAYS
 from ..model.results import Written
 from ..render import budget as budgets
 from ..render import changes, formats, reports

@@ -40,32 +40,39 @@ def meant(source: Source, name: str) -> list[Symbol]:
         symbols = source.outline.symbols if source.outline else []
         matching = [s for s in symbols if _title_parts(s.name)[-len(wanted) :] == wanted]
         return [symbol for symbol in matching if symbol.name == ".".join(wanted)] or matching
+    if found := _likeliest(source, name):
+        return found
     if with_line := re.fullmatch(r"(.*[^:]):(\d{1,9})", name):
-        line, namesakes = int(with_line[2]), meant(source, with_line[1])
+        line, namesakes = int(with_line[2]), _ending_in(source, with_line[1])
         holding = [symbol for symbol in namesakes if symbol.start <= line <= symbol.end]
         return holding[-1:] or namesakes
-    if found := _ending_in(source, name):
-        return found
-    call = re.fullmatch(r"(?s)(.+?(?:\(\))??)\s*(\((?!\)\s*\().*\)(?: *const)?)", name)
-    return overloads.chosen(source, _ending_in(source, call[1]), call[2]) if call else []
+    # The name may end in parentheses of its own, as in "operator()(int)".
+    if call := re.fullmatch(r"(?s)(.*operator\s*\(\)|[^(]+?)\s*(\(.*\)(?: *const)?)", name):
+        found = overloads.chosen(source, _likeliest(source, call[1]), call[2])
+        return found or overloads.chosen(source, _ending_in(source, call[1]), call[2])
+    return []
+
+
+def _likeliest(source: Source, name: str) -> list[Symbol]:
+    """Of the symbols whose names end so, prefer the outermost, and a type to its constructors."""
+    found = _ending_in(source, name)
+    whole_names = {".".join(parts) for parts in _spellings(source, name)}
+    constructors = {f"{symbol.name}.{symbol.own_name}" for symbol in found}
+    exact = [symbol for symbol in found if symbol.name in whole_names]
+    return exact or [symbol for symbol in found if symbol.name not in constructors]
 
 
 def _ending_in(source: Source, name: str) -> list[Symbol]:
     symbols = source.outline.symbols if source.outline else []
     for wanted in _spellings(source, name):
-        matching = [s for s in symbols if s.name.split(".")[-len(wanted) :] == wanted]
-        if exact := [symbol for symbol in matching if symbol.name == ".".join(wanted)]:
-            return exact
-        # A type's name means the type, and not its constructors as well.
-        constructors = {f"{symbol.name}.{symbol.own_name}" for symbol in matching}
-        if matching:
-            return [symbol for symbol in matching if symbol.name not in constructors]
+        if found := [s for s in symbols if s.name.split(".")[-len(wanted) :] == wanted]:
+            return found
     return []
 
 
 def _spellings(source: Source, name: str) -> Iterator[list[str]]:
     """Yield a name's parts as given, and then without what no symbol's name holds."""
-    parts = _parts(name)
+    parts = _parts(re.sub(r"\boperator\s+", "operator", name))
     yield parts
     if plain := [part.lstrip("$") for part in parts if part not in ("", "self", "Companion")]:
         yield plain

@@ -79,7 +79,8 @@ class _Finder:
 
     def _may_define(self, node: Node) -> bool:
         """Most of a function is expressions within one line, which define nothing worth citing."""
-        return node.type in self._defining or node.start_point.row != node.end_point.row
+        is_declaration = node.type in self._defining or node.type == "lexical_declaration"
+        return is_declaration or node.start_point.row != node.end_point.row
 
     def _lends_its_name(self, node: Node) -> bool:
         """In ``a.b = function c() {...}``, what is inside belongs to ``a.b`` and not to ``c``."""

@@ -15,8 +15,12 @@ def of(language: Language, node: Node) -> list[Name]:
     if node.type in language.calls:
         return _named_by_call(language, node)
     if node.type in language.fixed_names:
-        operator = node.child_by_field_name("operator")
-        return [(language.fixed_names[node.type] + _text(operator),)]
+        name = language.fixed_names[node.type]
+        if name == "operator":
+            # A conversion has a type in the operator's place.
+            operator = node.child_by_field_name("operator") or node.child_by_field_name("type")
+            name += "".join(_text(operator).split())
+        return [(name,)]
     if node.type in language.name_paths:
         found = _follow(node, language.name_paths[node.type])
         names = [_qualifier(language, node, each) + _plain(each) for each in found]
@@ -90,8 +94,8 @@ def _qualifier(language: Language, node: Node, name: Node) -> Name:
 
 
 def _plain(node: Node) -> Name:
-    """Return a name that may be an operator, or words between backticks."""
-    if node.named_child_count:
+    """Return a name that may be an operator, a setter such as ``a=``, or words in backticks."""
+    if node.named_child_count and node.type != "setter":
         return parts(node)
     text = _text(node).strip("`")
     return (text,) if text else ()
