@@ -7,7 +7,8 @@ and what the agent was already told.
 import json
 import os
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ...model import ids
@@ -29,6 +30,12 @@ _MOST_FILES = 300
 _LARGEST_FILE = 2**20
 #: With more untracked files than this, looking at each after every command would be felt.
 _MOST_UNTRACKED = 2_000
+
+
+def start_git(transaction: Transaction, conversation: Conversation) -> None:
+    """Let git list the changed files while the hook does other work, if they will be needed."""
+    if conversation.checkout and rows_with(transaction, "on_code"):
+        _status(transaction)
 
 
 def accept_present_code(
@@ -186,16 +193,22 @@ def _changes(transaction: Transaction, texts: dict[str, str], base: str) -> list
 
 def _uncommitted(transaction: Transaction) -> list[str]:
     """Return the files that differ from HEAD, untracked and deleted ones included."""
-    if _uncommitted not in transaction.learnt:
+    entries = [entry for entry in _status(transaction)().split("\0") if entry]
+    if len(entries) > _MOST_UNTRACKED:
+        entries = [entry for entry in entries if not entry.startswith("??")]
+    return [entry[len("XY ") :] for entry in entries if entry.isprintable()]
+
+
+def _status(transaction: Transaction) -> Callable[[], str]:
+    """Start ``git status``, once in a transaction, and return what waits for its output."""
+    if _status not in transaction.learnt:
         from ...git import command
 
         options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
-        listing = command.attempt(transaction.top, "status", *options, "--ignore-submodules")
-        entries = [entry for entry in listing.split("\0") if entry and entry.isprintable()]
-        if len(entries) > _MOST_UNTRACKED:
-            entries = [entry for entry in entries if not entry.startswith("??")]
-        transaction.learnt[_uncommitted] = [entry[len("XY ") :] for entry in entries]
-    return list(transaction.learnt[_uncommitted])
+        started = command.start(transaction.top, "status", *options, "--ignore-submodules")
+        transaction.learnt[_status] = cache(started)
+    wait: Callable[[], str] = transaction.learnt[_status]
+    return wait
 
 
 def _committed(transaction: Transaction, commits: Sequence[tuple[str, str]]) -> list[str]:

@@ -3,7 +3,6 @@
 from ...model.errors import MemoryProtocolError
 from ...transaction.reading import Transaction
 from ..client import PROMPT
-from . import pending
 from .conversation import Conversation
 from .run import HookRun, joined
 
@@ -49,21 +48,30 @@ def prompt(run: HookRun) -> str:
     with run.conversation() as conversation:
         if conversation.claim_subagent_prompt():
             return ""
-        pending.drop(conversation.state)
+        if run.hooks.unawaited_tools:
+            from . import pending
+
+            pending.drop(conversation.state)
 
     def work(view: Transaction, conversation: Conversation) -> str:
+        code_rules.start_git(view, conversation)
+        text = _for_prompt(run, view, conversation)
         code_rules.accept_present_code(view, conversation)
-        words = run.payload.text("prompt")
-        if not (words and conversation.claim_first_prompt()):
-            return run.lost_opening(view, conversation)
-        from . import opening
-
-        caller, budget, briefing = run.caller, conversation.budget(run.budget), ""
-        if conversation.claim_briefing():
-            briefing = opening.at_start(view, conversation, caller, budget, prompt_follows=True)
-        return joined(briefing, opening.at_first_prompt(view, conversation, caller, budget, words))
+        return text
 
     return run.read(work)
+
+
+def _for_prompt(run: HookRun, view: Transaction, conversation: Conversation) -> str:
+    words = run.payload.text("prompt")
+    if not (words and conversation.claim_first_prompt()):
+        return run.lost_opening(view, conversation)
+    from . import opening
+
+    caller, budget, briefing = run.caller, conversation.budget(run.budget), ""
+    if conversation.claim_briefing():
+        briefing = opening.at_start(view, conversation, caller, budget, prompt_follows=True)
+    return joined(briefing, opening.at_first_prompt(view, conversation, caller, budget, words))
 
 
 def compact(run: HookRun) -> str:

@@ -2,7 +2,7 @@
 
 from ...transaction.reading import Transaction
 from ..client import PROMPT, READS, RUNS
-from . import pending, state
+from . import state
 from .conversation import Conversation
 from .run import HookRun, joined
 from .touches import Touch
@@ -28,6 +28,8 @@ def before(run: HookRun) -> str:
     """Return what other clients hear after a tool, if this one would not wait for that."""
     if not run.hooks.unawaited_tools:
         return ""
+    from . import pending
+
     has_news = pending.wait_for_saves(run)
     touched = run.touches() if _is_unawaited(run) else []
     opened = [touch for touch in touched if touch.action == READS]
@@ -51,14 +53,20 @@ def after(run: HookRun) -> str:
                 return ""  # A reply would come late, so the next hook before a tool gives it.
     if not run.tool:
         return ""
+    from .code_rules import start_git
+
     is_shell = run.tool.action == RUNS
 
     def work(view: Transaction, conversation: Conversation) -> str:
+        if is_shell:
+            start_git(view, conversation)
         # The folder in the payload may be the one that the command has moved into.
         started_in = conversation.claim_command(run.command) if is_shell else ""
         touched = run.touches(started_in)
         text = _on_files(run, view, conversation, touched, is_shell=is_shell)
         if _is_unawaited(run) and not is_shell:
+            from . import pending
+
             pending.add(conversation.state, touched, is_shell=False, is_expected=False)
         if run.command and not started_in:
             from .command_rules import after_command
@@ -86,15 +94,19 @@ def stop(run: HookRun) -> str:
         return ""  # The agent is already going on at a hook's request.
     if run.payload.text("status") not in ("", "completed"):
         return ""  # The user has stopped it.
-    from .code_rules import HAS_BASELINE
-    from .files import before_stop
+    from .code_rules import HAS_BASELINE, start_git
 
     if run.hooks.unawaited_tools:
+        from . import pending
+
         pending.wait_for_saves(run)
 
     def work(view: Transaction, conversation: Conversation) -> str:
+        start_git(view, conversation)
+        from .files import before_stop
+
         conversation.stop_subagents()
-        touched, _ = pending.take(conversation.state)
+        touched, _ = _take_pending(run, conversation)
         text = before_stop(view, conversation, touched)
         if PROMPT not in run.hooks.events:  # No hook will see the user's turn end.
             conversation.mark(HAS_BASELINE, is_true=False)
@@ -113,12 +125,20 @@ def _on_files(
 ) -> str:
     from .files import after_tool
 
-    earlier, was_shell = pending.take(conversation.state)
+    earlier, was_shell = _take_pending(run, conversation)
     opening = run.lost_opening(view, conversation)
     # Of two touches of one file the later counts, and an edit must win over a reading.
     both = [*touched, *earlier]
     text = after_tool(view, conversation, run.caller, both, is_shell=is_shell or was_shell)
     return joined(opening, text)
+
+
+def _take_pending(run: HookRun, conversation: Conversation) -> tuple[list[Touch], bool]:
+    if not run.hooks.unawaited_tools:
+        return [], False
+    from . import pending
+
+    return pending.take(conversation.state)
 
 
 def _is_unawaited(run: HookRun) -> bool:
