@@ -159,9 +159,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path, help="a folder with a clone of each repository")
     parser.add_argument("--upkeep", action="store_true", help="settle each flag at its commit")
+    parser.add_argument("--only", default="*", metavar="NAME", help="one repository")
     options = parser.parse_args()
     results = {}
-    for file in sorted(_DATA.glob("*.json")):
+    for file in sorted(_DATA.glob(f"{options.only}.json")):
         with tempfile.TemporaryDirectory() as folder:
             data, clone = json.loads(file.read_bytes()), options.clones.resolve() / file.stem
             results[file.stem] = replay(data, clone, Path(folder).resolve(), upkeep=options.upkeep)

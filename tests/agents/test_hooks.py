@@ -446,6 +446,7 @@ def test_its_state_expires_and_heals(app, root, monkeypatch):
     assert "FACT_one" in read(app) + read(app)
 
 
+@pytest.mark.slow
 def test_the_doctor_says_which_hooks_ran_and_what_they_delivered(app, workspace):
     def findings():
         return [f for f in workspace.agents.examine() if f.area == "hooks"]

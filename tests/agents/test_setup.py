@@ -54,6 +54,7 @@ def servers(top, client):
     return parse((top / name).read_text(encoding="utf-8"))[key]
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 @pytest.mark.parametrize("client", FILES)
 async def test_the_written_settings_work_in_a_fresh_clone(client, project, tmp_path):
@@ -264,6 +265,7 @@ def test_a_dry_run_shows_the_change_and_writes_nothing(project, workspace):
     assert os.listdir(project) == [".memories"]
 
 
+@pytest.mark.slow
 def test_it_says_what_to_do_when_the_program_is_not_on_path(workspace, tmp_path):
     done = memory("setup", "roo", "--no-model", env={"PATH": str(tmp_path)})
     assert "not on PATH" in done.stderr
@@ -343,6 +345,7 @@ def test_the_block_stands_within_what_codex_reads(project, workspace, change):
     assert (project / "AGENTS.md").read_text() == text
 
 
+@pytest.mark.slow
 def test_with_no_client_it_sets_up_those_that_the_project_shows(project, workspace):
     write(project / "AGENTS.md", "Many clients read this.\n")
     refusal = memory("setup", code=1).stderr
@@ -427,6 +430,7 @@ def test_a_plugin_that_is_not_ours_is_never_overwritten(project, change):
     assert change("opencode", remove=True) == []
 
 
+@pytest.mark.slow
 def test_claude_desktop_gets_an_entry_for_each_project(
     project, root, tmp_path, monkeypatch, change
 ):
@@ -444,6 +448,7 @@ def test_claude_desktop_gets_an_entry_for_each_project(
     assert Path(written.path).read_bytes() == before
 
 
+@pytest.mark.slow
 def test_without_a_network_it_says_in_one_line_how_to_get_the_model(workspace, tmp_path):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path)}
     said = memory("setup", "codex", env=offline).stdout

@@ -175,6 +175,7 @@ def test_it_does_not_replace_a_file_that_a_sparse_checkout_leaves_out(repo, work
     assert git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_a_program_in_the_project_is_never_started(project, workspace, monkeypatch):
     write(project, {"memory-mcp-stdio": "#!/bin/sh\n: > ran\n"})
     (project / "memory-mcp-stdio").chmod(0o755)
