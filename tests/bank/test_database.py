@@ -24,6 +24,7 @@ def test_every_row_reads_back_before_and_after_it_comes_over(old_rows, database,
     assert records() == old_rows
 
 
+@pytest.mark.slow
 def test_the_import_command_has_a_dry_run_and_adds_nothing_twice(old_rows, database, workspace):
     elsewhere = database.rename("old.db")
     before = snapshot(workspace.root)

@@ -48,6 +48,13 @@ def test_claude_codes_notes_become_typed_memories(tmp_path, workspace, root, nam
     assert workspace.import_from(folder).added == []
 
 
+@pytest.mark.parametrize(("name", "old", "new"), [("a.md", "\n", "\r"), ("A.MD", " ", "\xa0")])
+def test_a_note_about_the_user_is_personal_however_it_was_saved(project, workspace, name, old, new):
+    write(project, {name: "\u200b" + CLAUDE["user_role.md"].replace(old, new)})
+    (added,) = workspace.import_from(name).added
+    assert (added.title, added.is_personal) == ("Was a potter", True)
+
+
 def test_a_dry_run_stores_nothing_in_either_layer(tmp_path, workspace):
     folder = write(tmp_path / "copied", {"user_role.md": CLAUDE["user_role.md"]})
     assert [each.origin for each in workspace.import_from(folder, dry_run=True).added] == [

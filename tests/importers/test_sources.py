@@ -38,6 +38,7 @@ Chosen option: "Postgres", since orders need transactions.
 """
 
 
+@pytest.mark.slow
 def test_decision_records_keep_title_date_status_and_supersessions(project, workspace):
     files = {
         "0001-files.md": record("1. Use files", "Superseded by [2. Use SQLite](0002-sqlite.md)"),

@@ -2,10 +2,13 @@ import inspect
 import shlex
 from pathlib import Path
 
+import pytest
+
 from ai_memory_protocol.cli.commands import MEMORY
 from support import memory, memory_json
 
 
+@pytest.mark.slow
 def test_the_examples_in_the_help_run(workspace):
     Path("runbook.md").write_text("# Runbook\n")
     for command in MEMORY.commands["note"].commands.values():

@@ -76,3 +76,9 @@ def test_an_alias_outlives_the_key_that_defined_it():
 
 def test_text_between_two_rules_is_not_front_matter():
     assert front_matter.split("---\nJust words\n---\nMore")[1].startswith("---")
+
+
+def test_no_break_spaces_hide_no_observation_relation_or_heading():
+    found = outline("##\xa0Kiln\n-\xa0[heat]\xa0Slow\n-\xa0needs\xa0[[Gas]]\n")
+    assert [each.content for each in found.observations] == ["Slow"]
+    assert (found.relations, found.headings[0].text) == ((("needs", "Gas"),), "Kiln")

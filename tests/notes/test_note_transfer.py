@@ -27,6 +27,7 @@ def vault(project):
     return project / "vault"
 
 
+@pytest.mark.slow
 def test_import_then_export_returns_each_body_and_value(workspace, root, vault):
     source, empty = snapshot(vault), snapshot(root)
     assert "Would import 5" in memory("import", vault, "--dry-run").stdout

@@ -131,7 +131,8 @@ class Bank:
                 stored = StoredSection(transaction, name) if transaction else None
                 counts[name] = len(rows) + (stored.count() if stored else 0)
                 if name in wanted:
-                    rows += stored.newest(page.stop or 0) if stored else ()
+                    if stored:
+                        rows += stored.newest(page.stop or 0)
                     sections[name] = sorted(rows, key=tables.age, reverse=True)[page]
             warnings = [
                 f"{_DATABASE}: {where} is left out: {why}" for where, why in database.skipped

@@ -27,7 +27,8 @@ def _fill(db: sqlite3.Connection, memories: Sequence[tuple[int, Memory]]) -> Non
         sql = "SELECT row FROM bank WHERE section = ? AND id = ?"
         clashing = [other for (other,) in db.execute(sql, (row.section, row_id))]
         db.execute(f"UPDATE bank SET clashes = true WHERE row {AMONG}", (array(clashing),))
-        columns = (number, row.section, *tables.age(row)[:-1], row_id)
+        is_text, stamp_number, stamp_text, _ = tables.age(row)
+        columns = (number, row.section, is_text, stamp_number, stamp_text, row_id)
         db.execute(
             "INSERT INTO bank VALUES (?, ?, ?, ?, ?, ?, ?)",
             (*columns, bool(clashing) or not is_usable),
@@ -60,8 +61,8 @@ class StoredSection:
         sql = "SELECT row FROM bank INDEXED BY bank_clashes WHERE section = ? AND clashes"
         clashing = [number for (number,) in self._db.execute(sql, (name,))]
         self._skipped = array({*retired, *clashing})
-        self._settled = [
-            row for number, row in self._settle(clashing).items() if number not in retired
+        self._renumbered = [
+            row for number, row in self._renumber(clashing).items() if number not in retired
         ]
 
     def __contains__(self, row_id: object) -> bool:
@@ -75,7 +76,7 @@ class StoredSection:
         total = self._db.execute(sql, (self._name,)).fetchone()[0]
         sql = f"SELECT count(*) FROM bank WHERE +section = ? AND row {AMONG}"
         skipped = self._db.execute(sql, (self._name, self._skipped)).fetchone()[0]
-        return int(total - skipped) + len(self._settled)
+        return int(total - skipped) + len(self._renumbered)
 
     def newest(self, most: int) -> list[Row]:
         """Return current rows, among them the newest ``most``; all of them for 0."""
@@ -85,9 +86,9 @@ class StoredSection:
         )
         limit = min(most, self._catalog.count) or -1
         found = [number for (number,) in self._db.execute(sql, (self._name, self._skipped, limit))]
-        return [*filter(None, map(tables.to_row, self._catalog.load(found))), *self._settled]
+        return [*filter(None, map(tables.to_row, self._catalog.load(found))), *self._renumbered]
 
-    def _settle(self, numbers: list[int]) -> dict[int, Row]:
+    def _renumber(self, numbers: list[int]) -> dict[int, Row]:
         """Where a merge or a copied entry gave two rows one id, the older keeps it."""
         entries = [
             (str(row.timestamp), memory.id, number, row)
@@ -95,12 +96,12 @@ class StoredSection:
             if (row := tables.to_row(memory))
         ]
         by_id: dict[int, Row] = {}
-        settled = {}
+        renumbered = {}
         for _, memory_id, number, row in sorted(entries, key=lambda entry: entry[:3]):
             if by_id.get(row.id) != row:
                 distinct = tables.with_free_id(row, by_id.__contains__, memory_id)
-                by_id[distinct.id] = settled[number] = distinct
-        return settled
+                by_id[distinct.id] = renumbered[number] = distinct
+        return renumbered
 
 
 def corrupt(transaction: Transaction) -> list[Memory]:

@@ -18,7 +18,7 @@ from itertools import chain, count
 from typing import Any, NamedTuple
 
 from ..model import ids, limits, naming, values
-from ..model.draft import REVIEW_DAYS, Draft
+from ..model.draft import Draft
 from ..model.errors import InvalidInputError, one_of, shown
 from ..model.memory import Memory
 from ..model.schema import TYPES
@@ -46,19 +46,22 @@ class Section(NamedTuple):
     detail: str
 
 
+def _titled_section(name: str, type: str, *, head: str, detail: str) -> Section:
+    return Section(name, type, (head, detail), required=head, head=head, detail=detail)
+
+
 SECTIONS = {
     section.name: section
     for section in (
-        Section("product_context", "fact", ("content",), "content", "", "content"),
-        Section("decisions", "dec", ("reason", "outcome"), "", "outcome", "reason"),
-        *(
-            Section(name, kind, (head, detail), head, head, detail)
-            for name, kind, head, detail in (
-                ("progress", "mem", "update_summary", "status"),
-                ("focus", "goal", "area", "details"),
-                ("system_patterns", "fact", "pattern_name", "description"),
-            )
+        Section(
+            "product_context", "fact", ("content",), required="content", head="", detail="content"
         ),
+        Section(
+            "decisions", "dec", ("reason", "outcome"), required="", head="outcome", detail="reason"
+        ),
+        _titled_section("progress", "mem", head="update_summary", detail="status"),
+        _titled_section("focus", "goal", head="area", detail="details"),
+        _titled_section("system_patterns", "fact", head="pattern_name", detail="description"),
     )
 }
 
@@ -159,7 +162,7 @@ def to_draft(row: Row, memory_id: str, day: str = "") -> Draft:
         FIELD: json.dumps(packed | ({"blank": blank} if blank else {})),
     }
     tags = ("topic:memory-bank", f"bank:{row.section}")
-    return Draft(section.type, title, tags, body, memory_id, fields=fields)
+    return Draft(section.type, title, tags=tags, body=body, id=memory_id, fields=fields)
 
 
 def to_row(memory: Memory) -> Row | None:
@@ -194,6 +197,6 @@ def _stand_in(section: Section) -> str:
 def _dates(timestamp: str) -> dict[str, str]:
     try:
         day = date.fromisoformat(timestamp[:10])
-        return {"created_at": str(day), "review_after": str(day + timedelta(REVIEW_DAYS))}
+        return {"created_at": str(day), "review_after": str(day + timedelta(limits.REVIEW_DAYS))}
     except (ValueError, OverflowError):
         return {"created_at": "", "review_after": ""}

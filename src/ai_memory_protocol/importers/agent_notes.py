@@ -13,6 +13,7 @@ from ..git import checkout
 from ..model import limits
 from ..model.errors import InvalidInputError
 from ..model.results import Imported
+from ..notes.margins import plain_lines
 from ..transaction.storage import Storage
 from . import documents, markdown, rules_markdown, sections, titles
 from .entry import WHOLE_FILE, Document, Entry, Reader, Reading
@@ -20,6 +21,7 @@ from .markdown import Page
 from .protocol import Importer, Options
 
 _INDEX = "MEMORY.md"
+_NO_NOTES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "README.md")
 #: The memory's type for each of Claude Code's.
 _TYPES = {"user": "pref", "feedback": "pref", "project": "fact", "reference": "fact"}
 _HOME = re.compile(
@@ -54,20 +56,19 @@ def _is_home(path: str) -> bool:
 def is_note(path: str) -> bool:
     """Whether a file is a note: by its place, by the index beside it, or by its front matter."""
     folder, name = posixpath.split(path)
-    if not name.endswith(".md") or name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "README.md"):
+    if not name.lower().endswith(".md") or name in _NO_NOTES:
         return False
     has_index = os.path.basename(folder).lower().startswith("memor") and _has_index(folder)
     if _is_home(path) or has_index:
         return True
-    front = re.match(r"---\s.*?\n---", documents.peek(path)[:5_000], re.S)
-    has_type = front and re.search(rf"(?m)^\s*type:\W*({'|'.join(_TYPES)})\W*$", front[0])
-    return bool(front and has_type and re.search(r"(?m)^name:", front[0]))
+    front = "\n".join(markdown.front_matter(plain_lines(documents.peek(path)[:5_000])))
+    return bool(_note_type(front) and re.search(r"(?m)^(name|description):", front))
 
 
 def is_note_in(folder: str, path: str) -> bool:
     """Whether a file in or below a folder of notes is one. The others may be skills or drafts."""
     is_beside = posixpath.dirname(path) == documents.absolute(folder)
-    return (is_beside and path.endswith(".md")) or is_note(path)
+    return (is_beside and path.lower().endswith(".md")) or is_note(path)
 
 
 def _has_index(folder: str) -> bool:
@@ -76,27 +77,28 @@ def _has_index(folder: str) -> bool:
 
 def _read(document: Document) -> Reading:
     is_index = posixpath.basename(document.name) == _INDEX
-    lines, skipped = markdown.plain_lines(document.text), []
+    lines, skipped = plain_lines(document.text), []
     for at, line in enumerate(lines):
         if is_index and _POINTER.search(line):
             lines[at] = ""
             skipped.append((at + 1, "it only points to a note"))
     page = markdown.parse(Document(document.name, "\n".join(lines)))
-    if any(map(page.word, ("name", "description", "metadata"))) or _note_type(page):
+    if any(map(page.word, ("name", "description", "type", "metadata"))):
         return Reading(_whole_note(document.name, page), skipped)
     entries = _listed_notes(document.name, page)
     return Reading(entries, skipped + page.skipped)
 
 
-def _note_type(page: Page) -> str:
+def _note_type(front_matter: str) -> str:
     """Return the note's own type. Later versions of Claude Code nest it under ``metadata``."""
-    found = re.search(rf"(?m)(?:^\s*|[{{,] ?)type:\W*({'|'.join(_TYPES)})\b", "\n".join(page.front))
+    found = re.search(rf"(?m)(?:^\s*|[{{,] ?)type:\W*({'|'.join(_TYPES)})\b", front_matter)
     return found[1] if found else ""
 
 
 def _whole_note(path: str, page: Page) -> list[Entry]:
-    stem = posixpath.basename(path).removesuffix(".md")
-    kind = _note_type(page) or re.split("[-_]", stem)[0]
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    own_type = _note_type("\n".join(page.front))
+    kind = own_type or re.split("[-_]", stem)[0]
     name, description = (page.word(key).replace('\\"', '"') for key in ("name", "description"))
     body = page.text(range(len(page.lines))) or description
     if not body:
@@ -120,7 +122,7 @@ def _whole_note(path: str, page: Page) -> list[Entry]:
         spans=(WHOLE_FILE,),
         when=titles.cut(when, limits.FIELD - 1),
         is_private=True,
-        is_personal=kind == "user" or (not _note_type(page) and bool(is_about_user)),
+        is_personal=kind == "user" or (not own_type and bool(is_about_user)),
     )
     return [entry]
 

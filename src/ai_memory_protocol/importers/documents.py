@@ -10,6 +10,7 @@ from pathlib import Path
 from ..git import checkout
 from ..model.errors import InvalidInputError, StorageError
 from ..model.results import Imported
+from ..model.visible import without_hidden
 from ..operations import layers
 from ..store import location
 from ..textfile import decode, read_bytes, read_text
@@ -53,7 +54,8 @@ def importer(
 def peek(path: str) -> str:
     """Return a regular file's text for telling its kind, or nothing if it cannot be read."""
     try:
-        return decode(read_bytes("", path) or b"").text if os.path.isfile(path) else ""
+        data = read_bytes("", path) if os.path.isfile(path) else None
+        return without_hidden(decode(data or b"").text)
     except StorageError:
         return ""
 

@@ -9,15 +9,13 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Block
 
 from ..model import instructions_block
-from ..textfile import markdown_lines
+from ..notes.margins import plain_lines
 from . import titles
 from .entry import Document
 
 LISTS = ("bullet_list", "ordered_list")
 CODE = ("fence", "code_block")
 _LONE_TAG = re.compile(r" {0,3}<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?/?>\s*")
-#: Indentation, and the marks of lists, quotations and headings, or a key of the front matter.
-_MARGIN = re.compile(r"^\s*(?:(?:[-*+•>]|#{1,6}|\d{1,9}[.)])\s+)*(?:[\w-]+:\s+|---\s+$)?")
 _ABOUT_ITSELF = re.compile(
     r"(?i)(this|a) (file|document) (for|provides|outlines|describes|tracks|contains|captures)\b"
 )
@@ -65,15 +63,15 @@ class Page(NamedTuple):
 
     def word(self, key: str) -> str:
         """Return the value of a front matter key as one line, without quotes."""
-        return " ".join(self.property(key)).strip("\"'")
+        return " ".join(" ".join(self.property(key)).split()).strip("\"'")
 
 
 def parse(document: Document) -> Page:
     """Return a document's blocks, without front matter, comments and the block of ``setup``."""
     lines = plain_lines(document.text)
     _unwrap(lines)
-    fenced, ours = _front_matter(lines), instructions_block.find(document.name, lines)
-    front = lines[1 : fenced.stop - 1] if fenced else []
+    fenced, ours = _front_matter_lines(lines), instructions_block.find(document.name, lines)
+    front = front_matter(lines)
     skipped = []
     for span, why in (
         (fenced, "it is front matter"),
@@ -95,18 +93,6 @@ def parse(document: Document) -> Page:
         skipped.append((lines_of(preface).start + 1, "it only describes the file"))
         blocks.remove(preface)
     return Page(lines, blocks, front, tags, skipped)
-
-
-def plain_lines(text: str) -> list[str]:
-    """Return a text's lines, with ordinary spaces and bullets wherever they give it its structure.
-
-    Pasted text has no-break spaces there. Markdown would take such a list for one paragraph.
-    """
-    return [_MARGIN.sub(_plain_margin, line.rstrip("\r\n")) for line in markdown_lines(text)]
-
-
-def _plain_margin(margin: re.Match[str]) -> str:
-    return re.sub(r"[^\S\t]", " ", margin[0]).replace("•", "-")
 
 
 def lines_of(block: Block) -> range:
@@ -194,7 +180,13 @@ def _preface(blocks: list[Block]) -> Block | None:
     return first if _ABOUT_ITSELF.match(text) and is_plain and not leads_on else None
 
 
-def _front_matter(lines: list[str]) -> range:
+def front_matter(lines: list[str]) -> list[str]:
+    """Return the lines between the fences of the front matter."""
+    fenced = _front_matter_lines(lines)
+    return lines[1 : fenced.stop - 1] if fenced else []
+
+
+def _front_matter_lines(lines: list[str]) -> range:
     ends = [at for at, line in enumerate(lines) if line.rstrip() == "---"]
     if len(ends) < 2 or ends[0] != 0:
         return range(0)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..notes.margins import plain_lines
 from . import markdown, record_status
 from . import record_words as words
 from .entry import Document
@@ -45,7 +46,7 @@ def read(document: Document) -> Fields:
     """Take a record in Markdown, reStructuredText or AsciiDoc apart."""
     front: list[tuple[str, str]] = []
     if document.name.lower().endswith((".rst", ".adoc")):
-        lines = markdown.plain_lines(document.text)
+        lines = plain_lines(document.text)
         headings = list(_headings_of_other_markup(document.name, lines))
         front_title, has_title = "", True
     else:

@@ -11,8 +11,11 @@ from .markdown import Heading, outline
 #: The operations that need nothing to be there yet, and so can start a note.
 ADDING = ("append", "prepend")
 NAMES = (
-    *(*ADDING, "find_replace", "replace_section"),
-    *("insert_before_section", "insert_after_section"),
+    *ADDING,
+    "find_replace",
+    "replace_section",
+    "insert_before_section",
+    "insert_after_section",
 )
 _UNDERLINE = re.compile(r" {0,3}(?:-+|=+)[ \t]*(?:[\r\n]|$)")
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
@@ -40,10 +43,10 @@ def apply(operation: Operation, body: str) -> str:
     if operation.name == "find_replace":
         return _replaced(operation, body)
     if operation.name == "append":
-        return _stacked(newline, body, content)
+        return _join_lines(newline, body, content)
     if operation.name == "prepend":
         text = body.lstrip("\r\n")
-        return _stacked(newline, body.removesuffix(text), content, text)
+        return _join_lines(newline, body.removesuffix(text), content, text)
     headings = outline(body).headings
     heading = _heading(operation, headings)
     lines = markdown_lines(body)
@@ -51,22 +54,22 @@ def apply(operation: Operation, body: str) -> str:
         deepest = heading.level if operation.replace_subsections else 6
         later = (h.start for h in headings if h.start > heading.start and h.level <= deepest)
         first, _, rest = content.lstrip("\r\n").partition("\n")
-        content = rest if first.strip() == _spelled(heading) else content
+        content = rest if first.strip() == _as_markdown(heading) else content
         below = "".join(lines[next(later, len(lines)) :])
         gap = newline if below and content.endswith("\n") and not _ends_blank(content) else ""
-        return _stacked(newline, "".join(lines[: heading.end]), content, gap, below)
+        return _join_lines(newline, "".join(lines[: heading.end]), content, gap, below)
     at = heading.start if operation.name == "insert_before_section" else heading.end
     above, below = "".join(lines[:at]), "".join(lines[at:])
     text = below.lstrip("\r\n")
     if at == heading.end and _ITEM.match(content) and _ITEM.match(text):
         # New items join the list that opens the section.
-        return _stacked(newline, above, below.removesuffix(text), content.rstrip("\r\n"), text)
+        return _join_lines(newline, above, below.removesuffix(text), content.rstrip("\r\n"), text)
     before = newline if at == heading.start and at and lines[at - 1].strip() else ""
     after = newline if at < len(lines) and lines[at].strip() else ""
-    return _stacked(newline, above, before, content.rstrip("\r\n"), after, below)
+    return _join_lines(newline, above, before, content.rstrip("\r\n"), after, below)
 
 
-def _stacked(newline: str, *parts: str) -> str:
+def _join_lines(newline: str, *parts: str) -> str:
     """Join texts so that each starts on a line of its own."""
     text = ""
     for part in filter(None, parts):
@@ -104,18 +107,18 @@ def _replaced(operation: Operation, text: str) -> str:
 def _heading(operation: Operation, headings: tuple[Heading, ...]) -> Heading:
     if not (wanted := operation.section.strip()):
         raise InvalidInputError(f"{operation.name} needs a section. Give one such as '## Notes'.")
-    found = [h for h in headings if _spelled(h) in (wanted, f"## {wanted}")]
+    found = [h for h in headings if _as_markdown(h) in (wanted, f"## {wanted}")]
     found = found or [h for h in headings if h.text == wanted]
     if len(found) > 1:
         raise InvalidInputError(
             f"The note has {len(found)} sections {shown(wanted)}. Use find_replace instead."
         )
     if not found:
-        known = ", ".join(shown(_spelled(h)) for h in headings[:20])
+        known = ", ".join(shown(_as_markdown(h)) for h in headings[:20])
         hint = f"It has: {known}." if known else "It has no headings; use append."
         raise NotFoundError(f"The note has no section {shown(wanted)}. {hint}")
     return found[0]
 
 
-def _spelled(heading: Heading) -> str:
+def _as_markdown(heading: Heading) -> str:
     return f"{'#' * heading.level} {heading.text}"

@@ -31,11 +31,11 @@ def follow_relations(edit: Edit) -> None:
     changes = []
     for note in affected:
         earlier = old.get(note.id) if note.id in written else note
-        had = _called_for(earlier, before, edit) if earlier else []
+        had = _links_in_text(earlier, before, edit) if earlier else []
         wanted = []
-        for kind, to in _called_for(note, after, edit):
+        for kind, to in _links_in_text(note, after, edit):
             # A cycle of successors would leave none of them current.
-            closes_cycle = kind == "supersedes" and _leads(to, note.id, successions, edit)
+            closes_cycle = kind == "supersedes" and _supersedes(to, note.id, successions, edit)
             wanted.append(("references" if closes_cycle else kind, to))
         links = _relinked(note, set(had) - set(wanted), wanted)
         successions[note.id] = links.get("supersedes", ())
@@ -59,7 +59,9 @@ def _affected(
         versions = [memory, old[key]] if key in old else [memory]
         if any(_has_links(version) for version in versions):
             affected[key] = memory
-        if key not in old or _claim(old[key], edit.today) != _claim(memory, edit.today):
+        if key not in old or _naming_facts(old[key], edit.today) != _naming_facts(
+            memory, edit.today
+        ):
             moved.update(name for version in versions for _, name in names_of(version))
     for note in names.notes_that_mention(moved):
         affected.setdefault(note.id, written.get(note.id, note))
@@ -70,13 +72,13 @@ def _has_links(memory: Memory) -> bool:
     return memory.type == "note" and "[[" in memory.body + memory.field("front_matter")
 
 
-def _claim(memory: Memory, today: str) -> tuple[object, ...]:
+def _naming_facts(memory: Memory, today: str) -> tuple[object, ...]:
     """Return all that decides which names lead to a memory."""
     place = (memory.field("permalink"), memory.field("note_path"))
     return memory.title, place, names_of(memory), memory.standing(today)
 
 
-def _called_for(note: Memory, names: Names, edit: Edit) -> list[Link]:
+def _links_in_text(note: Memory, names: Names, edit: Edit) -> list[Link]:
     from .markdown import REFERENCES
     from .note import Note
 
@@ -98,7 +100,7 @@ def _relinked(note: Memory, gone: set[Link], wanted: Iterable[Link]) -> dict[str
     return {kind: tuple(dict.fromkeys(targets)) for kind, targets in links.items()}
 
 
-def _leads(start: str, goal: str, successions: dict[str, tuple[str, ...]], edit: Edit) -> bool:
+def _supersedes(start: str, goal: str, successions: dict[str, tuple[str, ...]], edit: Edit) -> bool:
     """Whether ``start`` supersedes ``goal``, directly or not."""
     seen = frontier = {start}
     while frontier:

@@ -10,15 +10,16 @@ from markdown_it.rules_inline import StateInline
 
 from ..model.errors import InvalidInputError
 from . import valid_time
+from .margins import plain_lines
 from .valid_time import ValidTime
 
 #: The type of a relation that names none, and the link that stands for any type we do not have.
 REFERENCES = "references"
 _WIKILINK = re.compile(r"\[\[((?:[^\[\]\n]|\[[^\[\]\n]*\]|\[\[[^\[\]\n]*\]\]){1,1000})\]\]")
 _RELATION = re.compile(
-    rf"""("[^"]+"|'[^']+'|[^\s\[`]+)[ \t]+{_WIKILINK.pattern}(?:\s*\(([^\[]*)\))?"""
+    rf"""("[^"]+"|'[^']+'|[^\s\[`]+)[^\S\n]+{_WIKILINK.pattern}(?:\s*\(([^\[]*)\))?"""
 )
-_CATEGORY = re.compile(r"\[([^\[\]()\n]+)\][ \t]+(\S.*)")
+_CATEGORY = re.compile(r"\[([^\[\]()\n]+)\][^\S\n]+(\S.*)")
 # Task boxes, with the states that Obsidian adds, and the time codes of a transcript.
 _NOT_A_CATEGORY = re.compile(r"\[(?:[xX\W]|\d+(?::\d\d){1,2}(?:[.,]\d+)?)\]")
 _CONTEXT = re.compile(r"(?<=\s)\(((?:[^()]|\([^()]*\))+)\)$")
@@ -37,12 +38,13 @@ class Observation(NamedTuple):
     fault: str = ""
 
     def __str__(self) -> str:
-        parts = (self.time and self.time.text, self.content, self.context and f"({self.context})")
-        return f"- [{self.category}] {' '.join(filter(None, parts))}"
+        time = self.time.text if self.time else ""
+        context = f"({self.context})" if self.context else ""
+        return f"- [{self.category}] {' '.join(filter(None, (time, self.content, context)))}"
 
     def to_record(self) -> dict[str, Any]:
         """Return the observation under Basic Memory's field names."""
-        time = self.time and [{"kind": self.time.kind, "source_text": self.time.text}]
+        time = [{"kind": self.time.kind, "source_text": self.time.text}] if self.time else None
         rest = {"tags": list(self.tags), "context": self.context, "temporal": time}
         given = {name: value for name, value in rest.items() if value}
         return {"category": self.category, "content": self.content, **given}
@@ -92,18 +94,20 @@ _SPANS.inline.ruler.push("wikilink", read_wikilink)
 def outline(body: str) -> Outline:
     """Read a body. Code, whether fenced, indented or inline, says nothing."""
     observations, relations, headings = [], list[Relation](), []
-    tokens, quotes = _BLOCKS.parse(body), 0
+    tokens = _BLOCKS.parse(body if body.isascii() else "\n".join(plain_lines(body)))
+    quote_depth = 0
     for at, token in enumerate(tokens):
-        quotes += token.nesting if token.tag == "blockquote" else 0
+        if token.tag == "blockquote":
+            quote_depth += token.nesting
         if token.type != "inline":
             continue
         opener = tokens[at - 1]
         if opener.type == "heading_open" and opener.map and not opener.level:
             headings.append(Heading(int(opener.tag[1]), token.content, *opener.map))
-        if not quotes and (observation := _observation(token.content)):
+        if not quote_depth and (observation := _observation(token.content)):
             observations.append(observation)
         if "[[" in token.content:
-            relations += _relations(token.content, tokens[at - 2].type == "list_item_open")
+            relations += _relations(token.content, is_item=tokens[at - 2].type == "list_item_open")
     return Outline(tuple(observations), tuple(dict.fromkeys(relations)), tuple(headings))
 
 
@@ -137,7 +141,7 @@ def _tags(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, tags)))
 
 
-def _relations(text: str, is_item: bool) -> Iterator[Relation]:
+def _relations(text: str, *, is_item: bool) -> Iterator[Relation]:
     spans = _SPANS.parseInline(text)[0].children or ()
     targets = [span.content for span in spans if span.type == "wikilink" and span.content]
     typed = _RELATION.fullmatch(text) if is_item and len(targets) == 1 else None

@@ -1,4 +1,4 @@
-"""Where a note stands: its path as a file, and its permalink."""
+"""A note's path as a file, and its permalink."""
 
 import re
 import unicodedata

@@ -26,7 +26,7 @@ class Page(NamedTuple):
 
     def slice(self) -> slice:
         """Return the positions on the page."""
-        if min(self) < 1:
+        if self.number < 1 or self.size < 1:
             raise InvalidInputError("page and page_size count from 1. Give 1 or more.")
         return slice((self.number - 1) * self.size, self.number * self.size)
 
@@ -137,11 +137,11 @@ def _edges(memories: list[Memory], inner: set[str], names: Names) -> Iterator[Ed
     shown = {memory.id: memory for memory in memories}
     for memory in memories:
         edges = relations(memory, names) if memory.type == "note" else []
-        told = {(e.type.lower(), e.target.id) for e in edges if e.target}
-        told |= {(REFERENCES, to) for _, to in told}
+        listed = {(e.type.lower(), e.target.id) for e in edges if e.target}
+        listed |= {(REFERENCES, to) for _, to in listed}
         for kind, targets in memory.links.items():
-            untold = (to for to in targets if to in shown and (kind, to) not in told)
-            edges += [Edge(memory, kind, to, shown[to]) for to in untold]
+            unlisted = (to for to in targets if to in shown and (kind, to) not in listed)
+            edges += [Edge(memory, kind, to, shown[to]) for to in unlisted]
         for edge in edges:
             end = edge.target.id if edge.target else memory.id
             if end in shown and (memory.id in inner or end in inner):

@@ -75,10 +75,10 @@ def write(
             raise InvalidInputError(
                 f"The note {old.permalink} already exists. Edit it, or set overwrite to replace it."
             )
-        _compare(old, expected_checksum)
+        _check_checksum(old, expected_checksum)
         return _revise(edit, names, old, title, old.own | front, body)
 
-    return _save(storage, work, "", allow_secrets)
+    return _save(storage, work, project="", allow_secrets=allow_secrets)
 
 
 def change(
@@ -99,20 +99,21 @@ def change(
     def work(edit: Edit, names: Names) -> Saved:
         if operation.name in edits.ADDING and not (expected_checksum or names.find(identifier)):
             folder, title = posixpath.split(paths.checked(names.local(identifier)))
-            path = paths.path_for(folder, values.title(title := paths.stem(title)))
+            title = paths.stem(title)
+            path = paths.path_for(folder, values.title(title))
             if not (old := _same_note(names, title, path)):
                 inner, body = front_matter.split(operation.content)
                 return _create(edit, names, title, path, (inner | merged).without("title"), body)
         else:
-            old = _note(names, identifier)
-        _compare(old, expected_checksum)
+            old = _require_note(names, identifier)
+        _check_checksum(old, expected_checksum)
         if _is_for_front_matter(operation, old):
             front, body = front_matter.split(edits.apply(operation, old.document))
         else:
             front, body = old.own, edits.apply(operation, old.body)
         return _revise(edit, names, old, front.word("title") or old.title, front | merged, body)
 
-    return _save(storage, work, project, allow_secrets)
+    return _save(storage, work, project=project, allow_secrets=allow_secrets)
 
 
 def move(
@@ -123,11 +124,11 @@ def move(
         raise InvalidInputError("Give one destination: either a path or a folder.")
 
     def work(edit: Edit, names: Names) -> Saved:
-        old = _note(names, identifier)
+        old = _require_note(names, identifier)
         target = path or posixpath.join(paths.checked(folder), posixpath.basename(old.path))
-        return Saved(_relocate(edit, names, [(old, paths.checked_file(target))])[0], False)
+        return Saved(_relocate(edit, names, [(old, paths.checked_file(target))])[0], is_new=False)
 
-    return _save(storage, work, project, False)
+    return _save(storage, work, project=project, allow_secrets=False)
 
 
 def move_directory(storage: Storage, directory: str, destination: str) -> list[Note]:
@@ -163,7 +164,7 @@ def permalinks(memories: Iterable[Memory]) -> set[str]:
 
 
 def _save(
-    storage: Storage, work: Callable[[Edit, Names], Saved], project: str, allow_secrets: bool
+    storage: Storage, work: Callable[[Edit, Names], Saved], *, project: str, allow_secrets: bool
 ) -> Saved:
     def attempt(edit: Edit) -> Saved:
         names = names_in(edit, project)
@@ -182,7 +183,7 @@ def _save(
     return storage.write_then(attempt, finish, allow_secrets=allow_secrets)
 
 
-def _note(names: Names, identifier: str) -> Note:
+def _require_note(names: Names, identifier: str) -> Note:
     memory = names.require(identifier)
     if memory.type != "note":
         raise InvalidInputError(
@@ -228,7 +229,7 @@ def _free_path(names: Names, path: str) -> str:
     )
 
 
-def _compare(note: Note, expected: str) -> None:
+def _check_checksum(note: Note, expected: str) -> None:
     if expected and expected.strip().lower() != note.checksum:
         raise InvalidInputError(
             f"Revision conflict: {note.permalink} has changed since that checksum was read; it is "
@@ -249,11 +250,11 @@ def _create(
 ) -> Saved:
     _refuse_impossible_dates(body, "")
     path = _free_path(names, path)
-    permalink = _chosen(front, names) or paths.numbered(
+    permalink = _requested_permalink(front, names) or paths.numbered(
         paths.permalink_for(path), names.has_permalink
     )
     memory = edit.add(draft(title, path, permalink, front.without("permalink"), body))
-    return Saved(Note(memory), True)
+    return Saved(Note(memory), is_new=True)
 
 
 def _revise(
@@ -262,7 +263,7 @@ def _revise(
     _refuse_impossible_dates(body, old.body)
     permalink = old.permalink
     if front.word("permalink") not in ("", old.permalink, old.own.word("permalink")):
-        permalink = _chosen(front, names, own=old.permalink)
+        permalink = _requested_permalink(front, names, own=old.permalink)
     new, was = draft(title, old.path, permalink, front, body), old.memory
     revision = Change(
         title=title,
@@ -273,10 +274,10 @@ def _revise(
         add_tags=new.tags,
         remove_tags=[tag for tag in was.tags if ids.key(tag) not in values.items(new.tags)],
     )
-    return Saved(Note(edit.change(was.id, revision)), False)
+    return Saved(Note(edit.change(was.id, revision)), is_new=False)
 
 
-def _chosen(front: FrontMatter, names: Names, own: str = "") -> str:
+def _requested_permalink(front: FrontMatter, names: Names, own: str = "") -> str:
     """Return the permalink that the front matter asks for, if it asks for one that is free."""
     permalink = front.word("permalink")
     if permalink and paths.loose(permalink) != paths.loose(own) and names.has_permalink(permalink):

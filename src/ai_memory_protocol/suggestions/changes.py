@@ -14,7 +14,7 @@ from ..importers.entry import WHOLE_FILE, Span
 _MOST_FILES = 8
 _MOST_CITED_LINES = 30
 _MOST_NAMESAKES = 20
-_DISTINCTIVE = 25
+_FEWEST_CITED_BYTES = 25
 _NOT_CODE = re.compile(
     r"(?i)(^|/)(tests?|testing|testdata|fixtures|__tests__|spec|snapshots|docs?|changelog|vendor)/"
     r"|(^|/)(test_[^/]*|tests?\.\w+|changes|changelog|news|authors|release-notes|go\.(sum|mod))$"
@@ -31,8 +31,8 @@ class Hunk(NamedTuple):
     removed: list[bytes]
 
 
-class Standing(NamedTuple):
-    """Where a commit's work is now."""
+class Survivor(NamedTuple):
+    """The lines of a commit that are still in the working tree."""
 
     path: str
     span: Span
@@ -93,7 +93,7 @@ class Tree:
             return hunk
         # Asking git for each rename would cost a walk through the history.
         namesakes = self._by_name.get(posixpath.basename(hunk.path), [])[:_MOST_NAMESAKES]
-        lines = set(_telling(hunk.added))
+        lines = set(_distinctive(hunk.added))
         holding = [path for path in namesakes if lines & self._index(path).keys()]
         return hunk._replace(path=holding[0]) if len(holding) == 1 else hunk
 
@@ -105,34 +105,34 @@ class Tree:
                 found.setdefault(posixpath.basename(path), []).append(path)
         return found
 
-    def standing(self, changes: Sequence[Hunk]) -> Standing | None:
+    def surviving(self, changes: Sequence[Hunk]) -> Survivor | None:
         """Return the longest run of added lines that is still there."""
         best, best_size, kept, added = None, 0, 0, 0
         for hunk in changes:
-            telling = _telling(hunk.added)
-            added += len(telling)
-            kept += sum(line in self._index(hunk.path) for line in telling)
+            distinctive = _distinctive(hunk.added)
+            added += len(distinctive)
+            kept += sum(line in self._index(hunk.path) for line in distinctive)
             start, length = self._longest_run(hunk)
             size = sum(len(line.strip()) for line in self.lines(hunk.path)[start : start + length])
-            if size > max(best_size, _DISTINCTIVE):
+            if size > max(best_size, _FEWEST_CITED_BYTES):
                 best, best_size = (hunk.path, (start + 1, start + length)), size
-        return Standing(*best, share=kept / added) if best and added else None
+        return Survivor(*best, share=kept / added) if best and added else None
 
-    def still_undone(self, changes: Sequence[Hunk]) -> Standing | None:
+    def still_undone(self, changes: Sequence[Hunk]) -> Survivor | None:
         """Return where a revert's work is, unless most of what it took out has come back."""
         back = [
             line in self._index(hunk.path)
             for hunk in changes
-            for line in _telling(hunk.removed)
+            for line in _distinctive(hunk.removed)
             if line.strip() not in map(bytes.strip, hunk.added[:200])
         ]
         if sum(back) * 2 > len(back):
             return None
-        if any(_telling(hunk.added) for hunk in changes):
-            return self.standing(changes)
+        if any(_distinctive(hunk.added) for hunk in changes):
+            return self.surviving(changes)
         there = [hunk for hunk in changes if self.lines(hunk.path)]
         largest = max(there, key=lambda hunk: len(hunk.removed), default=None)
-        return Standing(largest.path, WHOLE_FILE, 1) if largest else None
+        return Survivor(largest.path, WHOLE_FILE, 1) if largest else None
 
     def _index(self, path: str) -> dict[bytes, list[int]]:
         if path not in self._places:
@@ -157,7 +157,7 @@ class Tree:
         return best
 
 
-def _telling(lines: list[bytes]) -> list[bytes]:
+def _distinctive(lines: list[bytes]) -> list[bytes]:
     """Return the lines that are too long to be in a file by chance."""
     return [line for line in lines if len(line.strip()) >= 12]
 

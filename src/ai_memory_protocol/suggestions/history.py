@@ -17,7 +17,7 @@ from .suggestion import PREFIX
 #: decided make room for the next best.
 _COMMITS_PER_DIFF = 12
 _SHORTLIST = 150
-_LEAST_STANDING = 0.75
+_LEAST_SURVIVING = 0.75
 _HASH_DIGITS = 10
 _PLAIN_FOLDERS = ("src", "lib", "pkg", "internal", "source", "app", "main")
 _LOG = ("log", "-z", "--no-merges", "--no-show-signature", "--encoding=UTF-8")
@@ -39,14 +39,14 @@ def candidates(top: str, most: int, is_decided: Callable[[str], bool]) -> list[C
     waiting = [commit for commit in likely if not is_decided(suggestion_id(commit.name))]
     waiting.sort(key=lambda commit: -commit.score)
     room = max(_SHORTLIST, log.count("\0") // _COMMITS_PER_DIFF)
-    return list(_standing(top, waiting[:room]))
+    return list(_still_in_code(top, waiting[:room]))
 
 
 def named(top: str, wanted_id: str) -> Candidate | None:
     """Return the candidate with this ID, however old its commit is, if there is one."""
     name = wanted_id.removeprefix(PREFIX)
     found = _commits(command.attempt(top, *_LOG, _FORMAT, "-1", f"{name}^{{commit}}", "--"))
-    return next(_standing(top, [each for each in found if each.name.startswith(name)]), None)
+    return next(_still_in_code(top, [each for each in found if each.name.startswith(name)]), None)
 
 
 def suggestion_id(commit: str) -> str:
@@ -65,15 +65,15 @@ def _commits(log: str) -> Iterator[_Commit]:
             yield _Commit(name, day, message, reason, score)
 
 
-def _standing(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
+def _still_in_code(top: str, commits: Sequence[_Commit]) -> Iterator[Candidate]:
     if not commits:
         return
     changed, tree = changes.hunks(top, [commit.name for commit in commits]), changes.Tree(top)
     for commit in commits:
         reason = commit.reason
         hunks = [tree.followed(hunk) for hunk in changed.get(commit.name, [])]
-        found = tree.still_undone(hunks) if reason.is_revert else tree.standing(hunks)
-        if not found or found.share < _LEAST_STANDING:
+        found = tree.still_undone(hunks) if reason.is_revert else tree.surviving(hunks)
+        if not found or found.share < _LEAST_SURVIVING:
             continue
         first, last = found.span
         cited = b"\n".join(tree.lines(found.path)[max(0, first - 1) : last])
