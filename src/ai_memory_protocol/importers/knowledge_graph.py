@@ -68,7 +68,7 @@ def _is_person(record: Mapping[str, Any]) -> bool:
 def _entries(path: str, line: Incoming, people: set[str]) -> Iterator[Entry]:
     """Yield a memory for each observation, or one for a relation."""
     record = line.record
-    kind = str(record.get("entityType") or "").replace("_", " ")
+    kind = str(record.get("entityType") or "").replace("_", " ").strip()
     if record["type"] == "relation":
         names = (record["from"], record["to"])
         verb = record["relationType"].replace("_", " ")
