@@ -64,8 +64,10 @@ def _gemini(place: Place) -> Launch:
     settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
     write(place.home / ".gemini/settings.json", settings)
     write(place.home / ".gemini/trustedFolders.json", {str(place.project): "TRUST_FOLDER"})
-    arguments = ["--model", "gemini-2.5-pro", "--approval-mode", "auto_edit"]
-    arguments += ["--allowed-tools", "run_shell_command", "-p"]
+    # The flag --allowed-tools would replace the list that setup wrote in the project.
+    policy = '[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 100\n'
+    write(place.home / ".gemini/policies/shell.toml", policy)
+    arguments = ["--model", "gemini-2.5-pro", "--approval-mode", "auto_edit", "-p"]
     variables = {"GEMINI_API_KEY": "none", "GOOGLE_GEMINI_BASE_URL": place.model_url}
     return Launch(arguments, variables)
 
