@@ -180,3 +180,11 @@ def test_rules_as_the_first_release_cut_them_up_are_found(workspace, bring):
     added, skipped = bring("## Release\n1. Tag it\n2. Delete the branch\n")
     assert (added, len(skipped)) == ([], 1)
     assert len(bring("## Release\n1. Tag it\n2. Delete the branch\n3. Rest\n").added) == 1
+
+
+def test_an_import_and_a_note_say_when_git_ignores_what_they_write(repo, workspace):
+    (repo / ".gitignore").write_text("memory/\n")
+    git("rm", "-r", "--cached", ".memories/memory")
+    (repo / "AGENTS.md").write_text(RULES)
+    assert "ignore" in memory("import", "AGENTS.md").stderr
+    assert "ignore" in str(workspace.notes.write("Kiln", "Hot.").warnings[0])

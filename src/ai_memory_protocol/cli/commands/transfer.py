@@ -45,6 +45,8 @@ def import_memories(
         say(one_line(line))
     verb = "Would import" if dry_run else "Imported"
     say(f"{verb} {counted(len(added))}" + (f"; skipped {len(skipped):,}." if skipped else "."))
+    if files := sorted({memory.file for memory in added if not memory.origin}):
+        show_warnings(opened.ignored_by_git(*files))
 
 
 def export(
