@@ -3,14 +3,14 @@
 import os
 from typing import Annotated
 
-from ... import Bank
+from ... import Bank, Workspace
 from ...model.errors import InvalidInputError, NotFoundError, shown
 from ...model.records import to_json
 from ...render import bank as text
 from ...render.text import one_line
 from .. import options as opt
 from ..parser import Argument, Option
-from ..session import is_named, say, wants_json, warn, workspace
+from ..session import is_named, say, show_warnings, wants_json, warn, workspace
 
 Section = Annotated[
     str, Argument(help=f"{', '.join(Bank.SECTIONS)}.", complete=lambda: list(Bank.SECTIONS))
@@ -30,6 +30,7 @@ def init(project: Project = "", allow_secrets: opt.AllowSecrets = False) -> None
     for line in text.arrivals(bank.initialize(allow_secrets)):
         say(one_line(line))
     say(f"The memory bank is in {bank.root}")
+    _warn_if_ignored(bank)
 
 
 def status(project: Project = "", format: opt.TextOrJson = "text") -> None:
@@ -82,10 +83,17 @@ def add(
         if not equals or name in entry:
             raise InvalidInputError(f"{shown(column)} does not fit. Give each COLUMN=TEXT once.")
         entry[name] = value
-    row, memory, imported = _bank(project).add(section, entry, allow_secrets)
+    bank = _bank(project)
+    row, memory, imported = bank.add(section, entry, allow_secrets)
     say(f"Added row {row.id} as {memory.id} → {memory.file}")
     for line in text.arrivals(imported):
         warn(one_line(line))
+    _warn_if_ignored(bank)
+
+
+def _warn_if_ignored(bank: Bank) -> None:
+    with Workspace(bank.root) as opened:
+        show_warnings(opened.ignored_by_git())
 
 
 def _bank(project: str) -> Bank:
