@@ -50,7 +50,7 @@ async def test_the_official_client_accepts_every_method(mode, workspace, project
         assert refusal.value.code == -32602
 
 
-def piped(*messages, capabilities=None):
+def piped(*messages, capabilities=None, before=()):
     """Pipe a handshake and these messages into the server, and return its replies by ID."""
     client = {"name": "script", "version": "1"}
     hello = {"protocolVersion": "2025-06-18", "capabilities": capabilities or {}}
@@ -60,7 +60,7 @@ def piped(*messages, capabilities=None):
     ]
     lines = [
         message if isinstance(message, str) else json.dumps({"jsonrpc": "2.0", **message})
-        for message in (*handshake, *messages)
+        for message in (*before, *handshake, *messages)
     ]
     sent = map(json.loads, run(SERVER, stdin="\n".join(lines)).stdout.splitlines())
     return {message["id"]: message for message in sent if "method" not in message}
@@ -80,6 +80,18 @@ def test_a_bad_message_gets_an_error_and_the_server_goes_on(workspace):
     assert [replies[n]["error"]["code"] for n in (1, 2, 3)] == [-32601, -32600, -32602]
     assert "Added" in replies[0]["result"]["content"][0]["text"], "it outlasts the input's end"
     assert workspace.ids() == ["FACT_port"]
+
+
+def test_a_client_that_gave_up_on_discovery_can_still_shake_hands(workspace):
+    meta = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+    discover = {"id": "probe", "method": "server/discover", "params": {"_meta": meta}}
+    replies = piped({"id": 1, "method": "tools/list"}, before=[discover])
+    assert "2026-07-28" in replies["probe"]["result"]["supportedVersions"]
+    assert replies["hello"]["result"]["protocolVersion"] == "2025-06-18"
+    assert len(replies[1]["result"]["tools"]) == 8
 
 
 def test_a_cancelled_call_does_not_keep_the_server_running(workspace):
