@@ -45,7 +45,8 @@ CHECKLIST = """- [x] Tag the build
 See [[Setup]], [[web/Setup|the other]], [[memory://web/setup]] and [[FACT_port]].
 """
 MANUAL = (
-    """[Down](#limits--caps), [[#Limits & caps|down too]], [[Guide#Steps]], [[Guide#Nowhere]].
+    """[Down](#limits--caps), [[#Limits & caps|down too]], [[Guide#Steps]], [[Guide#Nowhere]],
+[[Handbook#Low]].
 
 # Top
 
@@ -120,6 +121,8 @@ OWN_PAGE = """Own views
    :expires_at: 2001-01-01
 
    On this page.
+
+We tried :need:`DEC_old`.
 
 Cells
 -----
@@ -235,7 +238,7 @@ def _add_rules(workspace):
         on_code="<force>",
         enforce=True,
     )
-    front_matter = "status: blocked\nowners: [Ana, <b>]\nup: '[[Guide]]'\n"
+    front_matter = "status: blocked\nowners: [Ana, <b>]\nup: '[[Guide]]'\nalias: Handbook\n"
     fields = {"front_matter": front_matter, "note_path": "Manual.md"}
     add(workspace, "Manual", "note", id="NOTE_manual", body=MANUAL, fields=fields)
 

@@ -320,6 +320,11 @@ def test_a_chain_of_successors_leads_to_the_current_one(site):
     ]
 
 
+def test_a_reference_in_the_teams_own_text_gives_the_standing(site):
+    link = read(site, "memory/own.html").select_one("article a[href$='DEC_old.html']")
+    assert link.text == "Use polling (DEC_old) (superseded)"
+
+
 def test_a_renamed_memorys_old_addresses_lead_to_it(site, visit):
     for address in ("id/MEM_draft_name.html", "memory/observations.html#MEM_draft_name"):
         expect(visit(site, address).locator("h1")).to_have_text("Queue in SQL")
@@ -348,6 +353,7 @@ def test_a_link_to_a_heading_leads_to_that_heading(site, visit):
         *["../id/NOTE_manual.html#limits--caps"] * 2,
         "../id/NOTE_guide.html#steps",
         "../id/NOTE_guide.html",
+        "../id/NOTE_manual.html#low",
     ]
     heading = page.get_by_role("heading", name="Limits & caps")
     expect(heading).not_to_be_in_viewport()
@@ -360,7 +366,9 @@ def test_a_link_to_a_heading_leads_to_that_heading(site, visit):
 def test_a_note_shows_its_front_matter_heading_levels_and_footnotes(site, visit):
     page = visit(site, "id/NOTE_manual.html")
     expect(page.locator(".memory-page > .memory-meta .memory-mark")).to_have_text("blocked")
-    expect(page.locator(".memory-properties dd")).to_have_text(["blocked", "Ana, <b>", "Guide"])
+    expect(page.locator(".memory-properties dd")).to_have_text(
+        ["blocked", "Ana, <b>", "Guide", "Handbook"]
+    )
     assert hrefs(page.locator(".memory-properties a")) == ["../id/NOTE_guide.html"]
     size = "all => all.map(each => parseFloat(getComputedStyle(each).fontSize))"
     title, top, middle, low = page.locator("h1, #top, #middle, #low").evaluate_all(size)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import socket
 import subprocess
@@ -102,10 +101,11 @@ def test_an_open_memory_comes_back_after_a_typo_and_after_the_build_is_deleted(
     risks.write_text(entries)
     expect(page.locator("h1")).to_have_text("Kept", timeout=BUILD_MS)
 
-    shutil.rmtree(root / "_build")
+    (root / "_build").rename(root.parent / "deleted")
     assert page.reload().status == 404
     expect(page.locator("h1")).to_have_text("Kept", timeout=BUILD_MS)
-    faults[:] = [fault for fault in faults if "404" not in fault]
+    # The 404 page looks for addresses.js in each folder above it.
+    faults[:] = [fault for fault in faults if "404" not in fault and "addresses.js" not in fault]
 
 
 @pytest.mark.slow

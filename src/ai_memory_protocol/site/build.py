@@ -1,5 +1,6 @@
 """Taking part in an HTML build, from its first page to its last."""
 
+import gc
 import json
 import os
 from contextlib import ExitStack, closing
@@ -23,12 +24,12 @@ from .documents import cards, navigation, tables
 from .documents.filters import Filters
 from .documents.views import Views
 from .knowledge import search_index
+from .knowledge.cache import BuildCache, digest
 from .knowledge.snapshot import ExternalNeed, Snapshot
 from .needs_internals import SphinxNeedsData
 from .pages import explorer, forwarding, frame, markdown, menu, scripts
 from .pages.addresses import Addresses
 from .pages.contents import Contents, Page
-from .pages.digests import digest
 from .pages.output import Output
 from .pages.renderer import Renderer
 
@@ -41,6 +42,20 @@ _EXPLORER_SCRIPTS = (
     *(f"search/{part}.js" for part in _SEARCH_PARTS.split()),
     *("toolbar.js", "results.js", "filters.js", "explorer.js"),
 )
+
+
+def start(app: Sphinx, _: object) -> None:
+    """Join a build that has read its files."""
+    # What exists now, and what this step makes, lives to the build's end. The garbage collector
+    # would go through all of it again and again, which is much of a later build's time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        SiteBuild(app).start()
+    finally:
+        gc.freeze()
+        if was_collecting:
+            gc.enable()
 
 
 class SiteBuild:
@@ -63,6 +78,7 @@ class SiteBuild:
             link_labels={
                 each.name: (each.display.outgoing, each.display.incoming) for each in links
             },
+            cache_folder=Path(app.doctreedir),
         )
         self._storage = navigation.storage_documents(app.env)
         shown = app.env.found_docs - self._storage
@@ -186,6 +202,7 @@ def _framed(page: Page, frames: frame.Frames) -> str:
 
 def _read(app: Sphinx) -> tuple[Snapshot, dict[str, Any]]:
     """Return the memories and their search index. Other layers stay out, since a site is shared."""
+    cache = BuildCache(Path(app.doctreedir))
     needs = get_needs_view(app).values()
     external_needs = {
         need["id"]: ExternalNeed(need["title"], need["external_url"] or "")
@@ -198,18 +215,21 @@ def _read(app: Sphinx) -> tuple[Snapshot, dict[str, Any]]:
             transaction.today = datetime.fromtimestamp(int(epoch), UTC).date().isoformat()
         snapshot = Snapshot(
             transaction,
+            cache,
             external_needs=external_needs,
             shows_code=app.config.memory_site_code,
             links_in=markdown.links_in,
         )
-        return snapshot, search_index.export(transaction, snapshot)
+        return snapshot, search_index.export(transaction, snapshot, cache)
 
     try:
         with closing(open_storage(os.path.realpath(app.srcdir))) as storage:
             take_in(storage, map(dict, needs))
-            return storage.read(ask)
+            found = storage.read(ask)
     except MemoryProtocolError as error:
         raise SphinxError(f"The site cannot read the memories: {error}") from error
+    cache.save()
+    return found
 
 
 def _insert_below_opening(doctree: nodes.document, html: str) -> None:

@@ -53,7 +53,7 @@ def _build_plain_site(app: Sphinx) -> None:
     def show_notice(_: Sphinx, doctree: nodes.document, page: str) -> None:
         if page == app.config.root_doc:
             section = doctree.next_node(nodes.section) or doctree
-            section += nodes.paragraph("", notice)
+            section.append(nodes.paragraph("", notice))
 
     app.connect("doctree-resolved", show_notice)
     # The workspace's own shim may be from an earlier release.
@@ -69,7 +69,7 @@ def _shorten_title(_: Sphinx, config: Config) -> None:
 def _add_site(app: Sphinx) -> None:
     # A build of needs.json alone does not even import the site.
     if app.builder.name in ("html", "dirhtml"):
-        from .build import SiteBuild
+        from . import build
 
         # Sphinx-Needs finishes its data at priority 500.
-        app.connect("write-started", lambda app, _: SiteBuild(app).start(), priority=600)
+        app.connect("write-started", build.start, priority=600)

@@ -22,6 +22,8 @@ from ..transaction.storage import Storage
 from .server import SiteServer
 
 _POLL_SECONDS = 0.25
+# A build that starts while its folder is being deleted makes the deletion fail.
+_DELETION_SECONDS = 2
 
 
 class Build(NamedTuple):
@@ -80,6 +82,8 @@ class LiveSite:
             # A checkout or an import changes many files, so wait until they hold still.
             is_still = seen and seen == before
             is_deleted = self._had_output and not self._has_output()
+            if is_deleted:
+                time.sleep(_DELETION_SECONDS)
             if is_still and (seen != self._built_from or is_deleted):
                 yield self.build()
 

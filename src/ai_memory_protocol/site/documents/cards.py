@@ -112,6 +112,9 @@ def point_to_memory_pages(doctree: nodes.document, renderer: Renderer, page: str
             reference.attributes.pop("refid", None)
             reference["refuri"] = to.memory(memory_id)
             reference["internal"] = True
+            # The :need: role prints a memory's title, with emphasis. Tables mark their own rows.
+            if not entry.is_current and reference.next_node(nodes.emphasis):
+                reference.append(nodes.Text(f" ({entry.standing})"))
 
 
 def _marker(number: int) -> str:

@@ -17,8 +17,9 @@ from .filters import BrokenViewError, Filters
 from .navigation import DASHBOARDS
 
 _FLOWS = (NeedflowPlantuml, NeedflowGraphiz)
-# How many rows a list shows where its author sets no limit. A link leads to the rest.
+# How many rows a view shows where its author sets no limit. A link leads to the rest.
 _ROWS = 50
+_ROWS_OF_TABLE = 200
 _ROWS_OF_LIST_WITH_TILE = 10
 _STANDINGS = ("current", "superseded", "expired", "resolved", "deprecated", "any")
 
@@ -127,7 +128,8 @@ class Views:
         view["classes"] = [*view["classes"], name]
         if _is_sorted_by_age(view):
             view["classes"].append(tables.NEWEST_FIRST)
-        shown = listing.entries[: view["max_items"] or None]
+        limit = _ROWS_OF_TABLE if view["max_items"] is None else view["max_items"]
+        shown = listing.entries[: limit or None]
         is_cut = len(shown) < len(listing.entries)
         self.shared_ids_in_tables[name] = [e for e in shown if snapshot.is_shared(e.memory.id)]
         if is_cut or self.shared_ids_in_tables[name]:

@@ -153,7 +153,7 @@ def _find_secret(data: bytes) -> str | None:
 def _publishable(drift: Drift, files: _Files, *, shows_code: bool) -> CitedCode:
     if drift.status.citation.quote and not shows_code:
         without_quote = drift.status.citation._replace(quote="…")
-        drift = drift._replace(status=drift.status._replace(citation=without_quote))
+        drift = drift._replace(sighting=drift.status._replace(citation=without_quote))
     path = CitedCode(drift, is_tracked=False).now.path
     lacks_cited_version = drift.diff == UNKNOWN_VERSION
     if lacks_cited_version:

@@ -9,16 +9,17 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from datetime import date
-from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...model import dates, record_numbers
 from ...model.citation import citations_of
+from ...model.memory import Memory
 from ...search import english, fulltext, periods, retrieval, tokens
 from ...search.catalog import Filter
 from ...search.relevance import cited, evidence, keywords, named, question, ranking, times
 from ...transaction.reading import Transaction
 from . import search_paths
+from .cache import BuildCache, digest
 from .snapshot import Snapshot
 
 _CONSTANTS = {
@@ -44,17 +45,22 @@ _CONSTANTS = {
 }
 
 
-def export(transaction: Transaction, snapshot: Snapshot) -> dict[str, Any]:
+class _Indexed(NamedTuple):
+    """One memory in the index."""
+
+    #: Its tokens in order, with a space between two and a bar between columns.
+    tokens: str
+    #: Its words that a question's word may be a misspelling or a start of.
+    words: str
+
+
+def export(transaction: Transaction, snapshot: Snapshot, cache: BuildCache) -> dict[str, Any]:
     """Return the index. It knows each memory by its number: its place in the snapshot's entries."""
     catalog = transaction.catalog
     numbers = {row: number for number, row in enumerate(catalog.rows(Filter(), "newest"))}
     memories = [entry.memory for entry in snapshot.entries]
-    texts, words = [], set()
-    for memory in memories:
-        text, found = tokens.searchable(memory)
-        texts.append(text)
-        words.update(found)
-    spellable = (word for word in words if len(word) in question.RESPELT_LENGTHS and word.isalpha())
+    indexed = _indexed(memories, cache)
+    words = {word for each in indexed for word in each.words.split()}
     linked_needs = [(target, numbers[row]) for row, target in catalog.outside_links()]
     cited_needs = [
         (each.symbol.lower(), number)
@@ -63,8 +69,9 @@ def export(transaction: Transaction, snapshot: Snapshot) -> dict[str, Any]:
         if each.symbol and each.path.endswith(named.DOCUMENTS)
     ]
     return {
-        **_postings(texts),
-        "words": " ".join(sorted(spellable)),
+        "columns": tokens.Searchable._fields,
+        "tokens": [each.tokens for each in indexed],
+        "words": " ".join(sorted(words)),
         "surestFirst": [numbers[row] for row in catalog.surest_first(numbers)],
         "links": [(numbers[one], numbers[other]) for one, _, other in catalog.links_from(numbers)],
         "successors": [
@@ -84,9 +91,28 @@ def export(transaction: Transaction, snapshot: Snapshot) -> dict[str, Any]:
     }
 
 
-def _postings(texts: Sequence[tokens.Searchable]) -> dict[str, Any]:
-    """Number all tokens in one run, with a gap after each column so that no phrase spans two."""
+def _indexed(memories: Sequence[Memory], cache: BuildCache) -> list[_Indexed]:
+    """Index the memories that have changed since the last build, and return all."""
+    keys = [digest(m.id, m.type, m.title, m.body, m.tags, m.fields) for m in memories]
+    earlier = cache.earlier("search")
+    found = {key: earlier[key] for key in keys if key in earlier}
+    changed = {
+        key: tokens.searchable(memory)
+        for key, memory in zip(keys, memories, strict=True)
+        if key not in found
+    }
+    tokenized = _tokenized([text for text, _ in changed.values()])
+    for (key, (_, words)), text in zip(changed.items(), tokenized, strict=True):
+        respelt = {w for w in words if len(w) in question.RESPELT_LENGTHS and w.isalpha()}
+        found[key] = _Indexed(text, " ".join(respelt))
+    cache.store("search", found)
+    return [found[key] for key in keys]
+
+
+def _tokenized(texts: Sequence[tokens.Searchable]) -> list[str]:
+    """Run SQLite's tokenizer on each text."""
     columns = tokens.Searchable._fields
+    found: list[dict[str, list[str]]] = [{column: [] for column in columns} for _ in texts]
     with closing(sqlite3.connect(":memory:")) as db:
         # The stemmer cuts bytes, and so may leave half of a letter.
         db.text_factory = lambda data: data.decode(errors="replace")
@@ -96,27 +122,11 @@ def _postings(texts: Sequence[tokens.Searchable]) -> dict[str, Any]:
         db.execute("CREATE VIRTUAL TABLE tokens USING fts5vocab (text, instance)")
         rows = ((number, *text) for number, text in enumerate(texts))
         db.executemany(f"INSERT INTO text (rowid, {names}) VALUES (?, {marks})", rows)
-        order = {name: at for at, name in enumerate(columns)}
-        instances = [
-            (term, number * len(columns) + order[column], offset)
-            for term, number, column, offset in db.execute("SELECT * FROM tokens")
-        ]
-    lengths = [0] * (len(texts) * len(columns))
-    for _, column, _ in instances:
-        lengths[column] += 1
-    starts = [0, *accumulate(length + 1 for length in lengths)]
-    positions: dict[str, list[int]] = {}
-    for term, column, offset in instances:
-        positions.setdefault(term, []).append(starts[column] + offset)
-    return {
-        "columns": columns,
-        "lengths": lengths,
-        # Each position is the distance from the one before, in hexadecimal.
-        "postings": {
-            term: " ".join(f"{after - before:x}" for before, after in pairwise([0, *sorted(found)]))
-            for term, found in positions.items()
-        },
-    }
+        for token, number, column in db.execute(
+            'SELECT term, doc, col FROM tokens ORDER BY "offset"'
+        ):
+            found[number][column].append(token)
+    return ["|".join(map(" ".join, by_column.values())) for by_column in found]
 
 
 def _fixed_periods(today: str) -> dict[str, list[str]]:

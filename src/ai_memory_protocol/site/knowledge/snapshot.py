@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ...git import command, revisions
+from ...git import revisions
 from ...model import ids, patterns
 from ...model.memory import Memory
 from ...model.quotes import quotes_of
@@ -13,12 +13,12 @@ from ...model.results import Problem
 from ...model.schema import CORE_TAG
 from ...notes.paths import path_of
 from ...notes.reading import names_in
-from ...operations import history
 from ...operations.stale import stale
 from ...search.catalog import Catalog, Filter
 from ...transaction.reading import Transaction
-from . import attention, code, remote
+from . import attention, code, histories, remote
 from .attention import Concern
+from .cache import BuildCache
 from .code import Identity, identity
 from .entry import Entry, Trigger
 
@@ -48,6 +48,7 @@ class Snapshot:
     def __init__(
         self,
         transaction: Transaction,
+        cache: BuildCache,
         *,
         external_needs: Mapping[str, ExternalNeed],
         shows_code: bool,
@@ -77,7 +78,7 @@ class Snapshot:
         for found in concerns.values():
             for concern in found:
                 concerns_by_memory.setdefault(identity(concern.memory), []).append(concern)
-        histories = _histories(transaction, is_shallow=self.is_shallow)
+        events = histories.by_id(transaction, memories, cache, is_shallow=self.is_shallow)
         link_targets = _link_targets(transaction, memories, links_in)
         titles = _titles_with_folders(memories)
         numbers = _numbers_within_ids(catalog, memories)
@@ -95,7 +96,7 @@ class Snapshot:
                 code=cited.get(key, ()),
                 quotes=quotes_of(memory) if has_format_3 and shows_code else (),
                 triggers=_triggers(memory) if has_format_3 else (),
-                history=histories.get(memory.id, ()) if number == 1 else (),
+                history=events.get(memory.id, ()) if number == 1 else (),
                 link_targets=link_targets.get(key, {}),
                 number_within_id=number,
             )
@@ -186,18 +187,6 @@ def _titles_with_folders(memories: Sequence[Memory]) -> dict[Identity, str]:
         identity(note): f"{note.title} ({posixpath.dirname(path_of(note)) or 'top folder'})"
         for note in notes
         if counts[note.title.casefold()] > 1
-    }
-
-
-def _histories(transaction: Transaction, *, is_shallow: bool) -> dict[str, list[history.Event]]:
-    histories = history.histories(transaction)
-    if not is_shallow:
-        return histories
-    # The oldest commits of a shallow clone seem to have added everything that they hold.
-    oldest = command.attempt(transaction.root, "rev-list", "--max-parents=0", "HEAD").split()
-    return {
-        memory_id: [event for event in events if event.commit not in oldest]
-        for memory_id, events in histories.items()
     }
 
 

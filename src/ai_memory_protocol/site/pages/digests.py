@@ -4,22 +4,12 @@ A template that shows anything more than its entries, the entries that those nam
 in :class:`Digests`, must have that added to its digest.
 """
 
-import hashlib
 from collections.abc import Iterator, Sequence
-from itertools import chain
-from pathlib import Path
 
 from ...model.memory import with_layer_links
-from ...version import __version__
+from ..knowledge.cache import digest, digest_of_our_code
 from ..knowledge.entry import Entry
 from .renderer import Renderer
-
-_SITE_PACKAGE = Path(__file__).parents[1]
-
-
-def digest(*values: object) -> str:
-    """Return a digest of values whose ``repr`` tells all about them."""
-    return hashlib.blake2b(repr(values).encode(errors="replace"), digest_size=12).hexdigest()
 
 
 class Digests:
@@ -28,10 +18,8 @@ class Digests:
     def __init__(self, renderer: Renderer) -> None:
         self._snapshot = snapshot = renderer.snapshot
         remote = snapshot.workspace_remote
-        sources = chain(_SITE_PACKAGE.rglob("*.py"), _SITE_PACKAGE.rglob("*.html"))
         self._of_every_page = digest(
-            __version__,
-            sorted((str(path), path.stat().st_mtime_ns) for path in sources),
+            digest_of_our_code(),
             renderer.settings,
             renderer.addresses.settings,
             snapshot.schema.version,

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from sphinx.builders.html import StandaloneHTMLBuilder
 
 from ...model.visible import visible
-from .digests import digest
+from ..knowledge.cache import digest
 
 #: The key, in a page's context, of the page to select in the menu.
 MENU_PAGE = "memory_menu_page"

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...model.memory import with_layer_links
@@ -29,6 +29,7 @@ class Renderer:
         *,
         types: Sequence[Mapping[str, Any]],
         link_labels: Mapping[str, tuple[str, str]],
+        cache_folder: Path,
     ) -> None:
         """``types`` is ``needs_types``. Each link type has an outgoing and an incoming label."""
         self.snapshot = snapshot
@@ -38,6 +39,7 @@ class Renderer:
         self._link_labels = link_labels
         self._templates = Environment(
             loader=FileSystemLoader(Path(__file__).with_name("templates")),
+            bytecode_cache=FileSystemBytecodeCache(str(cache_folder)),
             autoescape=True,
             auto_reload=False,
             trim_blocks=True,

@@ -1,14 +1,19 @@
 """Data for the site's scripts."""
 
 import json
+import re
 from typing import Any
 
-from ...model.visible import visible
+from ...model.visible import first_hidden, visible
 
 
 def to_json(data: object) -> str:
     """Return data as JSON, with the invisible characters in its texts spelt out."""
-    return json.dumps(_with_visible_text(data), ensure_ascii=False, separators=(",", ":"))
+    text = _dumps(data)
+    # JSON writes a control character as an escape, which the browser would undo.
+    if first_hidden(text) or re.search(r"\\[bfu]", text):
+        return _dumps(_with_visible_text(data))
+    return text
 
 
 def assignment(name: str, json_text: str) -> str:
@@ -16,6 +21,10 @@ def assignment(name: str, json_text: str) -> str:
     # Browsers parse JSON much faster than the same values as source code.
     quoted = json_text.replace("\\", "\\\\").replace("'", "\\'")
     return f"window.{name} = JSON.parse('{quoted}');\n"
+
+
+def _dumps(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
 def _with_visible_text(data: Any) -> Any:

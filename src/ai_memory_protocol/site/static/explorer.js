@@ -142,7 +142,9 @@
     const answer = find(state);
     const { hits } = answer;
     const found = hits.map((hit) => hit.memory);
-    filters.show(state, found, (type) => find({ ...state, types: [type] }).hits.length);
+    // A question is ranked anew within a type, so there counts by type would not add up.
+    const ofAnyType = state.q.trim() ? undefined : find({ ...state, types: [] }).hits.map((hit) => hit.memory);
+    filters.show(state, found, ofAnyType);
     part("count").textContent = summary(answer);
     part("panes").hidden = part("switch").hidden = !hits.length;
     part("panes").dataset.view = state.view;

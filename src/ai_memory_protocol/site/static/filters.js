@@ -28,13 +28,14 @@ class MemoryFilters {
     return counts;
   }
 
-  /** `found` passes every filter. `countOfType` tells how many results a type alone would give. */
-  show(state, found, countOfType) {
+  /** `found` passes every filter. The chips count `ofAnyType`, which passes all but the type's. */
+  show(state, found, ofAnyType) {
     this.chosen = state.tags;
     this.found = found;
+    const byType = MemoryFilters.counts(ofAnyType?.map((memory) => memory.type) ?? []);
     for (const chip of this.typeChips) {
       chip.ariaPressed = String(state.types.includes(chip.value));
-      chip.querySelector("small").textContent = countOfType(chip.value).toLocaleString("en");
+      chip.querySelector("small").textContent = ofAnyType ? (byType.get(chip.value) ?? 0).toLocaleString("en") : "";
     }
     if (this.removableChips.includes(document.activeElement)) this.opener.focus();
     this.removableChips.forEach((chip) => chip.remove());

@@ -6,23 +6,32 @@ class MemoryIndex {
   static K1 = 1.2;
   static B = 0.75;
 
-  constructor({ columns, lengths, postings, words, constants }) {
-    this.postings = postings;
+  /** `tokens` has a text for each memory, with a space between two tokens and a bar between columns. */
+  constructor({ columns, tokens, words, constants }) {
     this.weights = columns.map((column) => constants.fulltext.WEIGHTS[column]);
     this.width = columns.length;
-    this.count = lengths.length / this.width;
+    this.count = tokens.length;
     this.words = words.split(" ");
     this.lengths = new Uint32Array(this.count);
+    // All tokens are numbered in one run. These are the positions of each.
+    this.postings = new Map();
     // The column, counted through all memories, of each position.
-    this.columnAt = new Uint32Array(lengths.reduce((sum, length) => sum + length + 1, 0));
-    let start = 0;
-    lengths.forEach((length, column) => {
-      this.columnAt.fill(column, start, start + length);
-      this.lengths[Math.floor(column / this.width)] += length;
-      start += length + 1;
-    });
-    this.averageLength = (start - lengths.length) / this.count;
+    this.columnAt = [];
+    tokens.flatMap((text) => text.split("|")).forEach((text, column) => this.addColumn(text, column));
+    this.averageLength = this.lengths.reduce((sum, length) => sum + length, 0) / this.count;
     this.cache = new Map();
+  }
+
+  addColumn(text, column) {
+    const tokens = text ? text.split(" ") : [];
+    this.lengths[Math.floor(column / this.width)] += tokens.length;
+    for (const token of tokens) {
+      if (!this.postings.has(token)) this.postings.set(token, []);
+      this.postings.get(token).push(this.columnAt.length);
+      this.columnAt.push(column);
+    }
+    // A gap, so that no phrase spans two columns.
+    this.columnAt.push(column);
   }
 
   /** Bm25's inverse document frequency, in the form that is always positive. */
@@ -31,16 +40,14 @@ class MemoryIndex {
   }
 
   positions(token) {
-    if (!Object.hasOwn(this.postings, token)) return [];
-    let position = 0;
-    return this.postings[token].split(" ").map((gap) => (position += parseInt(gap, 16)));
+    return this.postings.get(token) ?? [];
   }
 
   starts(phrase) {
     const [first, ...rest] = memoryWords.tokens(phrase);
     if (first === undefined) return [];
     if (phrase.endsWith("*")) {
-      const tokens = Object.keys(this.postings).filter((token) => token.startsWith(first));
+      const tokens = [...this.postings.keys()].filter((token) => token.startsWith(first));
       return tokens.flatMap((token) => this.positions(token));
     }
     return rest.reduce((starts, token, at) => {
