@@ -111,3 +111,7 @@ class Agents:
             announced = None
         folders = [announced] if announced else [os.path.realpath(root) for root in roots]
         return project.in_other_worktree(self._root, folders)
+
+    def has_other_worktrees(self) -> bool:
+        """Whether the project's repository is checked out in more than one place."""
+        return project.has_other_worktrees(self._root)

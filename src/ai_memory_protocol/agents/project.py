@@ -95,6 +95,13 @@ def in_other_worktree(path: str, folders: Sequence[str]) -> str | None:
     return next(filter(None, (counterpart(path, folder) for folder in folders)), None)
 
 
+def has_other_worktrees(path: str) -> bool:
+    """Whether the repository that holds a path has a linked worktree."""
+    here = checkout.find(path)
+    folder = os.path.join(here.common_dir, "worktrees") if here else ""
+    return os.path.isdir(folder) and bool(os.listdir(folder))
+
+
 def _bytes_of(top: str, name: str) -> bytes:
     try:
         with open(os.path.join(top, name), "rb") as file:

@@ -58,7 +58,7 @@ class BankTools:
     def initialize_memory_bank(self, *, project_path: Project) -> Reply:
         """Set up a project's memory bank. Safe to repeat."""
         bank = self._bank(project_path)
-        notes = text.arrivals(bank.initialize())
+        notes = text.arrivals(bank.initialize()) + _ignored(bank)
         return _reply({"status": "The memory bank is initialized.", "db_path": bank.root}, notes)
 
     def get_memory_bank_status(self, *, project_path: Project) -> Reply:
@@ -95,9 +95,10 @@ class BankTools:
         entry_data: Entry,
     ) -> Reply:
         """Add a row to a section."""
-        row, memory, imported = self._bank(project_path).add(section, entry_data)
+        bank = self._bank(project_path)
+        row, memory, imported = bank.add(section, entry_data)
         result = {"status": f"Added as {memory.id}.", "inserted_id": row.id}
-        return _reply(result, text.arrivals(imported))
+        return _reply(result, text.arrivals(imported) + _ignored(bank))
 
     def _bank(self, project_path: str) -> Bank:
         try:
@@ -105,6 +106,11 @@ class BankTools:
         except NotFoundError:
             usual = ""  # A server for many projects needs no workspace of its own.
         return Bank.at(project_path, self._roots, usual)
+
+
+def _ignored(bank: Bank) -> list[str]:
+    with Workspace(bank.root) as workspace:
+        return [f"warning: {problem}" for problem in workspace.ignored_by_git()]
 
 
 def _reply(result: dict[str, Any], notes: list[str]) -> Reply:

@@ -1,6 +1,5 @@
 """Which workspace a request is for."""
 
-import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from functools import cache
@@ -61,18 +60,9 @@ class Workspaces:
                 f"Nothing was written to {home.root}, since it describes other code. "
                 "Commit the workspace and merge it into this worktree's branch."
             )
-        if request.writes and request.roots is None and _has_several_worktrees(home.root):
+        if request.writes and request.roots is None and home.agents.has_other_worktrees():
             raise InvalidInputError(
                 "Nothing was written: this repository has several git worktrees, and the client "
                 "did not say which one you are in. Try again, or use the memory command."
             )
         return home
-
-
-def _has_several_worktrees(folder: str) -> bool:
-    command = ["git", "-C", folder, "worktree", "list"]
-    try:
-        listed = subprocess.run(command, capture_output=True, check=False).stdout
-    except FileNotFoundError:
-        return False  # Git is not installed.
-    return len(listed.splitlines()) > 1
