@@ -50,7 +50,7 @@ PRESETS = {
         ),
         download_megabytes=24,
         encoder=Thresholds(near=0.24, strong=1.25),
-        word_table=Thresholds(near=0.18, strong=1.0),
+        word_table=Thresholds(near=0.18, strong=0.95),
     ),
     "multilingual": Preset(
         sources=(
