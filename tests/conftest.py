@@ -23,12 +23,18 @@ DOWNLOADS = os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface"
 @pytest.fixture(scope="session", autouse=True)
 def skip_without_symlinks(tmp_path_factory):
     """Windows refuses a symlink without its developer mode. Wine reports success and makes none."""
+
+    def skip(_target, link, *_, **__):
+        # pytest links NAMEcurrent to each temporary folder, and does without if it cannot.
+        if not str(link).endswith("current"):
+            pytest.skip("needs symlinks")
+
     link = tmp_path_factory.mktemp("symlink") / "link"
     with suppress(OSError):
         link.symlink_to(__file__)
     with pytest.MonkeyPatch.context() as patch:
         if not link.is_symlink():
-            patch.setattr(os, "symlink", lambda *_, **__: pytest.skip("needs symlinks"))
+            patch.setattr(os, "symlink", skip)
         yield
 
 
