@@ -125,7 +125,8 @@ def _squash_first(workspace: Workspace, folder: Path, chance: random.Random) -> 
     commit(folder)
     git(folder, "switch", "main")
     git(folder, "merge", "--squash", "work")
-    commit(folder)
+    # With the same message in the same second, this would be the branch's very commit.
+    git(folder, "commit", "-m", "Squash")
     if chance.random() < 0.5:
         workspace.tidy()
         commit(folder)

@@ -13,14 +13,14 @@ FACTS = ".memories/memory/facts.rst"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 343])
 def test_seeded_merges_of_edits_are_never_wrong(project, seed):
     assert stock_merges.run_trial(project, seed)[1] == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a killed process is told by its signal")
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [*range(6), 134, 149, 168, 221])
 def test_seeded_sequences_of_kills_and_git_operations_lose_nothing(project, seed):
     violation, log = sequences.run_trial(project, seed)
     assert violation == "", log

@@ -1,4 +1,4 @@
-"""Joining the two entries that one memory has after its branch was squashed, tidied and merged."""
+"""Joining the two entries of a memory that came twice, as by a second squash or a cherry-pick."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -22,11 +22,11 @@ CHOOSE = "memory git resolve, with --theirs for the branch's value or --ours for
 class Double(NamedTuple):
     """One memory in two entries."""
 
-    #: The entry that ``tidy`` took out of the branch's file.
+    #: The entry that stays, such as the one that ``tidy`` took out of a branch's file.
     folded: Memory
-    #: The entry that came back with the branch's file.
+    #: The entry that came later, such as with the branch's file.
     returned: Memory
-    #: The step by which the folded entry came from the branch. Both descend from its result.
+    #: The step that made the version from which both descend.
     arrival: Step
 
 
@@ -39,8 +39,10 @@ def find(view: Transaction, memories: Sequence[Memory]) -> list[Double]:
     lineage = Lineage(view.root, view.schema, only=names, tips=("HEAD", "--branches", "--remotes"))
     doubles: list[Double] = []
     for folded, returned in candidates:
-        is_taken = any(folded == each.folded or returned == each.returned for each in doubles)
-        if not is_taken and (arrival := _arrival(lineage, folded, returned)):
+        if any({folded.place, returned.place} & {a.place, b.place} for a, b, _ in doubles):
+            continue
+        arrival = _common_ancestor(lineage, folded, returned) or _arrival(lineage, folded, returned)
+        if arrival:
             doubles.append(Double(folded, returned, arrival))
     return doubles
 
@@ -51,7 +53,8 @@ def suspects(edit: Edit) -> list[Memory]:
     documents = [edit.files.open(name) for name in catalog.files() if placement.shard_of(name)]
     if documents and edit.schema.version < 3:
         return catalog.select(Filter())  # Only its text tells a renamed memory.
-    rows: set[int] = set()
+    shared_ids = (each.id for each in catalog.problems() if each.kind == "duplicate_id")
+    rows = {row for name in shared_ids for row in catalog.rows_with_id(name)}
     for document in documents:
         for memory in map(document.memory, document.entries):
             for name in (memory.id, *renames.former_ids(memory, edit.schema)):
@@ -62,13 +65,14 @@ def suspects(edit: Edit) -> list[Memory]:
 def problems(view: Transaction, memories: Sequence[Memory]) -> Iterator[Problem]:
     """Yield a problem for each double."""
     for folded, returned, _ in find(view, memories):
-        message = f"its branch was merged twice, and it also stands at {folded.place}"
+        message = f"it was merged twice, and it also stands at {folded.place}"
         yield Problem.at(returned, "merged_twice", message, "memory git resolve")
 
 
 def join(edit: Edit, doubles: Sequence[Double], prefer: str) -> list[Double]:
     """Merge each double into its folded entry. Return those that need a choice."""
     undecided = []
+    changes: list[tuple[Document, int, int, list[str]]] = []
     for double in doubles:
         home, kept = edit.locate(double.folded)
         shard, extra = edit.locate(double.returned)
@@ -77,44 +81,64 @@ def join(edit: Edit, doubles: Sequence[Double], prefer: str) -> list[Double]:
         if block is None:
             undecided.append(double)
         else:
-            home.replace(kept.start, kept.end, block)
-            shard.remove(extra)
+            changes.append((home, kept.start, kept.end, block))
+            has_gap_above = extra.start > 0 and not shard.lines[extra.start - 1].strip()
+            changes.append(
+                (shard, extra.start - 1 if has_gap_above else extra.start, extra.end, [])
+            )
+    # From the bottom up, so that the lines above keep their numbers.
+    for document, start, end, lines in sorted(changes, key=lambda change: change[1], reverse=True):
+        document.replace(start, end, lines)
     return undecided
 
 
 def _lookalikes(memories: Sequence[Memory], schema: Schema) -> Iterator[tuple[Memory, Memory]]:
-    """Yield each memory of another file that shares an ID or its text with one of a branch's."""
-
-    def signatures(memory: Memory) -> set[Hashable]:
-        names = (memory.id, *renames.former_ids(memory, schema))
-        found: set[Hashable] = set(map(ids.key, names))
-        if schema.version < 3:
-            found.add(("title", memory.title))
-        return found
-
+    """Yield the pairs that share an ID, present or former. One in a branch's file comes second."""
     branch_files = set(filter(placement.shard_of, {memory.file for memory in memories}))
-    if not branch_files:
-        return
-    from_branches: dict[Hashable, list[Memory]] = {}
-    for memory in memories:
-        if memory.file in branch_files:
-            for signature in signatures(memory):
-                from_branches.setdefault(signature, []).append(memory)
-    for memory in memories:
-        if memory.file in branch_files:
-            continue
-        alike = {
-            other.place: other
-            for signature in signatures(memory)
-            for other in from_branches.get(signature, ())
-            if other.field("created_at") == memory.field("created_at")
-        }
-        for place in sorted(alike):
-            yield memory, alike[place]
+    earlier: dict[str, list[Memory]] = {}
+    by_title: dict[str, list[Memory]] = {}
+    for memory in sorted(memories, key=lambda each: each.file in branch_files):
+        alike = []
+        for key in map(ids.key, (memory.id, *renames.former_ids(memory, schema))):
+            alike += earlier.get(key, ())
+            earlier.setdefault(key, []).append(memory)
+        # Without former IDs, only its title tells a renamed memory.
+        if schema.version < 3 and memory.file in branch_files:
+            alike += by_title.get(memory.title, ())
+        elif schema.version < 3:
+            by_title.setdefault(memory.title, []).append(memory)
+        for other in {each.place: each for each in alike if each is not memory}.values():
+            if other.field("created_at") == memory.field("created_at"):
+                yield other, memory
+
+
+def _common_ancestor(lineage: Lineage, first: Memory, second: Memory) -> Step | None:
+    """Return the step that made the latest version from which both descend, on any branch."""
+    parents: dict[Hashable, set[Hashable]] = {}
+    made_by: dict[Hashable, Step] = {}
+    for step in lineage.steps:
+        if step.after:
+            made_by.setdefault(version_of(step.after), step)
+        if step.after and step.before:
+            parents.setdefault(version_of(step.after), set()).add(version_of(step.before))
+
+    def ancestors(memory: Memory) -> set[Hashable]:
+        found = [version_of(memory)]
+        for version in found:  # The list grows.
+            found += parents.get(version, set()).difference(found)
+        return set(found)
+
+    common = ancestors(first) & ancestors(second)
+    return next((step for version, step in reversed(made_by.items()) if version in common), None)
 
 
 def _arrival(lineage: Lineage, folded: Memory, returned: Memory) -> Step | None:
-    """Return the latest addition that led to ``folded``, of a version from the branch's file."""
+    """Return the latest addition that led to ``folded``, of a version from the branch's file.
+
+    This needs none of the branch's own commits, which are often deleted after a squash.
+    """
+    if not placement.shard_of(returned.file) or folded.file == returned.file:
+        return None
     in_branch_file = {
         version_of(step.after)
         for step in lineage.steps

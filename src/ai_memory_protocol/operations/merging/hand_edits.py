@@ -11,12 +11,12 @@ _MARKER = re.compile(r"(<{7}|>{7}|\|{7})( |$)|={7}$")
 
 def is_untouched(root: str, name: str, now: bytes, stages: tuple[bytes, bytes, bytes]) -> bool:
     """Whether both sides of every conflict, and all between them, are as git wrote them."""
-    return any(has_same_sides(now, written) for written in _as_git_writes(root, name, stages))
+    return any(_sides(now) == _sides(written) for written in _as_git_writes(root, name, stages))
 
 
-def has_same_sides(first: bytes, second: bytes) -> bool:
-    """Whether two files agree but for their markers' labels and style, and for white space."""
-    return _sides(first) == _sides(second)
+def has_same_lines(first: bytes, second: bytes) -> bool:
+    """Whether two files agree but for their line endings and encoding."""
+    return decode(first).text.splitlines() == decode(second).text.splitlines()
 
 
 def _as_git_writes(root: str, name: str, stages: tuple[bytes, bytes, bytes]) -> Iterator[bytes]:

@@ -51,7 +51,7 @@ def _reconcile(storage: Storage, prefer: str) -> list[Resolution]:
     """Fix what git merged without a conflict: a memory that came twice, and links to old IDs."""
 
     def join(edit: Edit) -> tuple[list[doubles.Double], set[str]]:
-        memories = [memory for memory in doubles.suspects(edit) if memory.file not in marked]
+        memories = [each for each in edit.catalog.select(Filter()) if each.file not in marked]
         undecided = doubles.join(edit, doubles.find(edit, memories), prefer)
         return undecided, set(edit.files.replacements())
 
@@ -116,18 +116,43 @@ def _resolve(edit: Edit, name: str, stages: _Stages, prefer: str) -> Resolution:
     base, schema = base or b"", edit.schema
     shared = squashes.better_base(edit.root, name, base, theirs, schema)
     merged = merge.merge(shared, ours, theirs, schema)
-    # The second is what the driver, or an earlier run of this command, has left.
+    unmoved = _without_moved(edit, name, shared, (ours, theirs)) if merged.has_conflict else shared
+    # The other two are what the driver, and an earlier run of this command, leave.
     if not (
         hand_edits.is_untouched(edit.root, name, now, (base, ours, theirs))
-        or hand_edits.has_same_sides(now, merged.data)
+        or hand_edits.has_same_lines(now, merged.data)
+        or hand_edits.has_same_lines(now, merge.merge(unmoved, ours, theirs, schema).data)
     ):
         return _edited_by_hand(name)
-    if prefer and merged.has_conflict:
-        merged = merge.merge(shared, ours, theirs, schema, prefer)
+    if merged.has_conflict:
+        merged = merge.merge(unmoved, ours, theirs, schema, prefer)
     text = decode(merged.data)
     # Git's versions may have other line endings than the working tree.
     edit.files.put(name, text.encode(text.text.replace(text.newline, decode(now).newline)))
     return _verdict(name, merged.has_conflict)
+
+
+def _without_moved(edit: Edit, name: str, base: bytes, sides: tuple[bytes, bytes]) -> bytes:
+    """Take out of the base each memory that one side has moved to another file.
+
+    That is no removal, so the other side's entry is kept, and is joined with the moved one later.
+    Git gives such a base when it takes a folded file for a renamed one.
+    """
+    document = Document(name, base, edit.schema)
+    originals = _memories(document)
+    ours, theirs = (
+        _later_versions(originals, _memories(Document(name, side, edit.schema)), edit)
+        for side in sides
+    )
+    missing = [memory for memory in originals if (memory.line in ours) != (memory.line in theirs)]
+    if not missing or document.obstacle:
+        return base
+    outside = [memory for memory in edit.catalog.select(Filter()) if memory.file != name]
+    moved = _later_versions(missing, outside, edit)
+    for memory in reversed(missing):
+        if memory.line in moved and (entry := document.find(memory.id, memory.line)):
+            document.remove(entry)
+    return document.to_bytes()
 
 
 def _resolve_deleted(edit: Edit, name: str, stages: _Stages, prefer: str) -> Resolution:
@@ -142,7 +167,7 @@ def _resolve_deleted(edit: Edit, name: str, stages: _Stages, prefer: str) -> Res
     now = edit.files.read(name)
     if now is None:
         return Resolution(name, "it was deleted since the conflict; if that is right, git rm it")
-    if not hand_edits.has_same_sides(now, kept):
+    if not hand_edits.has_same_lines(now, kept):
         return _edited_by_hand(name)
     before, survivor = Document(name, base, edit.schema), Document(name, kept, edit.schema)
     originals = _memories(before)
