@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from ..model import citation, dates, limits, quotes, values
 from ..model.citation import Citation, citations_of
-from ..model.draft import REVIEW_DAYS
 from ..model.errors import InvalidInputError, shown
 from ..model.memory import Memory
 from ..model.quotes import in_backticks
@@ -53,7 +52,9 @@ class Plan(NamedTuple):
             fields["named_paths"] = citation.pack(map(Citation, self.named))
         if self.verifies and memory:
             fields["verified_at"] = dates.today()
-            fields["review_after"] = max(dates.days_on(REVIEW_DAYS), memory.field("review_after"))
+            fields["review_after"] = max(
+                dates.days_on(limits.REVIEW_DAYS), memory.field("review_after")
+            )
         return fields
 
 
