@@ -9,7 +9,18 @@ import surface
 from ai_memory_protocol import InvalidInputError, Workspace
 from ai_memory_protocol.cli.help import typer_app
 from ai_memory_protocol.mcp import arguments
-from support import DATA, TOP, add, built_needs, mcp_client, memory, snapshot, sphinx_build
+from support import (
+    DATA,
+    TOP,
+    add,
+    built_needs,
+    commit,
+    git,
+    mcp_client,
+    memory,
+    snapshot,
+    sphinx_build,
+)
 
 
 @pytest.fixture(params=sorted(DATA.glob("surface-*.json")), ids=lambda path: path.stem)
@@ -94,6 +105,31 @@ def test_format_2_opens_whole_and_its_citations_hold(project):
     assert drifted == ["FACT_a_loan_is_overdue_the_day_after_it_is_due"]
     sphinx_build(root, "html")
     assert built_needs(root)["RISK_late_returns"]["status"] == "resolved"
+
+
+def test_format_2_is_whole_after_the_upgrade(project):
+    root = shutil.copytree(DATA / "format-2", project / ".memories")
+    entries = {name: data for name, data in snapshot(root).items() if b":id:" in data}
+    with Workspace(root) as workspace:
+        assert "memory/dashboards.rst" in workspace.upgrade().changes
+        assert add(workspace, "Log", when="printing", on_code="print")
+    assert b"memory_format = 3" in (root / "conf.py").read_bytes()
+    assert all(snapshot(root)[name].startswith(data) for name, data in entries.items())
+
+
+def test_format_3_opens_whole_and_its_quotes_triggers_and_former_ids_hold(project):
+    shutil.copytree(DATA / "format-2-project", project, dirs_exist_ok=True)
+    root = shutil.copytree(DATA / "format-3", project / ".memories")
+    assert_whole(root, "format-3")
+    git("init")
+    commit()
+    loans = project / "src" / "loans.py"
+    with Workspace(root) as workspace:
+        assert workspace.get("FACT_limit").id == "FACT_loan_limit"
+        assert workspace.check(drift=True) == []
+        loans.write_text(loans.read_text().replace("today >", "print(1) or today >="))
+        problems = workspace.check(drift=True, since="HEAD")
+    assert [problem.id for problem in problems] == ["PREF_log", "FACT_overdue"]
 
 
 def test_no_folder_of_the_package_has_more_than_twenty_modules():
