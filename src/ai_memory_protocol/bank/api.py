@@ -142,7 +142,13 @@ class Bank:
                 for m in (corrupt(transaction) if transaction else ())
             ]
             exists = transaction is not None or os.path.isfile(self._database)
-            return Contents(exists, sections, counts, len(waiting), warnings)
+            return Contents(
+                exists=exists,
+                sections=sections,
+                counts=counts,
+                waiting=len(waiting),
+                warnings=warnings,
+            )
 
         if not location.is_workspace(self.root):
             return gather(None)

@@ -150,7 +150,8 @@ def to_draft(row: Row, memory_id: str, day: str = "") -> Draft:
         name = section.detail.title()
         dividers = chain([f"{name}:"], (f"{name} ({n}):" for n in count(2)))
         packed["divider"] = divider = next(line for line in dividers if line not in head)
-        title, body = _label(row, head), head if detail is None else f"{head}\n\n{divider}\n{body}"
+        title = _label(row, head)
+        body = head if detail is None else f"{head}\n\n{divider}\n{body}"
     elif detail in _EMPTY_BODIES:
         blank[section.detail], body = detail, _stand_in(section)
     if not head:

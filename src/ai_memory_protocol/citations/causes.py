@@ -19,9 +19,11 @@ def cause_of(code: Code, status: CitationStatus) -> Cause | None:
     cited = status.citation
     if cited.is_named:
         # A file that was renamed and later deleted is gone through the deletion.
-        later = code.repository.renames(status.now.path)[:1]
-        path = later[0] if later and not code.project.exists(later[0]) else status.now.path
-        return _deletion(code, path, path)
+        path = status.now.path
+        last_name = next(iter(code.repository.renames(path)), "")
+        if last_name and not code.project.exists(last_name):
+            path = last_name
+        return _deletion(code, pattern=path, folder=path)
     if cited.is_pattern:
         return _deletion(code, cited.path, fixed_folder(cited.path))
     if cause := _cause_in_history(code, status):

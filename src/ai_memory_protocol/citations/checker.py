@@ -119,7 +119,7 @@ def best_per_quote(statuses: Sequence[CitationStatus]) -> dict[str, CitationStat
 
 
 def _decided_by_quotes(statuses: list[CitationStatus]) -> list[CitationStatus]:
-    """Return one memory's statuses, where in a file with quotes only the loss of one flags."""
+    """Return one memory's statuses. A file with quotes is flagged only if a quote is gone."""
     if not any(status.citation.quote for status in statuses):
         return statuses
     quotes = list(best_per_quote(statuses).values())
@@ -144,7 +144,7 @@ def _decided_by_quotes(statuses: list[CitationStatus]) -> list[CitationStatus]:
 def _named_paths(memory: Memory) -> list[NamedPath]:
     created, verified = memory.field("created_at")[:10], memory.field("verified_at")[:10]
     return [
-        NamedPath(name, recorded, memory.id, created, verified)
+        NamedPath(name, recorded=recorded, memory_id=memory.id, created=created, verified=verified)
         for name, recorded in citation.named_paths(memory).items()
         # A personal memory may be about any project, so this one's history says nothing of it.
         if recorded or not memory.is_personal

@@ -170,11 +170,10 @@ class Code:
         path = self.files.current_path(cited.path)
         source = self.files.source(path)
         if source is None:
-            later = self.repository.renames(cited.path)[:1]
-            if later and self.repository.is_left_out(later[0]):
-                return CitationStatus(
-                    cited, "not_checked_out", cited._replace(path=later[0])
-                ), False
+            last_name = next(iter(self.repository.renames(cited.path)), "")
+            if last_name and self.repository.is_left_out(last_name):
+                renamed = cited._replace(path=last_name)
+                return CitationStatus(cited, "not_checked_out", renamed), False
             return CitationStatus(cited, "gone", cited), True
         now = matching.match(source, cited)
         if now is None and source.outline and self.with_fingerprints(cited) != cited:

@@ -156,8 +156,13 @@ def _follow(old: list[bytes], new: list[bytes], start: int, end: int) -> tuple[i
             shift = new_from - old_from
             kept = (max(old_from, start) + shift, min(old_to, end) + shift)
             touched.append(kept if tag == "equal" else (new_from, new_to))
-            is_exact &= tag == "equal" or (start <= old_from and old_to <= end)
-    return (touched[0][0], touched[-1][1], is_exact) if touched else (0, 0, False)
+            if tag != "equal" and (old_from < start or old_to > end):
+                is_exact = False
+    if not touched:
+        return 0, 0, False
+    new_start, _ = touched[0]
+    _, new_end = touched[-1]
+    return new_start, new_end, is_exact
 
 
 def _most_alike(text: list[bytes], lines: list[bytes]) -> tuple[int, int] | None:
@@ -172,12 +177,13 @@ def _most_alike(text: list[bytes], lines: list[bytes]) -> tuple[int, int] | None
     ).most_common(2)
     if not votes or (len(votes) > 1 and votes[0][1] == votes[1][1]):
         return None
-    first = max(0, votes[0][0] - len(text))
-    near = lines[first : votes[0][0] + 2 * len(text)]
+    likeliest_start, _ = votes[0]
+    first = max(0, likeliest_start - len(text))
+    near = lines[first : likeliest_start + 2 * len(text)]
     kept = [opcode[1:] for opcode in _opcodes(text, near) if opcode[0] == "equal"]
     if not kept:
         return None
-    # Lines at either end that were edited count as many as they were.
+    # Assume that an edit at either end kept the number of lines.
     (old_from, _, new_from, _), (_, old_to, _, new_to) = kept[0], kept[-1]
     start = max(0, first + new_from - old_from)
     end = min(len(lines), first + new_to + len(text) - old_to)
@@ -197,8 +203,7 @@ def _symbol_around(source: Source, name: str, place: Citation) -> Symbol | None:
 
 def _surroundings(cited: CitedVersion) -> list[bytes]:
     source, place = cited
-    if home := _symbol_around(source, place.symbol, place) or symbols.around(
-        source, place.start, place.end
-    ):
-        return source.text(home.start, home.end)
+    named = _symbol_around(source, place.symbol, place)
+    if enclosing := named or symbols.around(source, place.start, place.end):
+        return source.text(enclosing.start, enclosing.end)
     return source.text(max(1, place.start - 3), place.end + 3) if place.start else source.lines

@@ -21,7 +21,7 @@ def marked(hit: Hit, flags: Iterable[CitationStatus]) -> Hit:
 def mark_drift(transaction: Transaction, hits: Iterable[Hit]) -> list[Hit]:
     """Return the hits, each with the paths that have drifted and the memories that contradict it.
 
-    A past workspace is not held to today's code.
+    A workspace read at an earlier commit is not checked against today's code.
     """
     hits = list(hits)
     if not transaction.is_past:
@@ -86,7 +86,7 @@ def rows_about(transaction: Transaction, paths: Sequence[str]) -> set[int]:
     catalog, wanted = transaction.catalog, set(map(path_key, paths))
     references = catalog.references()
     foreign = rows_of_other_projects(transaction, {row for row, _, _ in references})
-    references = [reference for reference in references if reference[0] not in foreign]
+    references = [(row, path, item) for row, path, item in references if row not in foreign]
     here = {path for _, path, _ in references if _is_within(path.rstrip("/"), wanted)}
     # Only a current memory's code is followed to another file.
     ended = catalog.retired(transaction.today)

@@ -21,7 +21,9 @@ _COMMITS_EXAMINED = 10
 _FEW_WORDS = 16
 _ALIKE = 0.6
 #: A table for ``bytes.translate`` that turns all but the characters of words into spaces.
-_NOT_WORD = bytes(c if c > 127 or c == ord("_") or chr(c).isalnum() else 32 for c in range(256))
+_NOT_WORD = bytes(
+    c if c > 127 or c == ord("_") or chr(c).isalnum() else ord(" ") for c in range(256)
+)
 
 
 def search(
@@ -69,7 +71,7 @@ def candidate_files(
 
 
 class _Texts:
-    """Cited texts, arranged so that one look at a file tells which of them it has."""
+    """Cited texts, indexed so that one pass over a file finds all that it contains."""
 
     def __init__(self, citations: Sequence[Citation]) -> None:
         self._digests = {cited.digest for cited in citations}

@@ -55,7 +55,8 @@ class Names:
             if not old_path or day <= named.verified or day < named.created:
                 continue
             before = f"{cause.commit}^" if cause.commit else "HEAD"
-            if "" < named.created < day or self._was_written(named, before):
+            is_older_than_deletion = bool(named.created) and named.created < day
+            if is_older_than_deletion or self._was_written(named, before):
                 return old_path
         return ""
 

@@ -121,18 +121,18 @@ def _references(transaction: Transaction, project: Project, path: str) -> list[_
         return []
     parts = key.split("/")
     folders = ["./", *("/".join(parts[:end]) + "/" for end in range(1, len(parts) + 1))]
-    seen_here = {
+    cached_places = {
         item: unpack_item(entry.value)
         for item, entry in Cache(transaction.root, project.top).about([key]).items()
         if unpack_item(item).digest  # Not a folder, a glob or a named path.
     }
-    origins = {path_key(unpack_item(item).path) for item in seen_here}
+    origins = {path_key(unpack_item(item).path) for item in cached_places}
     found = []
     for row, indexed, item in transaction.catalog.references(
         current_on=transaction.today, paths={key, *folders, *origins}
     ):
-        if indexed == key or item in seen_here:
-            place = seen_here.get(item) or (unpack_item(item) if item else Citation(key))
+        if indexed == key or item in cached_places:
+            place = cached_places.get(item) or (unpack_item(item) if item else Citation(key))
             found.append(_Reference(row, item, place._replace(path=key)))
         elif item and indexed in folders and _applies(pattern := unpack_item(item), key):
             found.append(_Reference(row, item, pattern))

@@ -108,7 +108,7 @@ class _Planner:
         self._notices: list[Problem] = []
         standing = memory.standing(self._transaction.today) if memory else "current"
         if verify and standing != "current":
-            self._tell(f"it is {standing}, and verifying it does not change that")
+            self._add_notice(f"it is {standing}, and verifying it does not change that")
 
     def plan(self, cite: Sequence[str], uncite: Sequence[str]) -> Plan:
         count = len(self._citations) + len(cite)
@@ -174,13 +174,13 @@ class _Planner:
             elif quote_pinning.with_pin(self._code, added, quote):
                 kept.append(quote)  # It stands in code that is cited by this very write.
             elif self._given or status.citation.without_quote in uncited:
-                self._tell(f"the quote {in_backticks(quote)} is gone, and was dropped")
+                self._add_notice(f"the quote {in_backticks(quote)} is gone, and was dropped")
             elif successor := comparison.requoted(self._code, status):
                 kept.append(successor)
                 change = f"{in_backticks(quote)} is now {in_backticks(successor)}"
-                self._tell(f"the quote {change}")
+                self._add_notice(f"the quote {change}")
             else:
-                self._tell(
+                self._add_notice(
                     f"the quote {in_backticks(quote)} is gone, and was dropped",
                     f"quote what makes it true now: memory verify {self._id} --quote TEXT",
                 )
@@ -197,15 +197,17 @@ class _Planner:
         return None
 
     def _renewed(self, status: CitationStatus, wanted: list[str]) -> Citation:
-        """Return a citation pinned to today's code, if this write vouches for that code."""
+        """Return a citation pinned to today's code, if this write verifies or quotes that code."""
         code, cited = self._code, status.citation
         if status.state == "not_checked_out":
             if self._verify:
-                self._tell(f"{cited.label} is not checked out, so its citation stays as it was")
+                self._add_notice(
+                    f"{cited.label} is not checked out, so its citation stays as it was"
+                )
             return cited
         if cited.is_pattern:
             if self._verify and status.is_flagged:
-                raise self._lost(cited)
+                raise self._not_found_error(cited)
             has_a_file = self._verify and bool(status.now.path)
             return Citation(cited.path) if has_a_file else cited  # That ends NOT_YET_MATCHED.
         path = status.now.path
@@ -215,7 +217,7 @@ class _Planner:
             return cited
         if pinned := _pinned_again(code, status) or self._around_a_quote(status, wanted):
             return pinned
-        raise self._lost(cited)
+        raise self._not_found_error(cited)
 
     def _around_a_quote(self, lost: CitationStatus, wanted: list[str]) -> Citation | None:
         """For code that cannot be found, cite the lines of a quote from its file."""
@@ -228,7 +230,9 @@ class _Planner:
                 places.append(quote_pinning.lines_with(self._code, lost.now.path, quote))
         place = next(filter(None, places), None)
         if place:
-            self._tell(f"{lost.citation.label} was not found, so {place.label} is cited instead")
+            self._add_notice(
+                f"{lost.citation.label} was not found, so {place.label} is cited instead"
+            )
         return place
 
     def _with_pins(
@@ -252,16 +256,18 @@ class _Planner:
                 citations = quote_pinning.with_pin(code, citations, quote) or citations
             elif is_uncited or status is None:
                 wanted.remove(quote)
-                self._tell(f"the quote {in_backticks(quote)} is in no cited file, and was dropped")
+                self._add_notice(
+                    f"the quote {in_backticks(quote)} is in no cited file, and was dropped"
+                )
         return citations
 
-    def _lost(self, cited: Citation) -> InvalidInputError:
+    def _not_found_error(self, cited: Citation) -> InvalidInputError:
         return InvalidInputError(
             f"There is no telling where the code of {cited.label} is now. Say so with: "
             f"{way_to_recite(self._id, cited)}"
         )
 
-    def _tell(self, message: str, remedy: str = "") -> None:
+    def _add_notice(self, message: str, remedy: str = "") -> None:
         self._notices.append(Problem("citation_notice", message, id=self._id, remedy=remedy))
 
 

@@ -26,7 +26,7 @@ def from_system(name: str) -> str:
 
 
 class Project:
-    """Each file is looked at once, so make one of these for each command."""
+    """Caches each file's stamp, so make a new one for each command."""
 
     def __init__(self, top: str) -> None:
         self.top = top
@@ -75,7 +75,7 @@ class Project:
         return f"{self.top}/{path}" if path.isascii() else _spelled(self.top, path)
 
     def exists(self, path: str) -> bool:
-        """Whether there is such a file, or a folder with more in it than Python's leftovers."""
+        """Whether there is such a file, or a folder that holds more than ``__pycache__``."""
         if not self.stamp(path):
             return False
         try:

@@ -87,4 +87,4 @@ def _pin(source: Source, quote: str, found: list[Occurrence], within: list[Occur
     in_code = [each for each in found if quoting.is_code(source, quote, each)]
     is_code = any(each in in_code for each in within or found)
     copies = len(in_code if is_code else found) if within else 0
-    return QuotePin(quotes.digest(quote), is_code, copies)
+    return QuotePin(quotes.digest(quote), is_code=is_code, copies=copies)

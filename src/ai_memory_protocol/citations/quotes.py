@@ -23,7 +23,7 @@ def find_all(
     code: Code, homes: Mapping[Citation, CitationStatus]
 ) -> dict[Citation, CitationStatus]:
     """Return the status of each quote, given that of the citation that it belongs to."""
-    found = {quoted: _find_at_home(code, quoted, home) for quoted, home in homes.items()}
+    found = {quoted: _find_in_cited_file(code, quoted, home) for quoted, home in homes.items()}
     gone = [status for status in found.values() if status.is_flagged]
     for quoted, places in _in_other_files(code, gone).items():
         # Text that has turned up in several files is too common to tell where the code went.
@@ -32,7 +32,7 @@ def find_all(
     return found
 
 
-def _find_at_home(code: Code, quoted: Citation, home: CitationStatus) -> CitationStatus:
+def _find_in_cited_file(code: Code, quoted: Citation, home: CitationStatus) -> CitationStatus:
     if home.state == "not_checked_out":
         return home._replace(citation=quoted)
     for path in dict.fromkeys((home.now.path, code.files.current_path(quoted.path))):
@@ -47,7 +47,9 @@ def _in_own_file(
 ) -> Occurrence | None:
     pin = quoted.quote_pin
     is_unchanged = source.blob == quoted.blob  # Then no parser is needed.
-    found = quoting.occurrences(source, quoted.quote) if is_unchanged else _in(source, quoted)
+    found = (
+        quoting.occurrences(source, quoted.quote) if is_unchanged else _occurrences(source, quoted)
+    )
     if not found or not pin or not pin.copies:
         return min(found, key=lambda each: abs(each.start - home.now.start), default=None)
     start, end = _cited_lines(code, home, source)
@@ -58,7 +60,7 @@ def _in_own_file(
     return found[0] if len(found) >= copies else None
 
 
-def _in(source: Source | None, quoted: Citation) -> list[Occurrence]:
+def _occurrences(source: Source | None, quoted: Citation) -> list[Occurrence]:
     return quoting.occurrences_of(source, quoted) if source else []
 
 
@@ -79,7 +81,7 @@ def _most_copies_since_cited(code: Code, quoted: Citation, path: str) -> int:
     for version in code.repository.versions(path)[:_VERSIONS_COUNTED]:
         if not version.blob or version.blob.startswith(quoted.blob):
             return most
-        most = max(most, len(_in(code.files.source(path, version.blob), quoted)))
+        most = max(most, len(_occurrences(code.files.source(path, version.blob), quoted)))
     return most
 
 
@@ -98,7 +100,7 @@ def _in_other_files(code: Code, gone: list[CitationStatus]) -> dict[Citation, li
             continue
         source = Source(data, path)
         for status in statuses:
-            found = _in(source, status.citation)
+            found = _occurrences(source, status.citation)
             if found and last_commits[status]:
                 found = _newly_arrived(code, status, last_commits[status], source, found)
             if found:
@@ -127,14 +129,14 @@ def _newly_arrived(
     quoted = gone.citation
     renamed = code.repository.changes_since(before).removed
     old_name = next((old for old, new in renamed.items() if new == source.path), source.path)
-    if len(found) <= len(_in(code.files.source(old_name, f"{before}:{old_name}"), quoted)):
+    if len(found) <= len(_occurrences(code.files.source(old_name, f"{before}:{old_name}"), quoted)):
         return []
     if len(squeezed(quoted.quote)) >= _DISTINCTIVE:
         return found
     old_lines = set()
     for path in {quoted.path, gone.now.path}:
         if old := code.files.source(path, f"{before}:{path}"):
-            old_lines |= {_whole_lines(old, each) for each in _in(old, quoted)}
+            old_lines |= {_whole_lines(old, each) for each in _occurrences(old, quoted)}
     return [each for each in found if _whole_lines(source, each) in old_lines]
 
 

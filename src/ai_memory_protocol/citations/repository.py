@@ -21,7 +21,7 @@ _HEADER = "--format=%x01%H%x02%cs%x02%aN%x02%P%x02%s"
 
 
 class Cause(NamedTuple):
-    """A commit. All is empty but the subject where a change is not committed yet."""
+    """The commit behind a change. For an uncommitted change, only ``subject`` is set."""
 
     commit: str
     subject: str
@@ -56,24 +56,24 @@ class _IndexEntry(NamedTuple):
 
 
 class Repository:
-    """Each question goes to git once, so make one of these for each command."""
+    """Caches the output of each git call, so make a new one for each command."""
 
     def __init__(self, top: str) -> None:
         self.top = top
         self.exists = checkout.find(top) is not None
-        self._answers: dict[tuple[str, ...], str] = {}
+        self._outputs: dict[tuple[str, ...], str] = {}
         self._changes: dict[tuple[str, ...], Changes] = {}
         self._blobs: dict[str, bytes | None] = {}
 
     @property
     def head(self) -> str:
         """The commit that is checked out."""
-        return self._ask("rev-parse", "-q", "--verify", "HEAD").strip()
+        return self._git("rev-parse", "-q", "--verify", "HEAD").strip()
 
     @property
     def has_whole_history(self) -> bool:
         """False in a shallow clone, and outside git."""
-        return self._ask("rev-parse", "--is-shallow-repository").strip() == "false"
+        return self._git("rev-parse", "--is-shallow-repository").strip() == "false"
 
     @cached_property
     def files(self) -> list[str]:
@@ -147,7 +147,7 @@ class Repository:
 
     def had_word(self, commit: str, folder: str, word: str) -> bool:
         """Whether a file in a folder held a word at a commit."""
-        return bool(self._ask("grep", "-l", "-w", "-F", "-e", word, commit, "--", folder))
+        return bool(self._git("grep", "-l", "-w", "-F", "-e", word, commit, "--", folder))
 
     def blob(self, name: str) -> bytes | None:
         """Return an object's content, by its ID or as ``COMMIT:PATH``."""
@@ -167,7 +167,7 @@ class Repository:
     @cached_property
     def _tracked(self) -> dict[str, _IndexEntry]:
         tracked = {}
-        for line in self._ask("ls-files", "-z", "-t", "--stage").split("\0")[:-1]:
+        for line in self._git("ls-files", "-z", "-t", "--stage").split("\0")[:-1]:
             details, _, path = line.partition("\t")
             tag, mode, _ = details.split(" ", 2)
             tracked[path] = _IndexEntry(is_skipped=tag == "S", is_submodule=mode == _SUBMODULE_MODE)
@@ -175,7 +175,7 @@ class Repository:
 
     @cached_property
     def _untracked(self) -> list[str]:
-        return self._ask("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
+        return self._git("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
 
     @cached_property
     def _submodules(self) -> list[str]:
@@ -196,7 +196,7 @@ class Repository:
     def _compare(self, *trees: str) -> Changes:
         if trees not in self._changes:
             changes = self._changes[trees] = Changes([], {})
-            fields = iter(self._ask("diff", "-z", "-M", "--name-status", *trees).split("\0")[:-1])
+            fields = iter(self._git("diff", "-z", "-M", "--name-status", *trees).split("\0")[:-1])
             for status in fields:
                 path = next(fields)
                 later = next(fields) if status[0] in "RC" else path
@@ -207,15 +207,15 @@ class Repository:
         return self._changes[trees]
 
     def _log(self, *arguments: str) -> Iterator[tuple[Cause, list[str], str]]:
-        for record in self._ask("-c", "log.follow=false", *_LOG, _HEADER, *arguments).split("\x01"):
+        for record in self._git("-c", "log.follow=false", *_LOG, _HEADER, *arguments).split("\x01"):
             header, _, details = record.partition("\0")
             if header.count("\x02") >= 4:
                 commit, date, author, parents, subject = header.split("\x02", 4)
-                yield Cause(commit, subject, date, author), parents.split(), details
+                yield Cause(commit, subject, date=date, author=author), parents.split(), details
 
-    def _ask(self, *arguments: str) -> str:
-        if arguments not in self._answers:
+    def _git(self, *arguments: str) -> str:
+        if arguments not in self._outputs:
             spelled = map(for_system, arguments)
             answer = command.attempt(self.top, *command.OFFLINE, *spelled) if self.exists else ""
-            self._answers[arguments] = answer
-        return self._answers[arguments]
+            self._outputs[arguments] = answer
+        return self._outputs[arguments]

@@ -230,8 +230,8 @@ class CoreTools:
         has_other_changes = any(
             (status, reason, add_tags, remove_tags, cite, uncite, links, enforce)
         )
-        # Nobody means to empty the title or body along with another change, so a call that does
-        # has filled in every argument that it did not need.
+        # An empty title or body beside another change means that the model sent "" for every
+        # argument that it did not need. Ignore those, instead of clearing the fields.
         given = texts | fields | _given(when=when, on_command=on_command, on_code=on_code)
         ignored = []
         if "" in texts.values() and (len(given) > 1 or verify or has_other_changes):

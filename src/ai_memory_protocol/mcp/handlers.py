@@ -79,7 +79,8 @@ class _Handlers:
             return roots
         request = Request(roots, tool=name, arguments=arguments, writes=tool.effect != "reads")
         try:
-            reply, failed = await self._run(request, lambda: tool.call(arguments)), False
+            reply = await self._run(request, lambda: tool.call(arguments))
+            failed = False
         except (MemoryProtocolError, OSError) as error:
             reply, failed = str(error), True
         _load_model_soon()

@@ -123,8 +123,9 @@ def _checked(top: str, document: Document) -> str:
         raise StorageError(
             f"{name} leads outside {top} over a symlink, so nothing was exported. Remove the link."
         )
-    while not os.path.exists(target := os.path.dirname(target)):
-        pass
+    target = os.path.dirname(target)
+    while not os.path.exists(target):
+        target = os.path.dirname(target)
     if not os.path.isdir(target):
         raise StorageError(f"{target} is a file where {name} needs a folder. Move it away.")
     return name

@@ -89,7 +89,7 @@ class FrontMatter:
         """Return a single value as it is spelled: ``1.10``, not ``1.1``. Else an empty string."""
         if key not in self:
             return ""
-        node = _compose(self._entries[key]).value[0][1]
+        _key_node, node = _compose(self._entries[key]).value[0]
         is_word = isinstance(node, yaml.ScalarNode) and not node.tag.endswith(":null")
         return node.value if is_word and node.value.strip() else ""
 
@@ -113,7 +113,7 @@ def join(front: FrontMatter, body: str) -> str:
 
 def _compose(text: str) -> Any:
     if len(text) <= _FAST_LENGTH and not _DISPUTED.search(text):
-        with suppress(yaml.YAMLError):  # The slow reader then gives its own verdict and message.
+        with suppress(yaml.YAMLError):  # The slow loader then retries, and reports any error.
             return yaml.compose(text, _FAST_LOADER)
     return yaml.compose(text, yaml.SafeLoader)
 
@@ -158,7 +158,8 @@ class _Expansion:
             )
 
     def copy(self, node: Any, depth: int = 0) -> Any:
-        self.met_alias |= id(node) in self._seen
+        if id(node) in self._seen:
+            self.met_alias = True
         self._seen.add(id(node))
         if isinstance(node, yaml.ScalarNode):
             self.spend(len(node.value) + 1)

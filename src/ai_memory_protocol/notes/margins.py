@@ -1,4 +1,4 @@
-"""Making the marks that give Markdown its structure plain, in text that was pasted."""
+"""Normalising the indentation and list markers of pasted Markdown."""
 
 import re
 

@@ -129,7 +129,12 @@ def _observation(text: str) -> Observation | None:
     if context:
         content = content[: context.start()].rstrip()
     return Observation(
-        category, content, _tags(content), context[1] if context else "", time, fault
+        category,
+        content,
+        tags=_tags(content),
+        context=context[1] if context else "",
+        time=time,
+        fault=fault,
     )
 
 

@@ -146,10 +146,13 @@ class Names:
         text, is_url = self.local(identifier), identifier.strip().startswith(SCHEME)
         for spelling in spellings(identifier, projects):
             named = [
-                pair for pair in self._named(spelling) if not _is_another_subject(text, pair[1])
+                (kind, memory)
+                for kind, memory in self._named(spelling)
+                if not _is_another_subject(text, memory)
             ]
             if len({memory.id for _, memory in named}) == 1:
-                return [named[0][1]]
+                _, only = named[0]
+                return [only]
             if claims := [((_exactness(text, m, is_url), kind), m) for kind, m in named]:
                 best = min(claim for claim, _ in claims)
                 return [memory for claim, memory in claims if claim == best]
@@ -165,7 +168,7 @@ def _storable(name: str) -> str:
 
 
 def _exactness(text: str, memory: Memory, is_url: bool) -> int:
-    """Return how sure the name is that a memory spells just as ``text``. The lowest is surest."""
+    """Rank the memory's name that equals ``text`` exactly. A lower rank is a better match."""
     path = path_of(memory) if memory.type == "note" else ""
     folder = posixpath.dirname(path)
     titles = (memory.title, f"{folder}/{memory.title}")

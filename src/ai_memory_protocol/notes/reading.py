@@ -129,7 +129,13 @@ def context(
         inner = {m.id for m, step in zip(reached, steps, strict=False) if step.hops < depth}
         edges = _edges([memory, *reached], {memory.id, *inner}, names) if depth else ()
         results.append(Surroundings(Note(memory), [*map(Note, reached)], [*edges]))
-    return Context(results, len(named), len(named) > wanted.stop, omitted, transaction.warnings)
+    return Context(
+        results,
+        total=len(named),
+        has_more=len(named) > wanted.stop,
+        omitted=omitted,
+        warnings=transaction.warnings,
+    )
 
 
 def _edges(memories: list[Memory], inner: set[str], names: Names) -> Iterator[Edge]:

@@ -110,7 +110,7 @@ def search(transaction: Transaction, asked: Search, page: Page) -> Matches:
 
 
 def _notes_allowed(transaction: Transaction, asked: Search, query: TextQuery) -> set[int] | None:
-    """Return the notes that meet the conditions on a whole note; ``None`` if there are none."""
+    """Return the notes that meet the conditions on a whole note; ``None`` for no conditions."""
     catalog, narrowed = transaction.catalog, []
     for tag in (*tags.plain(asked.tags), *query.tags):
         narrowed.append(_labelled(transaction, "tag", [ids.key(tag)], what="tag"))
@@ -177,7 +177,7 @@ def _whole_notes(
     catalog = transaction.catalog
     if not query.words:
         where = Filter(type="note", rows=allowed, current_on=transaction.today)
-        # Counting those that have ended is quicker than judging every note.
+        # Subtracting the retired notes is quicker than testing whether each is current.
         ended = catalog.retired(transaction.today)
         every = where._replace(current_on="")
         total = catalog.count_of(every) - catalog.count_of(

@@ -19,7 +19,9 @@ def plain(value: object) -> list[str]:
 def for_memory(tags: Iterable[str]) -> tuple[str, ...]:
     """Return the tags of the memory that holds a note with these tags."""
     found = list(dict.fromkeys(map(_prefixed, tags)))[: limits.TAGS - 1]
-    return (*found, *([] if any(tag.startswith("topic:") for tag in found) else [NO_TOPIC]))
+    if not any(tag.startswith("topic:") for tag in found):
+        found.append(NO_TOPIC)
+    return tuple(found)
 
 
 def sync(own: Sequence[str], stored: Sequence[str]) -> list[str]:

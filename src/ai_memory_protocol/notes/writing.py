@@ -47,7 +47,7 @@ def write(
     expected_checksum: str = "",
     allow_secrets: bool = False,
 ) -> Saved:
-    """Write a note. Front matter in the content wins over the arguments, but for the title.
+    """Write a note. Front matter in the content overrides all arguments except the title.
 
     Overwriting replaces the body, and keeps the front matter keys that are not given anew.
     """
@@ -155,7 +155,7 @@ def draft(title: str, path: str, permalink: str, front: FrontMatter, body: str) 
     if front.text.endswith("\n\n"):
         fields["front_matter"] = front.text  # A block scalar may own those blank lines.
     held = tags.for_memory(tags.plain(front.values.get("tags")))
-    return Draft("note", title, held, stored_body(body), fields=fields)
+    return Draft("note", title, tags=held, body=stored_body(body), fields=fields)
 
 
 def permalinks(memories: Iterable[Memory]) -> set[str]:
@@ -239,11 +239,11 @@ def _check_checksum(note: Note, expected: str) -> None:
 
 
 def _is_for_front_matter(operation: Operation, note: Note) -> bool:
-    """Whether a replacement comes to its expected count only with the front matter taken in."""
+    """Whether a replacement reaches its expected count only by including the front matter."""
     if operation.name != "find_replace":
         return False
     in_body, in_all = (text.count(operation.find_text) for text in (note.body, note.document))
-    return in_body != in_all == operation.expected_replacements
+    return in_all == operation.expected_replacements and in_body != in_all
 
 
 def _create(

@@ -22,7 +22,7 @@ class Run(NamedTuple):
     copies: int
     #: Whether type annotations are among them.
     typed: bool
-    #: How they stood to the last block that was opened above them. See :func:`nesting`.
+    #: Their position relative to the last block opened above them. See :func:`nesting`.
     nesting: str = ""
 
     def pack(self) -> str:
@@ -36,7 +36,8 @@ class Run(NamedTuple):
         found = re.fullmatch(r"([0-9a-f]+)-([1-9]\d{0,8})-(\d{1,9})(t?)(?:-(\w+-\d+))?", mark)
         if not found:
             return None
-        return cls(found[1], int(found[2]), int(found[3]), bool(found[4]), found[5] or "")
+        digest, length, copies, typed, nesting = found.groups(default="")
+        return cls(digest, int(length), int(copies), typed=bool(typed), nesting=nesting)
 
 
 def digest(tokens: Sequence[Token]) -> str:

@@ -140,9 +140,9 @@ def _match_tokens(source: Source, outline: Outline, cited: Citation) -> Citation
     if not spans:
         return None
     homes: list[Symbol | None] = [*symbols.called(source, cited.symbol)] if cited.symbol else [None]
-    # The fingerprint of the code around has no annotations, so it cannot vouch for cited ones.
-    can_vouch = bool(cited.enclosing) and not (run.typed and run.copies > 1)
-    unchanged = [h for h in homes if can_vouch and fingerprint_of(source, h) == cited.enclosing]
+    # The enclosing fingerprint omits type annotations, so it cannot confirm cited ones.
+    can_confirm = bool(cited.enclosing) and not (run.typed and run.copies > 1)
+    unchanged = [h for h in homes if can_confirm and fingerprint_of(source, h) == cited.enclosing]
     # Where all of the code around is the same, a formatter may have joined or split any line.
     if not unchanged:
         spans = {
@@ -166,7 +166,8 @@ def _match_tokens(source: Source, outline: Outline, cited: Citation) -> Citation
 
 
 def _is_in(span: tuple[int, int], homes: Sequence[Symbol | None]) -> bool:
-    return any(home is None or span[0] in _lines_of(home) for home in homes)
+    start, _ = span
+    return any(home is None or start in _lines_of(home) for home in homes)
 
 
 def _lines_of(symbol: Symbol) -> range:

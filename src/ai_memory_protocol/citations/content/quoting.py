@@ -123,5 +123,5 @@ def _aligned(wanted: list[str], near: list[str]) -> tuple[int, int]:
     # A lone bracket or comma matches by chance.
     kept = [b for b in blocks if b.size > 1 or len(wanted[b.a]) > 1] or blocks
     head, tail = kept[0], kept[-1]
-    # Pieces at either end that were edited count as many as they were.
+    # Assume that an edit at either end kept the number of pieces.
     return max(0, head.b - head.a), min(len(near), tail.b + len(wanted) - tail.a) - 1

@@ -81,7 +81,7 @@ class Source:
 
     def pin(self, start: int, end: int) -> Citation:
         """Return the citation of this text as it is now, as format 1 has it."""
-        cited = Citation(self.path, start, end, self.digest(start, end), self.blob)
+        cited = Citation(self.path, start, end, digest=self.digest(start, end), blob=self.blob)
         if not start:
             return cited
         cited = cited._replace(anchor=f"{zlib.crc32(self.lines[start - 1]) & _ANCHOR_BITS:04x}")

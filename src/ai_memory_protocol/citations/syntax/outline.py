@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-#: Tokens that stand for structure: the end of a statement, and of a block the start and the end.
+#: Tokens that stand for structure: a statement's end, a block's start, and a block's end.
 BREAK, INDENT, DEDENT = MARKERS = b"\0;", b"\0{", b"\0}"
 #: What separates a heading from its parent, where two headings have one title.
 WITHIN = " > "

@@ -49,11 +49,12 @@ class ProseOutline:
         open_sections: list[tuple[int, int]] = []
         for title, level, line in self._headings:
             while open_sections and open_sections[-1][0] >= level:
-                at = open_sections.pop()[1]
+                _, at = open_sections.pop()
                 symbols[at] = symbols[at]._replace(end=self._last_text_line(line - 1))
             name = title
             if uses[title] > 1 and open_sections:
-                name = symbols[open_sections[-1][1]].name + WITHIN + title
+                _, parent_at = open_sections[-1]
+                name = symbols[parent_at].name + WITHIN + title
             open_sections.append((level, len(symbols)))
             symbols.append(Symbol(name, title, line, self._last_text_line(len(self._lines))))
         return symbols
@@ -70,7 +71,7 @@ class ProseOutline:
         """Return the words of a section or a need."""
         if symbol in self._needs and not self._is_rst:
             # To Markdown a fenced directive is code, but its content is prose.
-            inner = _read_markdown(self._texts[symbol.start : symbol.end - 1])[1]
+            _, inner = _read_markdown(self._texts[symbol.start : symbol.end - 1])
             return self._words(symbol.start, symbol.end, {symbol.start + line for line in inner})
         return self._words(symbol.start, symbol.end, self._code_lines)
 

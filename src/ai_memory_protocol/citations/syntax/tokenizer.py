@@ -51,7 +51,7 @@ class Tokenizer:
     ) -> None:
         self._language, self._data, self._lines_of, self._typed = language, data, lines_of, typed
         self._is_python = language.name == "python"
-        self._has_two_quotes = language.name in ("python", "javascript")
+        self._is_python_or_js = language.name in ("python", "javascript")
         self._comments = language.comments.union(_COMMENTS)
         self._verbatim = language.verbatim | _VERBATIM
         self._relatives = Relatives()
@@ -70,13 +70,13 @@ class Tokenizer:
                 pending += reversed(self._insides(node))
 
     def _take_whole(self, node: Node) -> bool:
-        """Deal with a node that is a token or is nothing. False leaves it to be taken apart."""
+        """Add a node as a token, or skip it. Return False if its children must be read."""
         kind = node.type
         if kind in self._comments or (self._is_python and annotations.is_docstring(node)):
             self._comment(node)
         elif self._is_left_out(node):
             pass
-        elif kind in ("string", "concatenated_string") and self._has_two_quotes and node.is_named:
+        elif kind in ("string", "concatenated_string") and self._is_python_or_js and node.is_named:
             self._string(node)
         elif kind in self._language.strings and node.is_named:
             self._add(_with_plain_quotes(self._text(node)), node)
@@ -100,7 +100,7 @@ class Tokenizer:
 
     def _insides(self, node: Node) -> list[Node | bytes]:
         kind, children = node.type, self._relatives.enter(node)
-        if self._has_two_quotes:
+        if self._is_python_or_js:
             self._note_signature(node)
         if kind in annotations.CASTS and not self._typed:
             return [annotations.operand(node)]
@@ -116,14 +116,11 @@ class Tokenizer:
     def _is_left_out(self, node: Node) -> bool:
         kind = node.type
         if kind == ",":
-            return self._relatives.parent_type(node) in (
-                "object_type",
-                "interface_body",
-            ) or _is_trailing(node, self._relatives)
+            is_in_type = self._relatives.parent_type(node) in ("object_type", "interface_body")
+            return is_in_type or _is_trailing(node, self._relatives)
         if kind in ("|", "&"):
-            return self._relatives.parent_type(node) in _ALTERNATIVES and not any(
-                self._relatives.before(node)
-            )
+            is_in_alternatives = self._relatives.parent_type(node) in _ALTERNATIVES
+            return is_in_alternatives and not any(self._relatives.before(node))
         if kind == ";":
             is_needed = self._relatives.parent_type(node) in (
                 "for_statement",
@@ -131,7 +128,7 @@ class Tokenizer:
                 "empty_statement",
             )
             return bool(self._language.blocks) and not is_needed
-        if kind in annotations.CANDIDATES and self._has_two_quotes and not self._typed:
+        if kind in annotations.CANDIDATES and self._is_python_or_js and not self._typed:
             return annotations.is_inert(self._language.name, node, self._relatives)
         return kind == "line_continuation"
 

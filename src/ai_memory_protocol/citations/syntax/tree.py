@@ -17,7 +17,7 @@ from .tokenizer import Tokenizer
 
 
 def parse(language: Language, lines: list[bytes]) -> "TreeOutline | None":
-    """Parse a file. With no usable grammar, it is left to be judged by its lines."""
+    """Parse a file. With no usable grammar, return ``None``: only lines are compared."""
     grammar = _grammar(language.module, language.loader)
     return TreeOutline(language, grammar, lines) if grammar else None
 

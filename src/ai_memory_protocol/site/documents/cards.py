@@ -62,9 +62,8 @@ class Cards:
                 continue
             else:
                 body = [raw(self._renderer.body(entry, self._renderer.links(page)))]
-            head, _, foot = self._renderer.render("card", page, entry=entry).partition(
-                "<!--body-->"
-            )
+            html = self._renderer.render("card", page, entry=entry)
+            head, _, foot = html.partition("<!--body-->")
             card = nodes.container("", raw(head), *body, raw(foot), classes=["memory-entry"])
             card["ids"] = node["ids"]
             node.parent.replace(node, card)

@@ -59,7 +59,9 @@ def paragraphs_of(env: BuildEnvironment, document: str) -> list[str]:
 def leave_out_of_toctrees(doctree: nodes.document, storage: Set[str]) -> None:
     """Keep the files that are only storage out of a page's tables of contents."""
     for tree in doctree.findall(addnodes.toctree):
-        tree["entries"] = [entry for entry in tree["entries"] if entry[1] not in storage]
+        tree["entries"] = [
+            (title, target) for title, target in tree["entries"] if target not in storage
+        ]
         if _INDEX in tree["includefiles"]:
             # Its own toctree would list them again.
             tree["maxdepth"] = 1

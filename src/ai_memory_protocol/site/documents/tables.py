@@ -10,7 +10,7 @@ from ..pages import details
 from ..pages.renderer import Renderer
 from .cards import raw
 
-#: The class of a table whose rows are to be turned round.
+#: The class of a table whose rows are to be reversed.
 NEWEST_FIRST = "memory-newest-first"
 
 
@@ -57,8 +57,9 @@ def _cells(row: nodes.row) -> list[tuple[str, nodes.entry]]:
 def _decode_row(row: nodes.row, entry: Entry, renderer: Renderer, page: str) -> None:
     cells = _cells(row)
     columns = dict(cells)
+    first_column, _ = cells[0]
     # The standing goes in the best column that the table has.
-    marked = next((name for name in ("status", "title") if name in columns), cells[0][0])
+    marked = next((name for name in ("status", "title") if name in columns), first_column)
     for column, cell in cells:
         if column in ("title", "status"):
             shows_marks = column == marked

@@ -63,7 +63,7 @@ def concerns(
         if memory.field("created_at")[:10] > since and not memory.field("verified_at")
     ]
 
-    def doubts(
+    def with_closing_remedy(
         describe: Callable[[Memory, Sequence[CitedCode]], Concern], memories: Iterable[Memory]
     ) -> list[Concern]:
         """Add to each concern the command for a memory that turns out to be wrong."""
@@ -75,11 +75,11 @@ def concerns(
         return found
 
     return {
-        "drifted": doubts(_drifted, (hit.memory for hit in stale if hit.drifted)),
-        "due": doubts(_due, due(transaction)),
+        "drifted": with_closing_remedy(_drifted, (hit.memory for hit in stale if hit.drifted)),
+        "due": with_closing_remedy(_due, due(transaction)),
         "expired": [_expired(memory, can_resolve=can_resolve) for memory in expired],
         "contradictory": list(_contradictory(transaction, current)),
-        "recent": doubts(_recent, recent),
+        "recent": with_closing_remedy(_recent, recent),
     }
 
 
@@ -147,9 +147,9 @@ def _expired(memory: Memory, *, can_resolve: bool) -> Concern:
 def _contradictory(transaction: Transaction, current: Sequence[Memory]) -> Iterator[Concern]:
     """Yield both sides of each contradiction, and the rivals that supersede the same memory."""
     rivals_of: dict[str, dict[str, str]] = {}
-    for old, heirs in rivals(transaction):
-        for heir, other in permutations(heirs, 2):
-            rivals_of.setdefault(heir.id, {})[other.id] = f"Supersedes {old.id}, and so does"
+    for old, successors in rivals(transaction):
+        for newer, other in permutations(successors, 2):
+            rivals_of.setdefault(newer.id, {})[other.id] = f"Supersedes {old.id}, and so does"
     for memory in current:
         contradicted = dict.fromkeys(contradicting(transaction, memory), "Contradicts")
         for other_id, reason in (rivals_of.get(memory.id, {}) | contradicted).items():

@@ -36,9 +36,8 @@ def _lines_before(before: list[str], after: list[str], start: int, end: int) -> 
     if before == after:
         return list(range(start - 1, min(end, len(before))))
     found: list[int] = []
-    for kind, old_start, old_end, new_start, new_end in SequenceMatcher(
-        None, before, after
-    ).get_opcodes():
+    opcodes = SequenceMatcher(None, before, after).get_opcodes()
+    for kind, old_start, old_end, new_start, new_end in opcodes:
         if new_start >= end or new_end < start:
             continue
         if kind == "equal":

@@ -18,15 +18,29 @@ class _Host(NamedTuple):
 
 _HOSTS = {
     "github.com": _Host(
-        "blob/{ref}/{path}", "#L{start}-L{end}", "edit/{ref}/{path}#L{line}", "commit"
+        file="blob/{ref}/{path}",
+        lines="#L{start}-L{end}",
+        edit="edit/{ref}/{path}#L{line}",
+        commit="commit",
     ),
     "gitlab.com": _Host(
-        "-/blob/{ref}/{path}", "#L{start}-{end}", "-/edit/{ref}/{path}#L{line}", "-/commit"
+        file="-/blob/{ref}/{path}",
+        lines="#L{start}-{end}",
+        edit="-/edit/{ref}/{path}#L{line}",
+        commit="-/commit",
     ),
     "bitbucket.org": _Host(
-        "src/{ref}/{path}", "#lines-{start}:{end}", "src/{ref}/{path}?mode=edit", "commits"
+        file="src/{ref}/{path}",
+        lines="#lines-{start}:{end}",
+        edit="src/{ref}/{path}?mode=edit",
+        commit="commits",
     ),
-    "codeberg.org": _Host("src/{ref}/{path}", "#L{start}-L{end}", "_edit/{ref}/{path}", "commit"),
+    "codeberg.org": _Host(
+        file="src/{ref}/{path}",
+        lines="#L{start}-L{end}",
+        edit="_edit/{ref}/{path}",
+        commit="commit",
+    ),
 }
 # The user, with any password or token, and the port are matched only to be left out.
 _REMOTE = re.compile(
@@ -82,7 +96,9 @@ def of(folder: str) -> Remote | None:
     # A CI job checks out a commit of the host's, often with no branch.
     if not found.branch() or command.attempt(found.top, "branch", "-r", "--contains", "HEAD"):
         ref = command.attempt(found.top, "rev-parse", "HEAD").strip() or branch
-    return Remote(host, f"https://{host}/{url['repository']}", found.top, branch, ref)
+    return Remote(
+        name=host, url=f"https://{host}/{url['repository']}", top=found.top, branch=branch, ref=ref
+    )
 
 
 def _quoted(path: str) -> str:
