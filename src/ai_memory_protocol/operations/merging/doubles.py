@@ -98,7 +98,7 @@ def _lookalikes(memories: Sequence[Memory], schema: Schema) -> Iterator[tuple[Me
     earlier: dict[str, list[Memory]] = {}
     by_title: dict[str, list[Memory]] = {}
     for memory in sorted(memories, key=lambda each: each.file in branch_files):
-        alike = []
+        alike: list[Memory] = []
         for key in map(ids.key, (memory.id, *renames.former_ids(memory, schema))):
             alike += earlier.get(key, ())
             earlier.setdefault(key, []).append(memory)
