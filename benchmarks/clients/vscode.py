@@ -83,7 +83,7 @@ def _choose_model(page: Page) -> None:
 
 def _converse(page: Page, prompt: str) -> None:
     response = page.locator(".interactive-response").first
-    allow = page.locator(".interactive-response .monaco-button", has_text="Allow").first
+    allow = page.locator(".interactive-session .monaco-button", has_text="Allow").first
     keep = page.get_by_role("button", name="Keep All Edits").first
     page.locator(_INPUT).click()
     page.keyboard.insert_text(prompt)
