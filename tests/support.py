@@ -19,8 +19,8 @@ SCRIPTS = Path(sysconfig.get_path("scripts"))
 
 def run(*command, code=0, stdin="", cwd=None, env=None):
     """Run a program; fail on a traceback, or unless it exits with ``code`` (None takes any)."""
-    if command[0] == "git" and not shutil.which("git"):
-        pytest.skip("needs git")
+    if command[0] in ("git", "sh", "bash") and not shutil.which(command[0]):
+        pytest.skip(f"needs {command[0]}")
     done = subprocess.run(
         list(map(str, command)),
         input=stdin.encode(),
