@@ -1,5 +1,6 @@
 """VS Code with Copilot Chat, served by code-server and driven through Chromium."""
 
+import re
 import shutil
 import subprocess
 import time
@@ -83,7 +84,7 @@ def _choose_model(page: Page) -> None:
 
 def _converse(page: Page, prompt: str) -> None:
     response = page.locator(".interactive-response").first
-    allow = page.locator(".interactive-session .monaco-button", has_text="Allow").first
+    allow = page.get_by_role("button", name=re.compile("^Allow")).first
     keep = page.get_by_role("button", name="Keep All Edits").first
     page.locator(_INPUT).click()
     page.keyboard.insert_text(prompt)
