@@ -22,7 +22,7 @@ from .spellings import (
     names_of,
     spellings,
 )
-from .tables import NAMES
+from .tables import NAMES, storable
 
 # Paths and permalinks drop these, but they tell C++ from C, and "x > 5" from "x < 5".
 _MEANINGFUL = re.compile(r"[+<>=]|(?<=\w)#")
@@ -109,7 +109,7 @@ class Names:
             "SELECT row FROM notes WHERE row IN "
             "(SELECT row FROM names WHERE name GLOB ? AND kind IN (?, ?)) ORDER BY permalink"
         )
-        for spelling in spellings(_storable(pattern), self._projects):
+        for spelling in spellings(storable(pattern), self._projects):
             glob = spelling.replace("[", "[[]").replace("?", "[?]")
             if rows := [row for (row,) in self._db.execute(sql, (glob, PERMALINK, PATH))]:
                 return rows
@@ -132,7 +132,7 @@ class Names:
     def _named(self, name: str) -> list[tuple[int, Memory]]:
         if name not in self._stored:
             sql = "SELECT kind, row FROM names WHERE name = ?"
-            found = self._db.execute(sql, (_storable(name),)).fetchall()
+            found = self._db.execute(sql, (storable(name),)).fetchall()
             memories = self._catalog.load([row for _, row in found]) if found else []
             self._stored[name] = [
                 (kind, memory)
@@ -161,10 +161,6 @@ class Names:
     def _current_first(self, memories: list[Memory]) -> list[Memory]:
         current = [memory for memory in memories if memory.standing(self._today) == "current"]
         return current or memories
-
-
-def _storable(name: str) -> str:
-    return name.encode("utf-8", "replace").decode()
 
 
 def _exactness(text: str, memory: Memory, is_url: bool) -> int:

@@ -64,7 +64,7 @@ def _fill_values(db: sqlite3.Connection, rows: _Rows) -> None:
         labels += [("type", paths.kebab(kind or "note")), *_equalities(values, "value ")]
         db.executemany(
             "INSERT OR IGNORE INTO labels VALUES (?, ?, ?)",
-            [(_storable(name), _storable(value), row) for name, value in labels],
+            [(storable(name), storable(value), row) for name, value in labels],
         )
 
 
@@ -76,7 +76,7 @@ def _equalities(values: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]
             yield f"{prefix}{key}", comparable(item)
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """YAML's escapes can spell half of a surrogate pair, which SQLite refuses."""
     return text.encode("utf-8", "replace").decode()
 
