@@ -130,6 +130,8 @@ async def test_every_output_shows_the_standing_and_no_invisible_text(
         for tool, arguments in CALLS:
             given = {key: str(repo) if value == "." else value for key, value in arguments.items()}
             reply = await client.call_tool(tool, given)
+            if "json" in arguments.values() and not reply.is_error:
+                json.loads(reply.content[0].text)
             shown[f"{tool} {arguments}"] = "\n".join(part.text for part in reply.content)
         for prompt in (await client.list_prompts()).prompts:
             shown[prompt.name] = (await client.get_prompt(prompt.name)).messages[0].content.text

@@ -118,8 +118,8 @@ def test_a_budget_keeps_whole_entries_best_first_and_says_what_is_left(workspace
         {"type": "dec", "title": f"Cache rule {n}", "tags": "topic:x"} for n in range(300)
     )
     best = add(workspace, "Cache", "risk", body="")
-    done = memory("recall", "cache", "--budget", "500", "-f", format)
-    assert tokens(done.stdout) <= 500
+    done = memory("recall", "cache", "--budget", "550", "-f", format)
+    assert tokens(done.stdout) <= 550
     shown = len(json.loads(done.stdout)) if format == "json" else done.stdout.count("Cache")
     assert (
         (done.stdout + done.stderr).splitlines()[-1].startswith(f"[{301 - shown} memories left out")

@@ -6,9 +6,10 @@ from .memory import Memory
 from .visible import replace_hidden
 
 
-def to_json(value: object, indent: int | None = 2) -> str:
+def to_json(value: object, indent: int | None = 2, *, compact: bool = False) -> str:
     """Return JSON that is readable, exact, and safe on a terminal. Nothing in it is invisible."""
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    separators = (",", ":") if compact else None
+    text = json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
     return replace_hidden(text, lambda run: json.dumps(run)[1:-1].replace("\x7f", "\\u007f"))
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from ..model.records import to_json
 from . import budget as budgets
 
 Record = dict[str, Any]
@@ -18,7 +19,7 @@ def fit_json(record: Record, budget: int | None, remedy: str) -> str:
     budget = budgets.for_reply(budget)
     cut: dict[str, None] = {}
     while True:
-        text = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+        text = to_json(record, indent=None, compact=True)
         excess = len(text.encode("utf-8", "replace")) - budget * budgets.BYTES_PER_TOKEN
         if not budget or excess <= 0 or not (parts := list(_cuttable(record))):
             return text
