@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import median
 
 from ai_memory_protocol import Workspace
-from ai_memory_protocol.citations import quote_pinning
 from ai_memory_protocol.citations.code import Code
 from ai_memory_protocol.citations.content import matching
+from ai_memory_protocol.citations.writing import quote_pinning
 from ai_memory_protocol.model import citation, quotes
 
 from . import corpus

@@ -59,9 +59,13 @@ def _parameters(member):
     if not (callable(member) and inspect.isroutine(member)):
         return []
     return [
-        [p.name, p.kind.name, "required" if p.default is p.empty else repr(p.default)]
+        [p.name, p.kind.name, "required" if p.default is p.empty else _shown(p.default)]
         for p in inspect.signature(member).parameters.values()
     ]
+
+
+def _shown(default):
+    return default.__name__ if inspect.isfunction(default) else repr(default)
 
 
 def all_tools():

@@ -394,7 +394,7 @@ class Workspace:
 
     def duplicates(self) -> builtins.list[tuple[Memory, Memory]]:
         """Return pairs of current memories that say nearly the same, the older one first."""
-        from .operations.duplicates import likely_duplicates
+        from .operations.health.duplicates import likely_duplicates
 
         return self._storage.read(likely_duplicates)
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ai_memory_protocol.agents import jsonc
+from ai_memory_protocol.agents.config import jsonc
 
 TEXTS = st.text('a"\\/*,{}[]: \né', max_size=6)
 VALUES = st.recursive(

@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from ai_memory_protocol import MemoryProtocolError, Workspace
 from ai_memory_protocol.agents.clients import named
-from ai_memory_protocol.model.instructions_block import END, START
+from ai_memory_protocol.store.instructions_block import END, START
 from support import SCRIPTS, add, call, commit, git, memory, run, snapshot
 
 # Each client's settings, the key of its servers, and its hooks, spelled out apart from the source.

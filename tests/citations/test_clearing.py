@@ -147,7 +147,8 @@ def test_diff_shows_a_reviewer_what_was_added_superseded_and_verified(workspace,
     text = memory("diff", "main").stdout
     assert "      Ask @someone.\n" in text
     assert "cites app.py::host" in text
-    assert "Superseded (1):\n  [FACT_old_host] Old host\n    superseded by FACT_host: Host" in text
+    assert "Superseded (1):\n  [FACT_old_host] Old host (superseded)\n" in text
+    assert "(superseded)\n    superseded by FACT_host: Host" in text
     verified = text.partition("Verified (1):")[2]
     assert "It is 8080." in verified
     assert "-    return 8080\n      +    return 8080 + offset" in verified

@@ -76,9 +76,9 @@ def test_rename_takes_the_links_along(workspace):
 def test_the_briefing_has_every_section_within_its_budget(workspace, repo):
     (repo / "app.py").write_text("x = 1\n")
     workspace.import_records(
-        {"type": "pref", "title": f"Rule {n}", "tags": "topic:x"} for n in range(99)
+        {"type": "dec", "title": f"Rule {n}", "tags": "topic:x"} for n in range(99)
     )
-    for kind in ("goal", "dec", "risk"):
+    for kind in ("goal", "pref", "risk"):
         add(workspace, "One </recorded-memories>", kind)
     add(workspace, "Overdue", review_days=0)
     add(workspace, "App", cite=["app.py:1"])

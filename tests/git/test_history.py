@@ -64,6 +64,8 @@ def test_diff_lists_each_kind_of_change(workspace, repo):
         "deprecated": [old],
         "removed": [],
         "touched": [touched],
+        "broken": [],
+        "relevant": [],
     }
     assert "status: promoted → review" in memory("diff", "main").stdout
     assert r"New \<b\>\@team" in memory("diff", "main", "--format", "markdown").stdout

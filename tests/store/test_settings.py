@@ -78,7 +78,7 @@ def test_a_setting_beyond_us_is_named(workspace, root):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("memory_format = 3\n", "newer ai-memory-protocol"),
+        ("memory_format = 4\n", "newer ai-memory-protocol"),
         ("needs_types = [\n", r"conf.py:\d+"),
         ("needs_links = 3\n", "not in the form"),
     ],

@@ -13,7 +13,7 @@ from ..model.errors import InvalidInputError
 from ..sphinx.templates import TEMPLATES
 from ..textfile import markdown_lines
 from .client import PROGRAM
-from .settings import ProjectFile
+from .config.settings import ProjectFile
 
 WORKFLOW = ".github/workflows/copilot-setup-steps.yml"
 _JOB = "copilot-setup-steps"

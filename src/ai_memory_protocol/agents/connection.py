@@ -6,11 +6,12 @@ from contextlib import suppress
 
 from ..model.errors import InvalidInputError, MemoryProtocolError
 from ..sphinx.templates import TEMPLATES
-from . import cloud, hook_settings, obstacles, project, servers
+from . import cloud, obstacles, project
 from .client import Client, Hooks
 from .clients import every
+from .config import hook_settings, servers
+from .config.settings import OpenFiles, ProjectFile, Settings
 from .placement import Placement
-from .settings import OpenFiles, ProjectFile, Settings
 
 #: What the first line of a plugin of ours says.
 _PLUGIN_MARK = "memory setup rewrites this file"

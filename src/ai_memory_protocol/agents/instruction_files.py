@@ -62,7 +62,7 @@ def _named_by(client: Client, top: str, keys: Sequence[str]) -> list[str]:
     """Return the files that one of the client's settings names."""
     if not keys or keys[-1] not in (text_on_disk(top, client.settings) or ""):
         return []
-    from .settings import Settings
+    from .config.settings import Settings
 
     named = Settings(top, client.settings).get(*keys[:-1]).get(keys[-1])
     names = named if isinstance(named, list) else [named]

@@ -1,7 +1,7 @@
 """Putting our instructions into a Markdown file, and taking them out."""
 
-from ..model import instructions_block
 from ..sphinx.templates import TEMPLATES
+from ..store import instructions_block
 from ..store.location import FOLDER
 from ..textfile import markdown_lines
 

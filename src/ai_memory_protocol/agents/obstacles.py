@@ -10,7 +10,7 @@ from pathlib import Path
 from ..model.errors import MemoryProtocolError
 from . import instruction_files
 from .client import HOOKS, Client, Switch
-from .settings import OpenFiles
+from .config.settings import OpenFiles
 
 
 def find(client: Client, homes: Sequence[str], files: OpenFiles) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from . import instruction_files, instructions
 from .client import Client
-from .settings import OpenFiles
+from .config.settings import OpenFiles
 
 
 class Placement:

@@ -15,8 +15,8 @@ from ..model.errors import MemoryProtocolError
 from ..model.results import FAULT, OK, Finding
 from . import project
 from .client import PROGRAM, Client
+from .config.servers import Server, installed_program
 from .connection import Connections
-from .servers import Server, installed_program
 
 _PATIENCE_SECONDS = 60
 

@@ -111,8 +111,8 @@ def _bytes_of(top: str, name: str) -> bytes:
 
 
 def _setting_in(client: Client, top: str) -> str:
-    from . import servers
-    from .settings import Settings
+    from .config import servers
+    from .config.settings import Settings
 
     others = [client._replace(settings=name) for name in client.other_settings]
     for described in filter(None, (client, *others, servers.formerly(client))):

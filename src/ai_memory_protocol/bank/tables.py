@@ -17,11 +17,12 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-from ..model import ids, limits, naming, values
+from ..model import ids, limits, values
 from ..model.draft import Draft
 from ..model.errors import InvalidInputError, one_of, shown
 from ..model.memory import Memory
 from ..model.schema import TYPES
+from ..store import naming
 
 FIELD = "bank_row"
 #: The largest integer that JavaScript holds exactly.

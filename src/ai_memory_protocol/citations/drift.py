@@ -12,10 +12,10 @@ from ..transaction.reading import Transaction
 from . import causes, comparison
 from .cache import Entry
 from .checker import Checker
-from .pinning import way_to_recite
 from .repository import Cause
 from .status import CitationStatus
 from .status_cache import StatusCache
+from .writing.pinning import way_to_recite
 
 _STATE_IN_WORDS = {
     "intact": "is intact",

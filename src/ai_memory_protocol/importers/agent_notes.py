@@ -15,9 +15,10 @@ from ..model.errors import InvalidInputError
 from ..model.results import Imported
 from ..notes.margins import plain_lines
 from ..transaction.storage import Storage
-from . import documents, markdown, rules_markdown, sections, titles
+from . import documents, markdown, titles
 from .entry import WHOLE_FILE, Document, Entry, Reader, Reading
 from .markdown import Page
+from .parsing import rules_markdown, sections
 from .protocol import Importer, Options
 
 _INDEX = "MEMORY.md"

@@ -3,8 +3,9 @@
 import posixpath
 import re
 
-from . import documents, sections
+from . import documents
 from .entry import Document, Reader, Reading
+from .parsing import sections
 
 #: The subject and the usual type of each file, by its name without case or separators.
 _FILES = {

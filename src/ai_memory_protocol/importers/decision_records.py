@@ -4,12 +4,14 @@ import posixpath
 import re
 from contextlib import suppress
 
-from ..model import dates, limits, record_numbers
+from ..model import dates, limits
 from ..model.errors import InvalidInputError
-from . import documents, record_fields, record_status
-from . import record_words as words
+from ..search import record_numbers
+from . import documents
 from .entry import WHOLE_FILE, Document, Entry, Reader, Reading
-from .record_fields import Fields
+from .parsing import record_fields, record_status
+from .parsing import record_words as words
+from .parsing.record_fields import Fields
 
 _SUFFIX = r"\.(md|markdown|mdx|rst|adoc)"
 _HOME = re.compile(

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ..model import ids, record_numbers
+from ..model import ids
+from ..search import record_numbers
 
 #: The first and last line, counted from 1.
 Span = tuple[int, int]

@@ -11,8 +11,9 @@ from ..model.errors import InvalidInputError
 from ..model.results import Imported
 from ..textfile import decode, read_text
 from ..transaction.storage import Storage
-from . import documents, records, screening, sections, titles
+from . import documents, records, screening, titles
 from .entry import Entry
+from .parsing import sections
 from .protocol import Importer, Options
 from .records import Incoming
 

@@ -11,11 +11,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
 
-from ..model import citation, ids, naming
+from ..model import citation, ids
 from ..model.memory import Memory
 from ..search import tokens
 from ..search.catalog import Filter
 from ..search.english import GRAMMAR_WORDS
+from ..store import naming
 from ..transaction.reading import Transaction
 from . import titles
 from .entry import OUTSIDE, Entry, document_named

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Block
 
-from ..model import instructions_block
 from ..notes.margins import plain_lines
+from ..store import instructions_block
 from . import titles
 from .entry import Document
 

@@ -28,9 +28,15 @@ class Incoming(NamedTuple):
 
 
 def incoming(where: str, record: object) -> Incoming:
-    """Return a record without its invisible text. Refuse anything but a JSON object."""
+    """Return a record to import. Refuse anything but a JSON object.
+
+    One with an ID is a copy and stays exact, for ``check`` to examine. Any other loses its
+    invisible text.
+    """
     if not isinstance(record, Mapping):
         raise InvalidInputError(f"{where} is not a JSON object. Give one memory a line.")
+    if record.get("id"):
+        return Incoming(where, record, had_invisible_text=False)
     visible = {name: _visible(value) for name, value in record.items()}
     return Incoming(where, visible, had_invisible_text=visible != record)
 

@@ -4,9 +4,10 @@ import posixpath
 import re
 
 from ..model import limits
-from . import documents, markdown, rule_scope, rules_markdown, titles
+from . import documents, markdown, titles
 from .entry import Document, Entry, Reader, Reading, Span
-from .rules_markdown import Rule
+from .parsing import rule_scope, rules_markdown
+from .parsing.rules_markdown import Rule
 
 # Files that a client loads for a whole folder, and folders that hold one file for each subject.
 _FILE = re.compile(

@@ -2,8 +2,9 @@
 
 import re
 
-from . import documents, sections
+from . import documents
 from .entry import Document, Reader, Reading
+from .parsing import sections
 
 #: Serena's users name their files freely, so the type goes by the words of the name.
 _TYPE_BY_NAME = {

@@ -39,7 +39,7 @@ def add(
     links, outer_links = target.split_links(draft.links)
     cited: dict[str, str] = {}
     if cite or quote or (target.origin != EVERYWHERE and paths_in(f"{draft.title} {draft.body}")):
-        from ..citations.pinning import plan
+        from ..citations.writing.pinning import plan
 
         # Reading code can be slow, so it is done before the write takes the lock.
         cited = target.storage.read(
@@ -102,7 +102,7 @@ def update(
         raise InvalidInputError(_CITES_NO_PROJECT)
     is_reworded = target.origin != EVERYWHERE and (change.title, change.body) != (None, None)
     if cite or uncite or quote or verify or is_reworded:
-        from ..citations.pinning import plan
+        from ..citations.writing.pinning import plan
 
         planned = target.storage.read(
             lambda view: plan(
@@ -145,9 +145,9 @@ def update(
 
 def verify(project: Storage, memory_ids: Sequence[str], quote: Sequence[str] = ()) -> list[Written]:
     """Verify memories of the project's and the user's own layers: all of them, or none."""
-    from ..citations import pinning
-    from ..citations.verify import require_one_for_quotes
-    from ..citations.verify import verify as verify_in
+    from ..citations.writing import pinning
+    from ..citations.writing.verify import require_one_for_quotes
+    from ..citations.writing.verify import verify as verify_in
 
     def try_out(view: Transaction) -> None:
         for memory_id in memory_ids:

@@ -84,7 +84,7 @@ def _read_again_next_time(root: str, warnings: list[Problem]) -> None:
 
 
 def _flags_for_missing_packages(root: str) -> tuple[str, ...]:
-    """Return the flags that build an older workspace without the packages it names but may not use."""
+    """Return the flags that build an older workspace without packages that it may not use."""
     values = settings.assignments(decode(read_bytes(root, CONF) or b"").text)[0]
     absent = {name for name in (*OPTIONAL_EXTENSIONS, OLD_THEME) if not _is_installed(name)}
     flags: tuple[str, ...] = ()

@@ -41,7 +41,7 @@ def prune(
     workspace = session.workspace()
     deprecated = workspace.list(status="deprecated", personal=personal)
     for memory in deprecated:
-        session.say(one_line(f"[{memory.id}] {title(memory)}"))
+        session.say(one_line(f"[{memory.id}] {title(memory)} (deprecated)"))
     if (
         deprecated
         and not yes

@@ -37,7 +37,7 @@ def _decision_records(question: str, catalog: Catalog) -> list[int]:
     """Return the decisions that a question names by their number, as in "ADR-2"."""
     if "adr" not in question.lower():
         return []
-    from ...model import record_numbers
+    from .. import record_numbers
 
     if not (numbers := record_numbers.in_text(question)):
         return []

@@ -7,8 +7,8 @@ from itertools import permutations
 from typing import NamedTuple
 
 from ...citations.drift_checks import contradicting
-from ...citations.pinning import way_to_recite
 from ...citations.problems import rivals
+from ...citations.writing.pinning import way_to_recite
 from ...model.citation import Citation
 from ...model.memory import Memory
 from ...model.results import Hit

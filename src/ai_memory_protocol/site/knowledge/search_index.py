@@ -11,10 +11,10 @@ from contextlib import closing
 from datetime import date
 from typing import Any, NamedTuple
 
-from ...model import dates, record_numbers
+from ...model import dates
 from ...model.citation import citations_of
 from ...model.memory import Memory
-from ...search import english, fulltext, periods, retrieval, tokens
+from ...search import english, fulltext, periods, record_numbers, retrieval, tokens
 from ...search.catalog import Filter
 from ...search.relevance import cited, evidence, keywords, named, question, ranking, times
 from ...transaction.reading import Transaction

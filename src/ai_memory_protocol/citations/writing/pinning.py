@@ -6,19 +6,20 @@ Git and the parsers are slow, so a :class:`Plan` is made before the write lock i
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..model import citation, dates, limits, quotes, values
-from ..model.citation import Citation, citations_of
-from ..model.errors import InvalidInputError, shown
-from ..model.memory import Memory
-from ..model.quotes import in_backticks
-from ..model.results import Problem
-from ..transaction.reading import Transaction
-from . import comparison, quote_pinning
-from .checker import Checker, best_per_quote
-from .code import Code
-from .content import matching, symbols
-from .named import Names
-from .status import CitationStatus
+from ...model import citation, dates, limits, quotes, values
+from ...model.citation import Citation, citations_of
+from ...model.errors import InvalidInputError, shown
+from ...model.memory import Memory
+from ...model.quotes import in_backticks
+from ...model.results import Problem
+from ...transaction.reading import Transaction
+from .. import comparison
+from ..checker import Checker, best_per_quote
+from ..code import Code
+from ..content import matching, symbols
+from ..named import Names
+from ..status import CitationStatus
+from . import quote_pinning
 
 _MOST_QUOTES, _LONGEST_QUOTE = 20, 500
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .client import (
+from ..client import (
     BEFORE,
     CALL,
     FAILURE,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode as Block
 
-from . import markdown, titles
-from .markdown import CODE, LISTS, Page, lines_of, words
+from .. import markdown, titles
+from ..markdown import CODE, LISTS, Page, lines_of, words
 
 _WORDS_PER_ROW = 10
 _EXAMPLES = (*CODE, "table")

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from ..model.draft import Change
-from ..model.errors import InvalidInputError
-from ..model.memory import Memory
-from ..model.results import Written
-from ..transaction.edit import Edit
-from ..transaction.reading import Transaction
-from ..transaction.storage import Storage
+from ...model.draft import Change
+from ...model.errors import InvalidInputError
+from ...model.memory import Memory
+from ...model.results import Written
+from ...transaction.edit import Edit
+from ...transaction.reading import Transaction
+from ...transaction.storage import Storage
+from ..checker import Checker
 from . import pinning
-from .checker import Checker
 
 
 def verify(storage: Storage, memory_ids: Sequence[str], quote: Sequence[str] = ()) -> list[Written]:

@@ -2,7 +2,7 @@
 
 import re
 
-from .memory import Memory
+from ..model.memory import Memory
 
 IN_TEXT = r"(?i)(?<![a-z])adr[-_ ]?#?(\d{1,6})(?!\d)"
 # A name that opens with a date, as log4brains writes them, has no number.

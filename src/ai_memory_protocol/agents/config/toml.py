@@ -9,7 +9,7 @@ from typing import Any
 
 import tomlkit
 
-from ..model.errors import InvalidInputError
+from ...model.errors import InvalidInputError
 from .jsonc import Path
 
 

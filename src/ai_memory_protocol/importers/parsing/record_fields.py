@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..notes.margins import plain_lines
-from . import markdown, record_status
+from ...notes.margins import plain_lines
+from .. import markdown
+from ..entry import Document
+from . import record_status
 from . import record_words as words
-from .entry import Document
 
 _LABEL = re.compile(
     rf"(?i)(?P<status>{words.STATUS})|(?P<date>{words.DATE})"

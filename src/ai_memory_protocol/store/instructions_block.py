@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .errors import InvalidInputError
+from ..model.errors import InvalidInputError
 
 START = "<!-- ai-memory-protocol: start. memory setup rewrites this block. -->"
 END = "<!-- ai-memory-protocol: end -->"

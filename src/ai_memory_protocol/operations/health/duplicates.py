@@ -1,9 +1,9 @@
 """Finding pairs of memories that say nearly the same."""
 
-from ..model.memory import Memory
-from ..search.catalog import Filter
-from ..search.duplicates import similar
-from ..transaction.reading import Transaction
+from ...model.memory import Memory
+from ...search.catalog import Filter
+from ...search.duplicates import similar
+from ...transaction.reading import Transaction
 
 
 def likely_duplicates(transaction: Transaction) -> list[tuple[Memory, Memory]]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from markdown_it.tree import SyntaxTreeNode as Block
 
-from . import markdown, titles
-from .entry import Document, Entry, Reading
+from .. import markdown, titles
+from ..entry import Document, Entry, Reading
 
 # A section longer than this is cut at its own headings.
 _LONG = 1_500

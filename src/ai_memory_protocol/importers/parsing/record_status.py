@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from ..model import record_numbers
+from ...search import record_numbers
 from . import record_words as words
 
 State = Literal["accepted", "open", "ended", "unknown"]

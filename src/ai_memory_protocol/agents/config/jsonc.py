@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..model.errors import InvalidInputError
+from ...model.errors import InvalidInputError
 
 #: The keys and list positions that lead to a value.
 Path = Sequence[str | int]

@@ -4,9 +4,9 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from ..model import naming
-from .entry import OUTSIDE
-from .markdown import Page
+from ...store import naming
+from ..entry import OUTSIDE
+from ..markdown import Page
 
 #: The keys that Cursor, Claude Code, Copilot and Kiro keep their globs in.
 _KEYS = ("globs", "paths", "applyTo", "fileMatchPattern")

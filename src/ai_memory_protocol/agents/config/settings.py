@@ -4,12 +4,12 @@ import os
 from types import ModuleType
 from typing import Any
 
-from ..model.errors import InvalidInputError, StorageError
-from ..store import location
-from ..textfile import decode, read_bytes
+from ...model.errors import InvalidInputError, StorageError
+from ...store import location
+from ...textfile import decode, read_bytes
+from ..project_text import text_on_disk
 from . import jsonc
 from .jsonc import Path
-from .project_text import text_on_disk
 
 
 class ProjectFile:

@@ -6,8 +6,8 @@ import sysconfig
 from itertools import chain, count
 from typing import NamedTuple
 
-from ..git import programs
-from .client import PROGRAM, PROJECT_PREFIXES, Client, Json
+from ...git import programs
+from ..client import PROGRAM, PROJECT_PREFIXES, Client, Json
 from .settings import Settings
 
 #: The tools that only read or add, which a client may run without asking.

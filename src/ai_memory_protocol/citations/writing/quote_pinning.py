@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Sequence
 
-from ..model import quotes
-from ..model.citation import Citation
-from ..model.errors import InvalidInputError, shown
-from ..model.quotes import QuotePin
-from . import patterns
-from .code import Code
-from .content import matching, quoting
-from .content.quoting import Occurrence
-from .content.source import Source
+from ...model import quotes
+from ...model.citation import Citation
+from ...model.errors import InvalidInputError, shown
+from ...model.quotes import QuotePin
+from .. import patterns
+from ..code import Code
+from ..content import matching, quoting
+from ..content.quoting import Occurrence
+from ..content.source import Source
 
 _MOST_LISTED = 5
 

@@ -1,6 +1,6 @@
 """Titles and IDs for text that comes with neither."""
 
-from . import ids
+from ..model import ids
 
 _EXCERPT = 100
 

@@ -1,0 +1,1 @@
+"""Pinning citations and quotes when a memory is added, changed or verified."""

@@ -1,0 +1,1 @@
+"""Reading the structure of rule files and decision records."""
