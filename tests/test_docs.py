@@ -104,6 +104,7 @@ def test_each_command_has_help_and_its_flags_are_in_the_reference(name):
         assert re.search(rf"`{option.opts[0]}[` ]", row), option.opts
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 @pytest.mark.parametrize(
     ("toolset", "name"), [("core", "mcp"), ("notes", "notes"), ("bank", "bank")]

@@ -43,6 +43,7 @@ def test_every_released_python_name_and_parameter_is_kept(released):
         assert all(added[2] != "required" for added in now[name][len(then) :]), name
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 async def test_every_released_tool_and_argument_is_kept(root, released):
     async with mcp_client(root, "--toolsets", "core,notes,bank") as client:
@@ -66,6 +67,7 @@ def assert_whole(root, sample):
     assert all(found[key].items() >= record.items() for key, record in expected.items())
 
 
+@pytest.mark.slow
 def test_format_1_opens_whole_before_and_after_the_upgrade(project):
     root = shutil.copytree(DATA / "format-1", project / ".memories")
     assert_whole(root, "format-1")
@@ -93,6 +95,7 @@ def test_format_1_takes_edits_as_it_is_and_names_what_needs_format_2(project):
     assert b"edit_stamp" not in b"".join(snapshot(root).values())
 
 
+@pytest.mark.slow
 def test_format_2_opens_whole_and_its_citations_hold(project):
     shutil.copytree(DATA / "format-2-project", project, dirs_exist_ok=True)
     root = shutil.copytree(DATA / "format-2", project / ".memories")

@@ -15,6 +15,7 @@ def titles(workspace, heading):
     return [hit.memory.title for part in sections if part.heading == heading for hit in part.hits]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [150, 400, 1000])
 def test_facts_fill_the_budget_and_each_line_can_be_fetched(budget, workspace):
     workspace.import_records(
@@ -43,6 +44,7 @@ def test_a_memory_stands_once_in_the_text_and_in_each_of_its_sections_in_json(wo
     assert list(sections["Preferences"]) == list(sections["Due for review"]) == [memory_id]
 
 
+@pytest.mark.slow
 def test_only_the_latest_focus_of_a_bank_is_a_goal(workspace):
     for area in ("Login", "Billing", "Search"):
         memory("bank", "add", "focus", f"area={area}")
@@ -51,6 +53,7 @@ def test_only_the_latest_focus_of_a_bank_is_a_goal(workspace):
     assert "left out" not in workspace.briefing().text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("behind", ["refs/heads/main", "refs/remotes/origin/main"])
 def test_the_branch_is_only_its_own_work_whichever_main_is_behind(behind, workspace, repo):
     for name in ("theirs", "ours", "open"):

@@ -93,6 +93,7 @@ def test_without_an_event_after_compaction_the_next_hook_brings_the_briefing(app
     assert said("prompt", "vscode", prompt="Go on") == ""
 
 
+@pytest.mark.slow
 def test_the_start_hooks_budget_holds_when_another_hook_repeats_the_list(app, workspace):
     for n in range(30):
         add(workspace, f"The team's preference number {n}", "pref")
@@ -113,6 +114,7 @@ def test_geminis_compaction_is_seen_in_its_transcript(app, tmp_path):
     assert said("tool", "gemini", **opening) == ""
 
 
+@pytest.mark.slow
 def test_hooks_that_run_side_by_side_deliver_once(app):
     payload = json.dumps(
         {"session_id": "s", "tool_name": "Read", "tool_input": {"file_path": "app.py"}}
@@ -122,6 +124,7 @@ def test_hooks_that_run_side_by_side_deliver_once(app):
     assert sum("FACT_one" in each.result().stdout for each in runs) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "opening",
     [
@@ -138,6 +141,7 @@ def test_the_nearest_memory_comes_first(opening, app, workspace):
     assert order(opening(app)) == ["FACT_30", "FACT_20", "FACT_one", "FACT_all"]
 
 
+@pytest.mark.slow
 def test_an_edit_brings_only_what_is_near_it(app, workspace):
     read(app)
     for n in (5, 6, 7, 30):
@@ -146,6 +150,7 @@ def test_an_edit_brings_only_what_is_near_it(app, workspace):
     assert order(read(app)) == ["FACT_30"]
 
 
+@pytest.mark.slow
 def test_an_event_keeps_to_300_tokens_and_the_rest_come_later(app, workspace):
     for n in range(12):
         title = f"{n} </recorded-memories> " + "長い題名 " * 60
@@ -199,6 +204,7 @@ def test_a_scoped_memory_comes_with_a_file_of_its_folder(app, workspace, repo):
     assert "Use pnpm (in web/)" in read(repo / "web/src/main.ts")
 
 
+@pytest.mark.slow
 def test_breaking_a_memory_is_noticed_and_the_stop_reminds_once(app):
     read(app)
     assert edit(app, "x * 7\n", "x * 70\n") == ""
@@ -258,6 +264,7 @@ def test_an_edit_through_the_shell_is_noticed(commands, app, repo):
     assert "Your edit" in [shell(command) for command in commands][-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "then",
     [
@@ -273,6 +280,7 @@ def test_an_edit_that_is_committed_in_the_same_command_is_noticed(then, app):
     assert order(said("stop", "codex")) == ["FACT_one"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -341,6 +349,7 @@ def test_a_personal_memory_names_its_origin_and_leaves_no_trace(app, workspace, 
     assert [path for path in files if b"zebra" in path.read_bytes().lower()] == []
 
 
+@pytest.mark.slow
 def test_a_nested_workspace_gives_the_way_to_verify_a_memory_from_above(app, repo, monkeypatch):
     Workspace.init(repo / "web/.memories").close()
     monkeypatch.chdir(repo / "web")
@@ -371,6 +380,7 @@ def test_it_is_quiet_without_a_workspace():
     assert quietly("prime", "--hook", "claude", stdin="")
 
 
+@pytest.mark.slow
 def test_it_is_quiet_on_huge_input_and_reads_it_all(app):
     payload = {"tool_name": "Read", "tool_input": {"file_path": "app.py"}, "text": "x" * 20_000_000}
     command, pipe = [SCRIPTS / "memory", "hook", "claude", "tool"], subprocess.PIPE
@@ -399,6 +409,7 @@ def test_it_is_quiet_on_malformed_input(event, app, monkeypatch):
         assert Agents.answer_hook("claude", event, given) == ""
 
 
+@pytest.mark.slow
 def test_no_hook_imports_the_mcp_sdk_or_sphinx(app):
     payload = {"prompt": "Step one", "tool_name": "Bash", "tool_input": {"command": "cat app.py"}}
     script = (
@@ -411,6 +422,7 @@ def test_no_hook_imports_the_mcp_sdk_or_sphinx(app):
     assert not {"mcp", "sphinx", "yaml"} & set(loaded.stdout.split())
 
 
+@pytest.mark.slow
 def test_a_briefing_that_the_start_could_not_give_comes_with_the_next_hook(app, root, workspace):
     add(workspace, "Indent with tabs", "pref")
     (root / "memory/more.rst").write_text("More\n====\n")
@@ -419,6 +431,7 @@ def test_a_briefing_that_the_start_could_not_give_comes_with_the_next_hook(app, 
     assert "Indent with tabs" in read(app)
 
 
+@pytest.mark.slow
 def test_it_does_not_wait_for_a_writer(app, root):
     (root / "memory/more.rst").write_text("More\n====\n")
     with locked(str(root)):

@@ -14,6 +14,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(st.dictionaries(TEXTS, VALUES, min_size=1), VALUES, st.sampled_from([None, 2, "\t"]))
 def test_deleting_undoes_putting(data, value, indent):
     text = f"/* top */ {json.dumps(data, indent=indent)} // end"

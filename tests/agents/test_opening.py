@@ -41,6 +41,7 @@ def large(workspace):
     return workspace
 
 
+@pytest.mark.slow
 def test_a_weak_match_arrives_as_a_title_and_nothing_comes_twice(large):
     start, prompt = opening()
     assert titles(prompt)[0] == "Money is whole cents"
@@ -51,12 +52,14 @@ def test_a_weak_match_arrives_as_a_title_and_nothing_comes_twice(large):
     assert hook("prompt", prompt=TASK) == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prompt", ["{task}\n{log}", "{log}\n{task}"])
 def test_a_request_counts_on_either_side_of_a_pasted_log(large, prompt):
     log = "\n".join(f"at frame{n} in worker{n}" for n in range(300))
     assert titles(opening(prompt.format(task=TASK, log=log))[1])[0] == "Money is whole cents"
 
 
+@pytest.mark.slow
 def test_a_strong_match_arrives_with_its_body(large):
     assert "Money is whole cents\n  Floats drift.\n" in opening("Is money kept in cents?")[1]
 
@@ -87,6 +90,7 @@ def test_a_workspace_that_fits_the_two_parts_together_is_listed_whole(workspace)
     assert len(set(titles("\n".join(opening("Hello"))))) == 100
 
 
+@pytest.mark.slow
 def test_core_memories_that_the_start_cannot_hold_follow_with_the_prompt(large):
     fill(large, 90, "dec", "Core rule {} holds for every single task there is", tags="tier:core")
     assert sum(title.startswith("Core") for title in titles("\n".join(opening()))) == 90
@@ -97,6 +101,7 @@ def test_core_memories_that_the_start_cannot_hold_follow_with_the_prompt(large):
     assert not notice.is_fault
 
 
+@pytest.mark.slow
 def test_a_client_with_no_prompt_hook_gets_the_whole_budget_at_the_start(large):
     assert 5_900 < len(hook("start", "cursor").encode()) <= 6_000
 

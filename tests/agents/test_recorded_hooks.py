@@ -68,6 +68,7 @@ def replay(repo, workspace, tmp_path):
     return replay
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_each_thing_is_said_once_and_in_time(name, replay, repo, monkeypatch):
     if name.startswith("copilot"):
@@ -79,6 +80,7 @@ def test_each_thing_is_said_once_and_in_time(name, replay, repo, monkeypatch):
         assert words in replies[number]
 
 
+@pytest.mark.slow
 def test_a_command_that_changes_folder_is_noticed_with_no_hook_before_it(replay, monkeypatch):
     monkeypatch.setattr("time.time", lambda: 0.0)  # The edit is surely later than the start.
     assert NOTICE in replay("claude-shell", {3: EDITED}, without=["before"])[3]

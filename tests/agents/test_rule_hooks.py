@@ -92,6 +92,7 @@ def test_a_hook_that_fails_holds_nothing_back(pnpm, workspace, root, monkeypatch
     assert held("npm install") == ""
 
 
+@pytest.mark.slow
 def test_a_renamed_memory_is_not_said_again(pnpm, app, workspace):
     assert held("npm install")
     assert "Your edit" in edit(app, "x * 1\n", "x * 100\n")
@@ -142,6 +143,7 @@ def test_a_match_after_a_commit_of_the_last_one_is_noticed(old, repo):
     assert "new.py:2" in write(new, "print(1)\nprint('something else')\n")
 
 
+@pytest.mark.slow
 def test_the_users_uncommitted_or_pulled_code_is_not_the_agents(old, repo):
     git("switch", "-c", "other")
     (repo / "pulled.py").write_text("print(0)\n")

@@ -198,6 +198,7 @@ def test_another_server_called_memory_is_kept(project, change):
     assert servers(project, "claude") == {"memory": {"command": "npx"}}
 
 
+@pytest.mark.slow
 def test_the_users_own_entry_is_neither_changed_nor_run(project, workspace):
     text = '{"mcpServers": {"mine": {"command": "uv", "args": ["run", "memory-mcp-stdio"]}}}'
     write(project / ".mcp.json", text)
@@ -206,6 +207,7 @@ def test_the_users_own_entry_is_neither_changed_nor_run(project, workspace):
     assert (project / ".mcp.json").read_text() == text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("other", ["cursor", "claude"])
 def test_a_shared_block_stays_while_one_client_needs_it(other, project, change):
     write(project / "AGENTS.md", "# Ours\n")
@@ -258,6 +260,7 @@ def test_a_write_that_fails_undoes_the_others(project, change):
     assert snapshot(project) == before
 
 
+@pytest.mark.slow
 def test_a_dry_run_shows_the_change_and_writes_nothing(project, workspace):
     shown = memory("setup", "cursor", "--dry-run").stdout
     assert "Would create .cursor/mcp.json" in shown
@@ -272,6 +275,7 @@ def test_it_says_what_to_do_when_the_program_is_not_on_path(workspace, tmp_path)
     assert f"Add {SCRIPTS} to PATH" in done.stderr
 
 
+@pytest.mark.slow
 def test_bad_arguments_are_refused(repo, tmp_path):
     assert "vscode, claude" in memory("setup", "emacs", code=1).stderr
     assert "no start hook" in memory("prime", "--hook", "roo", code=1).stderr

@@ -185,6 +185,7 @@ def test_a_program_in_the_project_is_never_started(project, workspace, monkeypat
     assert not (project / "ran").exists()
 
 
+@pytest.mark.slow
 def test_the_instructions_name_the_folder_and_an_entry_written_by_them_is_valid(project):
     git("init")
     with Workspace.init(project / "docs/memory") as workspace:

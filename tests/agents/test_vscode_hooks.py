@@ -32,6 +32,7 @@ def test_an_offset_and_a_limit_say_which_lines_are_read(app, workspace):
     assert order(text) == ["FACT_30", "FACT_one"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("following", "words"), [(("before", "list_dir"), "Your edit"), (("stop",), "Before you stop")]
 )
@@ -44,6 +45,7 @@ def test_the_next_hook_waits_for_an_edit_to_be_saved(following, words, app, monk
     assert hook("before", "list_dir") == ""
 
 
+@pytest.mark.slow
 def test_an_edit_that_is_saved_later_still_is_noticed_then(app, monkeypatch):
     monkeypatch.setattr(pending, "_SAVE_SECONDS", 0)
     assert replace("before", app) == hook("before", "list_dir") == ""
@@ -81,6 +83,7 @@ def test_new_code_is_noticed_before_the_next_tool(tool, key, repo, workspace):
     assert hook("tool", tool, **{key: "new.py"}) == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "back",
     [lambda: hook("subagent-stop", agent_id="a1"), lambda: hook("prompt", prompt="Cancelled")],

@@ -96,6 +96,7 @@ def test_a_when_line_is_searched_and_follows_an_update(workspace):
     assert (recalled(workspace, "price"), recalled(workspace, "refund")) == ([], [cents])
 
 
+@pytest.mark.slow
 def test_weak_matches_are_all_given_bring_no_neighbours_and_are_marked_in_every_format(workspace):
     linked = add(workspace, "Unrelated")
     for number in range(40):
@@ -111,6 +112,7 @@ def test_weak_matches_are_all_given_bring_no_neighbours_and_are_marked_in_every_
     assert all(record["weak"] for record in memory_json("recall", question).values())
 
 
+@pytest.mark.slow
 def test_a_weak_answer_fills_its_budget_and_a_sort_keeps_the_nearest(workspace):
     add(workspace, "Port", id="NEAREST", fields={"created_at": "2020-01-01"})
     workspace.import_records(
@@ -131,6 +133,7 @@ def test_a_word_in_the_title_outweighs_one_in_the_body(workspace):
     assert recalled(workspace, "retry")[0] == titled
 
 
+@pytest.mark.slow
 def test_the_values_of_front_matter_are_searched_and_its_keys_are_not(workspace, project):
     (project / "vault").mkdir()
     (project / "vault/Celadon.md").write_text(
@@ -141,6 +144,7 @@ def test_the_values_of_front_matter_are_searched_and_its_keys_are_not(workspace,
     assert found == [1, 1, 0]
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(
     st.lists(
@@ -287,6 +291,7 @@ def test_an_index_kept_up_in_steps_ranks_like_a_new_one(workspace):
     assert workspace.recall("warm cache queue") == stepwise
 
 
+@pytest.mark.slow
 def test_a_limit_gives_the_head_of_the_whole_ranking_and_counts_the_rest(workspace):
     workspace.import_records(corpus.memories(500))
     for question in corpus.questions(10):

@@ -9,6 +9,7 @@ from support import add, memory, snapshot
 GOOD = json.dumps({"type": "fact", "title": "Fine", "tags": ["topic:x"], "content": "Text."})
 
 
+@pytest.mark.slow
 def test_export_then_import_gives_the_same_memories_once(workspace, project):
     old = add(
         workspace, "Old \u2028 日本語", body="def f(*args):\n\treturn 1\n", fields={"scope": ""}
@@ -42,6 +43,7 @@ def test_a_file_is_read_however_it_was_saved(workspace, project, data):
     assert [each.id for each in workspace.list()] == ["FACT_fine"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -69,6 +71,7 @@ def test_one_bad_line_stops_the_whole_import(workspace, root, project, line, cau
     assert snapshot(root) == before
 
 
+@pytest.mark.slow
 def test_records_that_differ_only_in_their_fields_are_both_kept(workspace, project):
     records = [json.loads(GOOD) | {"tags": f"topic:x,repo:{name}"} for name in "ab"]
     assert len(workspace.import_records(records)) == 2
@@ -79,6 +82,7 @@ def test_records_that_differ_only_in_their_fields_are_both_kept(workspace, proje
     assert "keeps its own status" in memory("import", "in.jsonl").stdout
 
 
+@pytest.mark.slow
 def test_an_export_overwrites_nothing_unasked_and_never_the_store(workspace, root, project):
     add(workspace, "Port")
     (project / "README.md").write_text("Precious")

@@ -44,6 +44,7 @@ def test_a_repeated_title_loses_nothing(workspace):
     assert [workspace.get(each).body for each in made] == ["Body 0", "Body 1", "Body 2"]
 
 
+@pytest.mark.slow
 def test_titles_in_any_script_get_distinct_usable_ids(workspace, root):
     titles = [
         "認証にはJWTを使う",
@@ -75,6 +76,7 @@ def test_a_file_takes_fifty_memories(workspace):
     assert files == ["memory/facts.rst", "memory/facts_002.rst"]
 
 
+@pytest.mark.slow
 def test_deprecate_by_records_the_successor(workspace, root):
     old, new = add(workspace, "Old"), add(workspace, "New", "dec")
     (written,) = workspace.deprecate(old, by=new.lower())
@@ -94,6 +96,7 @@ def test_a_write_warns_of_the_gates_it_will_fail(workspace):
     ]
 
 
+@pytest.mark.slow
 def test_prune_takes_the_links_along(workspace, root):
     old, kept = add(workspace, "Old"), add(workspace, "Kept")
     new = add(workspace, "New", "dec", links={"relates": [old, kept]})

@@ -59,6 +59,7 @@ def test_a_pruned_row_does_not_come_back(old_rows, bank, workspace, records):
     assert records()["decisions"] == old_rows["decisions"][1:]
 
 
+@pytest.mark.slow
 def test_two_branches_that_both_bring_the_rows_over_merge(old_rows, bank, repo, workspace, records):
     for start in (("switch", "-c", "side"), ("switch", "main")):
         git(*start)
@@ -69,6 +70,7 @@ def test_two_branches_that_both_bring_the_rows_over_merge(old_rows, bank, repo, 
     assert records()["focus"][2:] == old_rows["focus"]
 
 
+@pytest.mark.slow
 def test_other_rows_with_the_same_id_get_their_own(old_rows, database, bank, repo, records):
     for start in (("switch", "-c", "side"), ("switch", "main")):
         git(*start)

@@ -19,6 +19,7 @@ CELLS = (
 )
 
 
+@pytest.mark.slow
 @given(st.sampled_from(list(model.SECTIONS.values())), CELLS, CELLS)
 def test_any_row_comes_back_from_its_memory(section, first, second):
     row = model.Row(
@@ -73,6 +74,7 @@ def test_a_pruned_id_is_not_given_again(bank, workspace):
     assert first.row.id < bank.add("focus", {"area": "Checkout"}).row.id < 2**53
 
 
+@pytest.mark.slow
 def test_concurrent_writers_get_distinct_ids_even_in_a_new_project():
     with ThreadPoolExecutor(4) as pool:
         said = pool.map(lambda _: memory("bank", "add", "focus", "area=Same").stdout, range(4))
@@ -120,6 +122,7 @@ def test_a_workspace_that_does_not_declare_the_field_is_not_written_to(bank, roo
     assert snapshot(root) == before
 
 
+@pytest.mark.slow
 def test_the_commands_set_up_write_and_read(project):
     assert memory_json("bank", "status")["exists"] is False
     assert "no memory workspace" in memory("--dir", "nowhere", "bank", "init", code=1).stderr

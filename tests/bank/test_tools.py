@@ -10,6 +10,7 @@ pytestmark = pytest.mark.anyio
 READ, UPDATE = "read_memory_bank_section", "update_memory_bank_entry"
 
 
+@pytest.mark.slow
 async def test_every_tool_works_and_the_workspace_then_builds(project, old_rows, tmp_path):
     (other := tmp_path / "other").mkdir()
     async with mcp_client(project / ".memories", "--toolsets", "core,bank") as client:
@@ -38,6 +39,7 @@ async def test_every_tool_works_and_the_workspace_then_builds(project, old_rows,
     sphinx_build(project / ".memories")
 
 
+@pytest.mark.slow
 async def test_a_reply_stays_small_and_whole_unless_the_limit_is_raised(project, bank):
     long = '長い "text"\n' * 3_000
     for content in (long, *["word " * 600] * 4):
@@ -60,6 +62,7 @@ async def test_a_reply_stays_small_and_whole_unless_the_limit_is_raised(project,
             assert (len(rows), rows[-1]["content"], note) == (5, long, "")
 
 
+@pytest.mark.slow
 async def test_bad_calls_get_clear_errors_and_change_nothing(project, workspace, tmp_path):
     (outside := tmp_path / "project-two").mkdir()
     (project / "link").symlink_to(outside)

@@ -158,12 +158,14 @@ def test_a_file_that_does_not_parse_falls_back_to_its_lines(project):
     assert state_after(project, "a.py:3", "x = (\n" + code, "\nx = (\n" + code) == "intact"
 
 
+@pytest.mark.slow
 def test_half_of_very_many_equal_lines_can_be_cited(project):
     line = "value = value + 1\n"
     assert state_after(project, "a.txt:1-20000", line * 40_000, line * 40_001) == "intact"
     assert state_after(project, "a.txt:1-20001", line * 20_000 + "a\n", line * 40_000) == "changed"
 
 
+@pytest.mark.slow
 def test_very_deep_code_is_read(project):
     code = "x = " + "[" * 3_000 + "{}" + "]" * 3_000 + "\n"
     assert state_after(project, "a.js", code.format(1), code.format(2)) == "changed"

@@ -27,6 +27,7 @@ def change(path, text, subject):
     git("commit", "-am", subject)
 
 
+@pytest.mark.slow
 def test_a_flag_names_the_commit_that_caused_it_among_others(app, flags):
     change(app, CODE.format("8080  # Usual", 1), "Comment")
     git("switch", "-c", "work")
@@ -53,6 +54,7 @@ def test_lines_that_moved_and_changed_are_verified_at_their_new_place(workspace,
     assert "a.py:14-16@" in workspace.verify("FACT_signals")[0].memory.field("cites")
 
 
+@pytest.mark.slow
 def test_many_memories_are_verified_together_or_not_at_all(workspace, app, flags):
     add(workspace, "Host", cite=["app.py::host"])
     app.write_text(CODE.format(1, 2))
@@ -62,6 +64,7 @@ def test_many_memories_are_verified_together_or_not_at_all(workspace, app, flags
     assert flags() == []
 
 
+@pytest.mark.slow
 def test_stale_puts_the_likeliest_falsehood_first(workspace, app):
     add(workspace, "Due", fields={"review_after": "2020-01-01"})
     add(workspace, "Host", cite=["app.py::host"])
@@ -71,6 +74,7 @@ def test_stale_puts_the_likeliest_falsehood_first(workspace, app):
     assert order == ["FACT_port", "FACT_unrelated", "FACT_host", "FACT_due"]
 
 
+@pytest.mark.slow
 def test_stale_can_be_paged_to_its_end_within_a_budget(workspace, app):
     for number in range(11):
         add(workspace, f"Copy {number}", body="word " * 90 * number, cite=["app.py::port"])
@@ -87,6 +91,7 @@ def test_stale_can_be_paged_to_its_end_within_a_budget(workspace, app):
     assert memory("stale", "--budget", "100").stdout.endswith("--offset 1]\n")
 
 
+@pytest.mark.slow
 def test_a_resolved_risk_passes_the_gates_and_leaves_recall_and_the_briefing(workspace, root, app):
     workspace.add("risk", "Port clash", tags="topic:x", body="Why", cite=["app.py::host"])
     app.write_text(CODE.format(8080, 2))
@@ -104,6 +109,7 @@ def test_a_resolved_risk_passes_the_gates_and_leaves_recall_and_the_briefing(wor
     assert workspace.get("RISK_port_clash").field("resolved_reason") == "Fixed"
 
 
+@pytest.mark.slow
 def test_a_superseded_memory_is_never_stale(workspace, app):
     workspace.update("FACT_port", fields={"review_after": "2020-01-01"})
     add(workspace, "New port", links={"supersedes": "FACT_port"})
@@ -135,6 +141,7 @@ def test_recall_marks_a_contradiction_on_both_sides_while_both_are_current(works
     assert [hit.contradicts for hit in workspace.recall("indent").hits] == [()]
 
 
+@pytest.mark.slow
 def test_diff_shows_a_reviewer_what_was_added_superseded_and_verified(workspace, app):
     old = add(workspace, "Old host", body="It was 0.")
     commit()
@@ -160,6 +167,7 @@ def test_diff_shows_a_reviewer_what_was_added_superseded_and_verified(workspace,
     assert "+ offset" in records["changed"][0]["verified"][0]["diff"]
 
 
+@pytest.mark.slow
 def test_format_1_keeps_its_forms_and_is_spared_cosmetic_flags(project, write):
     shutil.copytree(Path(__file__).parents[1] / "data/format-1", project, dirs_exist_ok=True)
     git("init")
@@ -179,6 +187,7 @@ def test_format_1_keeps_its_forms_and_is_spared_cosmetic_flags(project, write):
         assert workspace.inspect(added).hit.drifted == ("web.py",)
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 async def test_an_agent_pages_through_stale_verifies_many_and_resolves(workspace, root, app):
     copies = [add(workspace, f"Copy {number}", cite=["app.py:1-2"]) for number in range(60)]

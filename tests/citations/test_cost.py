@@ -39,6 +39,7 @@ def probe():
     return subprocess.check_output([sys.executable, "-c", PROBE], text=True).strip()
 
 
+@pytest.mark.slow
 def test_a_parser_is_loaded_only_once_for_a_changed_file(app):
     assert probe() == "False"
     app.write_text(PORT.replace("8080", "80"))
@@ -64,6 +65,7 @@ def test_code_that_is_gone_is_searched_for_once_and_found_when_it_returns(
     assert workspace.stale() == []
 
 
+@pytest.mark.slow
 def test_a_partial_clone_flags_without_downloading_the_cited_version(app, repo, tmp_path):
     app.write_text(PORT.replace("8080", "9090") + HOST)
     commit()
@@ -99,6 +101,7 @@ def test_code_is_read_while_another_writer_can_take_the_lock(workspace, app, mon
     assert len(calls) == 3
 
 
+@pytest.mark.slow
 def test_the_memories_of_a_file_come_nearest_first(workspace, app):
     for title, cite in (("Top", "**/*.py"), ("Folder", "src"), ("File", "src/app.py")):
         add(workspace, title, cite=[cite])

@@ -179,6 +179,7 @@ def test_a_need_flags_when_it_changes_and_not_when_its_neighbour_does(
     assert flags() == [f"{path}::REQ_1 changed (uncommitted changes)"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["a.c", "a.js", "a.ts", "A.cs"])
 def test_a_long_chain_of_else_if_is_read_whole(path):
     head = {"a.c": "int f(int x) {", "A.cs": "int f(int x) {"}.get(path, "function f(x) {")

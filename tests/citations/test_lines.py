@@ -25,6 +25,7 @@ def test_moved_lines_and_other_line_endings_are_no_change(workspace, cited):
     assert drifted(workspace) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["unstaged", "staged", "committed", "shallow"])
 def test_a_renamed_file_is_followed(workspace, repo, cited, tmp_path, step):
     cited.rename(repo / "server.py")
@@ -36,6 +37,7 @@ def test_a_renamed_file_is_followed(workspace, repo, cited, tmp_path, step):
     assert list(memory_json("recall", "--file", "server.py", cwd=repo)) == ["FACT_port"]
 
 
+@pytest.mark.slow
 def test_changed_code_is_listed_shown_marked_and_verified(workspace, cited):
     cited.write_text("# Header\n" + CODE.replace("8080", "9090"))
     report = memory("stale").stdout
@@ -49,6 +51,7 @@ def test_changed_code_is_listed_shown_marked_and_verified(workspace, cited):
     assert "cites: src/app.py:5-6\n" in memory("get", "FACT_port").stdout
 
 
+@pytest.mark.slow
 def test_code_that_is_gone_needs_a_new_citation(workspace, cited):
     cited.unlink()
     assert "is gone" in memory("stale").stdout
@@ -67,6 +70,7 @@ def test_a_change_is_not_masked_by_the_same_lines_elsewhere(workspace, repo):
     assert drifted(workspace) == ["FACT_b"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["rebase", "squash"])
 def test_a_citation_survives_rewritten_history(workspace, repo, cited, tmp_path, how):
     git("switch", "-c", "work")
@@ -87,6 +91,7 @@ def test_a_citation_survives_rewritten_history(workspace, repo, cited, tmp_path,
     assert "-    return 1" in memory("stale", cwd=clone).stdout
 
 
+@pytest.mark.slow
 def test_recall_by_file_folder_and_working_tree(workspace, repo, cited):
     named = add(workspace, "Keep src/app.py small")
     add(workspace, "Elsewhere")
@@ -97,6 +102,7 @@ def test_recall_by_file_folder_and_working_tree(workspace, repo, cited):
     assert set(recalled(workspace, changed=True)) == {"FACT_port", named}
 
 
+@pytest.mark.slow
 def test_odd_file_names_are_cited_outside_git_too(workspace, root, project):
     (path := project / "a, b@c %d 日本[[x]].py").write_text("x = 1\n")
     add(workspace, "Odd", cite=[path.name])
@@ -125,6 +131,7 @@ def test_a_bad_citation_is_refused(workspace, repo, cited, citation, cause):
         add(workspace, "Bad", cite=[citation])
 
 
+@pytest.mark.slow
 def test_a_short_line_that_turns_up_elsewhere_is_not_taken_for_the_cited_one(workspace, repo):
     text = "class Prod:\n    DEBUG = {}\n\nclass Dev:\n    DEBUG = {}\n"
     for folder, extra in (("a", ""), ("b", "X = 1\n")):

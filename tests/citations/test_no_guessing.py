@@ -20,6 +20,7 @@ def test_a_small_fix_in_a_long_function_flags(workspace, repo, write, flags):
     assert flag.endswith(" Sort)")
 
 
+@pytest.mark.slow
 def test_a_change_beside_cited_lines_is_not_reported(workspace, repo, write):
     code = "def send():\n    retries = 3\n    pause = {}\n"
     write("a.py", code.format(1))
@@ -53,6 +54,7 @@ def test_a_name_that_is_not_read_as_a_symbol_is_refused_with_its_lines(workspace
         add(workspace, "Register", cite=["a.py::register"])
 
 
+@pytest.mark.slow
 def test_overloads_are_cited_and_verified_each_as_itself(workspace, repo, write):
     code = "class A {{\n{}  int m(int a) {{ return {}; }}\n  int m(long a) {{ return 2; }}\n}}\n"
     write("A.java", code.format("", 1))

@@ -22,6 +22,7 @@ def app(repo, write):
     commit()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["src/api", "src/api/", "src/**/*.py", "src/*/{app,x}.py"])
 def test_a_folder_or_glob_is_flagged_only_when_nothing_matches(
     workspace, app, write, flags, pattern
@@ -53,6 +54,7 @@ def test_a_file_with_brackets_in_its_name_is_a_file(workspace, repo, write, flag
     assert flags() == ["app/[id].tsx changed (uncommitted changes)"]
 
 
+@pytest.mark.slow
 def test_a_named_path_is_flagged_once_it_is_renamed(workspace, app, flags):
     add(workspace, "Entry", body="See `src/api/app.py`, and/or docs/never.md, on Node.js.")
     add(workspace, "Bare", body="The list is in routes.py.")
@@ -79,6 +81,7 @@ def test_a_memory_may_name_a_path_that_was_already_gone(workspace, app, flags):
     assert flags() == []
 
 
+@pytest.mark.slow
 def test_git_tells_whether_a_path_in_a_hand_written_memory_was_there(workspace, root, app, flags):
     with (root / "memory/facts.rst").open("a") as file:
         file.write("\n.. fact:: See src/api/app.py\n   :id: FACT_hand\n   :tags: topic:x\n")
@@ -100,6 +103,7 @@ def assert_not_checked_out(clone, count):
     memory("check", "--drift", cwd=clone)
 
 
+@pytest.mark.slow
 def test_code_outside_a_sparse_checkout_is_not_gone(workspace, repo, app):
     cites = ["src/api/app.py:1-2", "src/api/app.py::port", "src/api/", "src/**/*.py"]
     add(workspace, "Port", body="See src/api/app.py", cite=cites)
@@ -108,6 +112,7 @@ def test_code_outside_a_sparse_checkout_is_not_gone(workspace, repo, app):
     assert_not_checked_out(repo, len(cites))
 
 
+@pytest.mark.slow
 def test_code_in_a_submodule_that_is_not_initialised_is_not_gone(workspace, repo, tmp_path):
     (library := tmp_path / "library").mkdir()
     (library / "app.py").write_text(CODE)
@@ -131,6 +136,7 @@ def test_an_accent_is_found_however_it_is_stored(workspace, repo, write, flags, 
     assert "changed" in flags()[0]
 
 
+@pytest.mark.slow
 def test_an_accent_is_found_under_the_c_locale(workspace, repo, write):
     write("café.py", CODE)
     add(workspace, "Port", cite=["café.py::port"])
@@ -148,6 +154,7 @@ def test_an_accent_is_found_under_the_c_locale(workspace, repo, write):
     assert run("stale").stdout.count(b"Use port 80") == 2
 
 
+@pytest.mark.slow
 def test_verify_in_a_sparse_checkout_forgets_no_named_path(workspace, repo, app, flags):
     add(workspace, "Port", body="See app.py and src/api/v2/routes.py")
     commit()
@@ -174,6 +181,7 @@ def test_a_path_in_another_letter_case_is_stored_as_the_disk_has_it(workspace, a
     assert workspace.update(port, uncite=[typed]).memory.field("cites") == ""
 
 
+@pytest.mark.slow
 def test_a_glob_that_awaits_its_first_file_flags_only_after_it_had_one(
     workspace, app, write, flags
 ):

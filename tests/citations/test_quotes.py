@@ -84,6 +84,7 @@ def test_only_the_loss_of_a_quote_flags(quoted, app, flags, cite, old, new, is_f
     assert flags() == (gone if is_flagged else [])
 
 
+@pytest.mark.slow
 def test_a_flag_shows_the_quote_its_commit_and_the_change(workspace, quoted, app):
     quoted("wait = 30", "PORT = 80")
     edit(app, "connecting", "dialling")
@@ -108,6 +109,7 @@ def test_a_cited_file_without_a_quote_still_flags_on_any_change(quoted, app, wri
     assert flags() == ["other.py::run changed (uncommitted changes)"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cite", ["app.py::connect", "app.py:6-7"])
 @pytest.mark.parametrize("is_committed", [True, False])
 def test_a_quote_that_stands_twice_belongs_to_the_cited_place(
@@ -122,6 +124,7 @@ def test_a_quote_that_stands_twice_belongs_to_the_cited_place(
     assert len(flags()) == 1
 
 
+@pytest.mark.slow
 def test_a_copy_that_was_added_later_does_not_hide_the_loss(quoted, app, flags):
     quoted("wait = 30")
     edit(app, 'log("probing")', "wait = 30")
@@ -130,6 +133,7 @@ def test_a_copy_that_was_added_later_does_not_hide_the_loss(quoted, app, flags):
     assert len(flags()) == 1
 
 
+@pytest.mark.slow
 def test_a_quote_follows_its_code_into_a_helper_and_a_renamed_file(workspace, quoted, app, flags):
     quoted(OPEN)
     edit(app, OPEN, f"return dial(host, wait)\n\n\ndef dial(host, wait):\n    {OPEN}")
@@ -140,6 +144,7 @@ def test_a_quote_follows_its_code_into_a_helper_and_a_renamed_file(workspace, qu
     assert [hit.drifted for hit in workspace.stale()] == [("net.py",)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["uncommitted", "committed"])
 def test_a_quote_follows_its_code_into_another_file(workspace, quoted, app, write, flags, step):
     quoted(OPEN)
@@ -155,6 +160,7 @@ def test_a_quote_follows_its_code_into_another_file(workspace, quoted, app, writ
     assert [hit.drifted for hit in workspace.stale()] == [("net.py",)]
 
 
+@pytest.mark.slow
 def test_a_copy_in_another_file_is_not_a_move(quoted, app, write, flags):
     write("old.py", f"def dial(host, wait):\n    {OPEN}\n")
     quoted(OPEN)
@@ -163,6 +169,7 @@ def test_a_copy_in_another_file_is_not_a_move(quoted, app, write, flags):
     assert len(flags()) == 1
 
 
+@pytest.mark.slow
 def test_a_shallow_clone_gives_the_same_answers(quoted, app, repo, tmp_path):
     quoted("retries=3")
     edit(app, "connecting", "dialling")
@@ -204,6 +211,7 @@ def test_a_quote_from_a_cited_folder_cites_its_lines_too(workspace, quoted):
     assert labels(workspace) == ["*.py", "app.py:6-6"]
 
 
+@pytest.mark.slow
 def test_a_quote_given_with_verify_ends_false_alarms(workspace, quoted, app, flags):
     quoted()
     edit(app, "connecting", "dialling")
@@ -216,6 +224,7 @@ def test_a_quote_given_with_verify_ends_false_alarms(workspace, quoted, app, fla
         workspace.verify([ID, add(workspace, "Other")], quote=["PORT"])
 
 
+@pytest.mark.slow
 def test_new_quotes_replace_those_that_are_gone_and_an_empty_one_all(workspace, quoted, app, flags):
     quoted("wait = 30", "PORT = 80")
     edit(app, "wait = 30", "wait = 15 * 2")
@@ -234,6 +243,7 @@ def test_new_quotes_replace_those_that_are_gone_and_an_empty_one_all(workspace, 
     assert len(flags()) == 1
 
 
+@pytest.mark.slow
 def test_verify_requotes_what_was_edited_and_drops_what_is_gone(workspace, quoted, app, flags):
     quoted("open_socket(host, wait, retries=3)", 'log("connecting")')
     edit(app, "open_socket(host, wait,", "open_socket(address, wait,")
@@ -260,6 +270,7 @@ def test_a_quote_goes_with_its_last_citation(workspace, quoted, write):
     assert stored(workspace) == []
 
 
+@pytest.mark.slow
 def test_a_quote_written_by_hand_counts(workspace, root, quoted, app, write, flags):
     write("other.py", "")
     quoted(cite="other.py app.py::connect")
@@ -270,6 +281,7 @@ def test_a_quote_written_by_hand_counts(workspace, root, quoted, app, write, fla
     assert len(flags()) == 1
 
 
+@pytest.mark.slow
 def test_an_edit_is_blamed_only_for_the_quote_that_it_removed(workspace, quoted, app):
     quoted("wait = 30")
 
@@ -286,6 +298,7 @@ def test_an_edit_is_blamed_only_for_the_quote_that_it_removed(workspace, quoted,
     assert doubted() == []
 
 
+@pytest.mark.slow
 @given(st.lists(st.text(st.sampled_from('`, ;a\\\n"') | st.characters())))
 def test_any_quotes_survive_being_stored(texts):
     assert quotes.unpack(quotes.pack(quotes.distinct(texts))) == quotes.distinct(texts)

@@ -70,6 +70,7 @@ def test_a_name_that_is_not_one_symbol_is_refused_with_what_would_do(
         add(workspace, "Bad", cite=[cite])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["unstaged", "committed", "shallow"])
 def test_a_symbol_is_followed_into_another_file(auth, repo, write, tmp_path, step):
     auth.write_text(SESSION)
@@ -82,6 +83,7 @@ def test_a_symbol_is_followed_into_another_file(auth, repo, write, tmp_path, ste
     assert list(memory_json("recall", "--file", "lib/tokens.py", cwd=repo)) == ["FACT_hour"]
 
 
+@pytest.mark.slow
 def test_a_symbol_that_moved_and_changed_is_flagged_at_its_new_place(workspace, auth, write, flags):
     auth.write_text(SESSION)
     write("lib/tokens.py", TOKEN.replace("<", "<="))
@@ -92,6 +94,7 @@ def test_a_symbol_that_moved_and_changed_is_flagged_at_its_new_place(workspace, 
     assert flags() == []
 
 
+@pytest.mark.slow
 def test_a_renamed_symbol_is_flagged_and_verified_under_its_new_name(workspace, auth, flags):
     auth.write_text(auth.read_text().replace("expired", "is_expired", 1))
     assert "now src/auth.py::Token.is_expired" in flags()[0]
@@ -105,6 +108,7 @@ def test_a_renamed_class_is_only_a_notice(workspace, auth, flags):
     assert workspace.inspect("FACT_hour").notices[0].notice == "Token.expired is now Ticket.expired"
 
 
+@pytest.mark.slow
 def test_a_copy_that_was_always_there_does_not_hide_a_deletion(workspace, repo, write, flags):
     path = write("a.py", TOKEN + SESSION)
     write("vendor/a.py", TOKEN)
@@ -121,6 +125,7 @@ def test_without_git_a_method_of_another_class_does_not_hide_a_deletion(workspac
     assert flags() == ["a.py::Token.expired is gone"]
 
 
+@pytest.mark.slow
 def test_cited_lines_record_their_symbol_and_follow_it(workspace, auth, write, flags):
     lines = add(workspace, "Lines", cite=["src/auth.py:5"])
     assert lines in recalled(workspace, "Token.expired")
@@ -129,6 +134,7 @@ def test_cited_lines_record_their_symbol_and_follow_it(workspace, auth, write, f
     assert flags() == []
 
 
+@pytest.mark.slow
 def test_short_lines_follow_their_neighbours_into_an_extracted_function(
     workspace, repo, write, flags
 ):
@@ -143,6 +149,7 @@ def test_short_lines_follow_their_neighbours_into_an_extracted_function(
     assert len(flags()) == 1
 
 
+@pytest.mark.slow
 def test_verify_does_not_pin_unrelated_lines_of_a_rewritten_file(workspace, repo, write):
     write("a.cfg", "[server]\nhost = example\nport = 8080\nworkers = 4\n")
     add(workspace, "Port", cite=["a.cfg:3"])
@@ -152,6 +159,7 @@ def test_verify_does_not_pin_unrelated_lines_of_a_rewritten_file(workspace, repo
         workspace.verify("FACT_port")
 
 
+@pytest.mark.slow
 def test_the_new_forms_build_with_sphinx_and_can_be_removed(workspace, root, auth, write):
     write("a.md", "# Use `x`, *not* [[y]] @z\n")
     cites = ["a.md::Use `x`, *not* [[y]] @z", "src/", "src/**/*.{py,pyi}"]

@@ -13,6 +13,7 @@ from support import SCRIPTS, add, built_needs, memory, memory_json, run, snapsho
 PORT = "FACT_api_runs_on_port_8080"
 
 
+@pytest.mark.slow
 def test_the_quick_start_works_from_the_top_and_from_below(project):
     memory("init", ".memories", "--name", "My Project", "--install")
     added = memory(
@@ -40,6 +41,7 @@ def test_the_quick_start_works_from_the_top_and_from_below(project):
         assert whole.endswith("\n\nGateway listens on 0.0.0.0:8080 by default\n")
 
 
+@pytest.mark.slow
 def test_the_flag_wins_over_the_variable_and_that_over_the_walk(workspace):
     for name in ("flag", "variable"):
         memory("init", name)
@@ -49,6 +51,7 @@ def test_the_flag_wins_over_the_variable_and_that_over_the_walk(workspace):
     assert list(memory_json("list", env=env)) == ["FACT_variable"]
 
 
+@pytest.mark.slow
 def test_a_missing_workspace_gets_one_message_and_no_file(project):
     for arguments in (
         ["recall", "x"],
@@ -60,6 +63,7 @@ def test_a_missing_workspace_gets_one_message_and_no_file(project):
     assert list(project.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_init_again_overwrites_nothing(workspace, root):
     add(workspace, "Port")
     before = snapshot(root)
@@ -67,6 +71,7 @@ def test_init_again_overwrites_nothing(workspace, root):
     assert snapshot(root) == before
 
 
+@pytest.mark.slow
 def test_every_field_and_link_can_be_set_and_cleared(workspace):
     other = add(workspace, "Other")
     links = ("relates", "supports", "depends", "supersedes", "contradicts", "example_of")
@@ -85,6 +90,7 @@ def test_every_field_and_link_can_be_set_and_cleared(workspace):
     assert memory_json("get", "DEC_a")["DEC_a"].items() >= {"owner": "", "depends": []}.items()
 
 
+@pytest.mark.slow
 def test_code_in_a_body_from_stdin_or_a_file_is_not_flattened(workspace, project):
     code = "def f(*args):\n\tif x:\n\t\treturn `y`_\n\n# 日本語\n"
     (project / "body.txt").write_bytes(code.encode())
@@ -94,6 +100,7 @@ def test_code_in_a_body_from_stdin_or_a_file_is_not_flattened(workspace, project
     assert memory("get", "FACT_b").stdout.endswith(f"\n\n{code}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", ["recall", "get FACT_port", "related FACT_port", "list", "stale", "review"]
 )
@@ -103,6 +110,7 @@ def test_commands_that_read_give_json_keyed_by_id(workspace, command):
     assert record.items() >= {"type": "fact", "content": "Some detail.", "relates_back": []}.items()
 
 
+@pytest.mark.slow
 def test_tags_are_counted_renamed_and_summed_up(workspace):
     add(workspace, "A", tags="topic:db,repo:x")
     add(workspace, "B", tags="topic:database")
@@ -112,6 +120,7 @@ def test_tags_are_counted_renamed_and_summed_up(workspace):
     assert memory_json("stats")["by_type"] == {"fact": 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["brief", "compact", "context", "json"])
 def test_a_budget_keeps_whole_entries_best_first_and_says_what_is_left(workspace, format):
     workspace.import_records(
@@ -134,6 +143,7 @@ def test_explain_names_what_matched(workspace):
     assert "= gateway +" in memory("recall", "gateway", "--explain").stdout
 
 
+@pytest.mark.slow
 def test_text_cannot_act_on_the_terminal_or_forge_a_line(workspace):
     add(workspace, "[red]Hi\x1b[2J\n[FACT_forged] x", body="\x1b]0;title\x07", id="F")
     for command in ("list", "get F", "recall -b", "recall -f json", "export"):
@@ -158,6 +168,7 @@ def test_prune_asks_first(workspace):
     assert "Removed 1 memory" in memory("prune", stdin="y\n").stdout
 
 
+@pytest.mark.slow
 def test_the_shell_completes_ids(workspace):
     add(workspace, "Port")
     env = {"_MEMORY_COMPLETE": "complete_bash", "COMP_WORDS": "memory get FA", "COMP_CWORD": "2"}

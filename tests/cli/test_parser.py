@@ -35,6 +35,7 @@ def test_a_command_that_reads_loads_no_other_command_and_nothing_slow(workspace,
     assert not names & {"typer", "rich", "subprocess", "inspect", "yaml"}
 
 
+@pytest.mark.slow
 def test_the_directory_may_follow_a_flag_and_is_never_taken_from_a_value(workspace):
     add(workspace, "Port")
     assert "Some detail." in memory("recall", "port", "--body", "--dir", ".memories").stdout
@@ -42,6 +43,7 @@ def test_the_directory_may_follow_a_flag_and_is_never_taken_from_a_value(workspa
     assert memory_json("note", "read", "T")["content"] == "--dir=build"
 
 
+@pytest.mark.slow
 def test_init_creates_the_directory_that_the_flag_names(project):
     memory("--dir", "other", "init")
     assert [path.name for path in project.iterdir()] == ["other"]
@@ -66,6 +68,7 @@ def test_a_mistake_exits_with_2_and_names_the_way_out(words, message):
     assert "--help" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words", ["--help", "-h recall", "recall x --help", "note -h", "note read -h"]
 )
@@ -73,6 +76,7 @@ def test_help_is_shown_at_every_level(words):
     assert "Usage: memory" in memory(*words.split()).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [(), ("check",), ("note",)])
 def test_the_help_shows_no_value_for_a_flag_that_takes_none(command):
     text = memory(*command, "--help").stdout

@@ -22,6 +22,7 @@ def editor(tmp_path):
     return replacing
 
 
+@pytest.mark.slow
 def test_edit_stores_a_sound_change(workspace, editor):
     port = add(workspace, "Port")
     memory("edit", port, env=editor("Some detail.", "Now **bold**."))
@@ -29,6 +30,7 @@ def test_edit_stores_a_sound_change(workspace, editor):
     assert workspace.get(port).field("updated_at")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
@@ -46,6 +48,7 @@ def test_edit_refuses_a_fault_and_keeps_the_text(workspace, root, editor, old, n
     assert snapshot(root) == before
 
 
+@pytest.mark.slow
 def test_an_interactive_review_goes_through_everything(workspace, editor):
     kept, edited, replaced, dropped = (
         add(workspace, title, review_days=0, tags="topic:webhooks", body=f"About {title}.")
@@ -66,6 +69,7 @@ def test_an_interactive_review_goes_through_everything(workspace, editor):
     assert workspace.get(twin).tags == ("topic:webhooks",)
 
 
+@pytest.mark.slow
 def test_rename_takes_the_links_along(workspace):
     source = add(workspace, "Source", "dec", links={"depends": add(workspace, "Port")})
     memory("rename", "FACT_port", "FACT_gateway_port")
@@ -73,6 +77,7 @@ def test_rename_takes_the_links_along(workspace):
     assert workspace.check() == []
 
 
+@pytest.mark.slow
 def test_the_briefing_has_every_section_within_its_budget(workspace, repo):
     (repo / "app.py").write_text("x = 1\n")
     workspace.import_records(
@@ -95,6 +100,7 @@ def test_the_briefing_has_every_section_within_its_budget(workspace, repo):
     assert text.endswith("left out; recall finds them]\n")
 
 
+@pytest.mark.slow
 def test_doctor_gives_remedies_and_applies_the_safe_ones(workspace, root, repo):
     add(workspace, "Port")
     workspace.close()

@@ -11,6 +11,7 @@ def as_of(day, author):
     return {"GIT_AUTHOR_DATE": stamp, "GIT_COMMITTER_DATE": stamp, "GIT_AUTHOR_NAME": author}
 
 
+@pytest.mark.slow
 def test_history_follows_a_memory_through_a_merge_and_a_tidy(workspace, repo):
     git("switch", "-c", "work")
     port = add(workspace, "Port")
@@ -32,6 +33,7 @@ def test_history_follows_a_memory_through_a_merge_and_a_tidy(workspace, repo):
     assert "uncommitted: changed\n  title: Port → Gateway port\n" in memory("history", port).stdout
 
 
+@pytest.mark.slow
 def test_as_of_takes_a_date_or_a_revision(workspace, repo):
     port = add(workspace, "Port", body="It is 8080.")
     first = commit(env=as_of("2090-01-01", "Author"))
@@ -44,6 +46,7 @@ def test_as_of_takes_a_date_or_a_revision(workspace, repo):
     assert "neither" in memory("recall", "--as-of=--output=x", code=1).stderr
 
 
+@pytest.mark.slow
 def test_diff_lists_each_kind_of_change(workspace, repo):
     (code := repo / "app.py").write_text("a = 1\nb = 2\n")
     edited, old = add(workspace, "Edited"), add(workspace, "Old")
@@ -71,6 +74,7 @@ def test_diff_lists_each_kind_of_change(workspace, repo):
     assert r"New \<b\>\@team" in memory("diff", "main", "--format", "markdown").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["history FACT_port", "diff main", "recall --as-of HEAD"])
 def test_without_git_or_a_commit_a_command_says_what_it_needs(workspace, command):
     add(workspace, "Port")

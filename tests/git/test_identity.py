@@ -47,6 +47,7 @@ def bodies(workspace):
     return [(memory.id, memory.body) for memory in workspace.list(all=True)]
 
 
+@pytest.mark.slow
 def test_a_rename_and_an_edit_are_both_kept_and_the_history_is_whole(any_format):
     workspace = any_format
     port = add(workspace, "Port", body="8080")
@@ -70,6 +71,7 @@ def test_a_rename_and_an_edit_are_both_kept_and_the_history_is_whole(any_format)
         }
 
 
+@pytest.mark.slow
 def test_a_link_that_another_branch_made_to_the_old_id_follows_the_rename(any_format):
     workspace = any_format
     port = add(workspace, "Port")
@@ -82,6 +84,7 @@ def test_a_link_that_another_branch_made_to_the_old_id_follows_the_rename(any_fo
     assert [problem for problem in workspace.check() if problem.kind == "broken_link"] == []
 
 
+@pytest.mark.slow
 def test_the_old_id_and_links_to_it_count_before_any_file_is_fixed(workspace, repo):
     port = add(workspace, "Port")
     mine = add(workspace, "Mine", personal=True, links={"relates": port})
@@ -104,6 +107,7 @@ def test_two_renames_need_a_choice_and_every_name_still_leads_to_the_memory(work
     assert workspace.get("FACT_a").field("former_ids") == f"{port}, FACT_b"
 
 
+@pytest.mark.slow
 def test_a_memory_added_in_place_of_a_pruned_one_is_not_taken_for_a_rename(any_format):
     workspace = any_format
     workspace.install_merge_driver()
@@ -120,6 +124,7 @@ def test_a_memory_added_in_place_of_a_pruned_one_is_not_taken_for_a_rename(any_f
     assert [workspace.get(name).field("owner") for name in (port, "FACT_host")] == ["ops", ""]
 
 
+@pytest.mark.slow
 def test_an_edit_follows_a_memory_that_was_tidied_and_renamed(workspace, repo):
     git("switch", "-c", "work")
     port = add(workspace, "Port")
@@ -138,6 +143,7 @@ def test_an_edit_follows_a_memory_that_was_tidied_and_renamed(workspace, repo):
     assert bodies(workspace) == [("FACT_api_port", "9090")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fate", ["renamed", "pruned"])
 def test_of_two_that_shared_an_id_each_has_its_own_history(workspace, repo, fate):
     diverge(lambda: add(workspace, "Port", body="A."), lambda: add(workspace, "Port", body="B."))
@@ -177,6 +183,7 @@ def squash_again():
     merge("--squash")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tidy", [False, True])
 @pytest.mark.parametrize("new_id", ["FACT_port", "FACT_api_port"])
 def test_a_second_squash_leaves_one_memory_with_both_sides_changes(workspace, repo, tidy, new_id):
@@ -191,6 +198,7 @@ def test_a_second_squash_leaves_one_memory_with_both_sides_changes(workspace, re
     assert {event.action for event in workspace.history(new_id)[1:]} == {"changed"}
 
 
+@pytest.mark.slow
 def test_the_driver_knows_a_second_squash_too(workspace, repo):
     workspace.install_merge_driver()
     commit()
@@ -200,6 +208,7 @@ def test_the_driver_knows_a_second_squash_too(workspace, repo):
     assert git("ls-files", "--unmerged") == ""
 
 
+@pytest.mark.slow
 def test_tidy_joins_a_memory_squashed_twice_after_its_branch_is_gone(workspace, repo):
     workspace.update(squash_once(workspace, tidy=True), body="9090")
     squash_again()
@@ -210,6 +219,7 @@ def test_tidy_joins_a_memory_squashed_twice_after_its_branch_is_gone(workspace, 
     assert workspace.get("FACT_port").field("owner") == "ops"
 
 
+@pytest.mark.slow
 def test_a_memory_squashed_twice_needs_a_choice_where_both_changed_one_value(workspace, repo):
     workspace.update(squash_once(workspace, tidy=True), fields={"owner": "dev"})
     squash_again()
@@ -221,6 +231,7 @@ def test_a_memory_squashed_twice_needs_a_choice_where_both_changed_one_value(wor
     assert [memory.field("owner") for memory in workspace.list()] == ["dev"]
 
 
+@pytest.mark.slow
 def test_rebasing_a_squashed_branch_does_not_double_its_memory(workspace, repo):
     squash_once(workspace)
     done = run("git", "rebase", "main", code=None)
@@ -231,6 +242,7 @@ def test_rebasing_a_squashed_branch_does_not_double_its_memory(workspace, repo):
     assert bodies(workspace) == [("FACT_port", "8080")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["ort", "recursive"])
 @pytest.mark.parametrize("style", ["merge", "diff3"])
 def test_a_choice_made_by_deleting_lines_is_left_alone(workspace, repo, strategy, style):
@@ -253,6 +265,7 @@ def test_a_choice_made_by_deleting_lines_is_left_alone(workspace, repo, strategy
     assert obstacles(workspace, ours=True) == []
 
 
+@pytest.mark.slow
 def test_a_branch_file_deleted_by_hand_during_a_conflict_stays_deleted(workspace, repo):
     git("switch", "-c", "work")
     port = add(workspace, "Port")
@@ -271,6 +284,7 @@ def test_a_branch_file_deleted_by_hand_during_a_conflict_stays_deleted(workspace
     assert bodies(workspace) == [(port, "Some detail.")]
 
 
+@pytest.mark.slow
 def test_get_and_check_name_the_new_id_and_tidy_fixes_the_link(any_format):
     workspace = any_format
     port = add(workspace, "Port")
@@ -290,12 +304,14 @@ def test_a_new_memory_does_not_take_over_a_former_id(workspace):
     assert add(workspace, "Port") == "FACT_port_2"
 
 
+@pytest.mark.slow
 def test_check_finds_a_memory_squashed_twice_under_two_ids(workspace, repo):
     workspace.rename(squash_once(workspace, tidy=True), "FACT_api_port")
     squash_again()
     assert [problem.kind for problem in workspace.check()] == ["merged_twice"]
 
 
+@pytest.mark.slow
 def test_the_new_id_finds_the_memory_as_it_was_before_the_rename(workspace, repo):
     port = add(workspace, "Port")
     commit()

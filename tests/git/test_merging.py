@@ -28,6 +28,7 @@ def on_two_branches(first, second):
     return git("merge", "--no-edit", "two", code=None)
 
 
+@pytest.mark.slow
 def test_a_true_conflict_stays_around_its_memory_and_hides_nothing(workspace, root, repo):
     memory("git", "install")
     first, port, last = (add(workspace, title) for title in ("First", "Port", "Last"))
@@ -161,6 +162,7 @@ def test_the_driver_merges_by_memory_and_by_field(base, ours, theirs, merged, ne
     assert result.data == saved(merged) if merged else b"<<<<<<< ours" in result.data
 
 
+@pytest.mark.slow
 def test_bodies_stored_in_different_forms_merge_as_text(workspace, repo):
     memory("git", "install")
     base = "one *args\n2\n3\n4\n5"
@@ -172,6 +174,7 @@ def test_bodies_stored_in_different_forms_merge_as_text(workspace, repo):
     assert workspace.get(port).body == "one *args\n\t2\n3\n4\n5\nD:\\tools\\new"
 
 
+@pytest.mark.slow
 def test_quotes_merge_as_a_set_even_if_they_hold_commas(workspace, repo):
     (repo / "app.py").write_text("a = f(1, 2)\nb = g(3, 4)\n")
     port = add(workspace, "Port", cite=["app.py"])
@@ -181,6 +184,7 @@ def test_quotes_merge_as_a_set_even_if_they_hold_commas(workspace, repo):
     assert git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_tidy_waits_for_twins_and_drops_copies(workspace, root, repo):
     on_two_branches(*(partial(add, workspace, "Cache", body=body) for body in ("One.", "Two.")))
     assert "memory rename" in memory("tidy", code=1).stderr

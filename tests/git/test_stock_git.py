@@ -38,6 +38,7 @@ def diverge(theirs, ours):
     return run("git", "merge", "--no-edit", "work", code=None).returncode
 
 
+@pytest.mark.slow
 def test_two_edits_of_one_memory_conflict_and_are_resolved_by_field(workspace, repo):
     port = add(workspace, "Port")
 
@@ -54,6 +55,7 @@ def test_two_edits_of_one_memory_conflict_and_are_resolved_by_field(workspace, r
     assert workspace.check() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("other", ["FACT_one", "FACT_two"])
 def test_equal_edits_and_edits_of_different_memories_merge_cleanly(workspace, repo, other):
     one, _ = add(workspace, "One"), add(workspace, "Two")
@@ -65,6 +67,7 @@ def test_equal_edits_and_edits_of_different_memories_merge_cleanly(workspace, re
     assert {workspace.get(each).field("owner") for each in (one, other)} == {"ops"}
 
 
+@pytest.mark.slow
 def test_a_true_conflict_needs_a_choice_and_a_hand_edit_is_never_overwritten(workspace, repo):
     port = add(workspace, "Port")
     theirs, ours = {"owner": "ops", "source": "wiki"}, {"owner": "dev", "scope": "api"}
@@ -80,6 +83,7 @@ def test_a_true_conflict_needs_a_choice_and_a_hand_edit_is_never_overwritten(wor
     assert workspace.get(port).fields.items() >= (ours | theirs).items()
 
 
+@pytest.mark.slow
 def test_an_edit_follows_its_memory_after_tidy_moved_it(workspace, repo):
     add(workspace, "On main")
     commit()
@@ -105,6 +109,7 @@ def test_an_edit_follows_its_memory_after_tidy_moved_it(workspace, repo):
     )
 
 
+@pytest.mark.slow
 def test_an_edit_follows_its_memory_into_a_file_that_is_in_conflict_too(workspace, repo):
     first = add(workspace, "On main")
     commit()
@@ -129,6 +134,7 @@ def test_an_edit_follows_its_memory_into_a_file_that_is_in_conflict_too(workspac
     assert git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_check_catches_a_hand_edit_that_git_put_on_another_memory(workspace, repo):
     add(workspace, "Port")
     base = (repo / FACTS).read_text()
@@ -150,6 +156,7 @@ def test_check_catches_a_hand_edit_that_git_put_on_another_memory(workspace, rep
     memory("check")
 
 
+@pytest.mark.slow
 def test_check_catches_a_merge_that_dropped_a_memory(workspace, repo):
     diverge(lambda: add(workspace, "Theirs"), lambda: add(workspace, "Ours"))
     git("rm", workspace.root + "/" + workspace.get("FACT_theirs").file)
@@ -162,6 +169,7 @@ def kill(step, *command):
     assert subprocess.run([*doomed, *command], capture_output=True, check=False).returncode
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", [("reset", "--hard"), ("stash",), ("checkout", "--", FACTS)])
 @pytest.mark.parametrize("step", [3, 4])
 def test_a_killed_tidy_loses_nothing_when_git_puts_files_back(workspace, repo, move, step):
@@ -175,6 +183,7 @@ def test_a_killed_tidy_loses_nothing_when_git_puts_files_back(workspace, repo, m
     assert sorted(workspace.ids()) == ["FACT_one", "FACT_two"]
 
 
+@pytest.mark.slow
 def test_a_killed_update_does_not_land_on_another_branch(workspace, repo):
     port = add(workspace, "Port")
     commit()
@@ -208,6 +217,7 @@ def test_a_memory_added_during_a_rebase_survives_either_ending(workspace, repo, 
     assert sorted(workspace.ids()) == ["FACT_during", "FACT_earlier"]
 
 
+@pytest.mark.slow
 def test_an_edit_during_a_merge_warns_that_aborting_can_discard_it(workspace, repo):
     port = add(workspace, "Port")
     diverge(lambda: (repo / "a").write_text("1"), lambda: (repo / "a").write_text("2"))

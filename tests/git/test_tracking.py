@@ -33,6 +33,7 @@ def faults(workspace):
     return [f"{each.message} {each.remedy}" for each in workspace.doctor() if each.level == "fault"]
 
 
+@pytest.mark.slow
 def test_init_add_update_check_and_doctor_say_that_git_ignores_the_memories(project):
     git("init")
     (project / ".gitignore").write_text("memory/\n")
@@ -58,6 +59,7 @@ def test_tidy_does_not_fold_committed_memories_into_an_ignored_file(workspace, r
         workspace.tidy()
 
 
+@pytest.mark.slow
 def test_the_doctor_finds_a_file_whose_changes_git_overlooks(workspace, repo):
     git("update-index", "--assume-unchanged", ".memories/memory/facts.rst")
     assert any("overlook changes to memory/facts.rst" in fault for fault in faults(workspace))
@@ -78,6 +80,7 @@ def test_in_a_sparse_checkout_the_advice_brings_the_teams_workspace(workspace, r
     assert git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_no_write_goes_ahead_while_files_of_the_workspace_are_left_out(workspace, repo):
     add(workspace, "Port")
     commit()
@@ -96,6 +99,7 @@ def test_no_write_goes_ahead_while_files_of_the_workspace_are_left_out(workspace
     assert not (repo / ".memories/memory/facts.rst").exists()
 
 
+@pytest.mark.slow
 def test_a_workflow_that_is_not_checked_out_is_not_written_anew(workspace, repo):
     workspace.write_workflow()
     commit()
@@ -103,6 +107,7 @@ def test_a_workflow_that_is_not_checked_out_is_not_written_anew(workspace, repo)
     assert not os.path.exists(workspace.write_workflow())
 
 
+@pytest.mark.slow
 def test_a_deleted_file_comes_back_as_the_team_has_it(workspace, root, repo):
     (root / "index.rst").write_text("Ours\n====\n")
     commit()
@@ -114,6 +119,7 @@ def test_a_deleted_file_comes_back_as_the_team_has_it(workspace, root, repo):
         Workspace.init(root)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in for git is a shell script")
 def test_the_doctor_names_a_git_and_an_sqlite_that_are_too_old(workspace, tmp_path, monkeypatch):
     (tmp_path / "git").write_text("#!/bin/sh\necho git version 2.30.2.windows.1\n")

@@ -31,6 +31,7 @@ def tracked_text(root):
     return b"".join(snapshot(root).values()).decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("named", ["memory", "."])
 def test_claude_codes_notes_become_typed_memories(tmp_path, workspace, root, named):
     folder = write(tmp_path / ".claude/projects/-home-ada-shop/memory", CLAUDE)

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -21,6 +22,7 @@ LINES = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.lists(LINES, max_size=14))
 def test_any_markdown_gives_usable_entries_and_no_rule_is_lost_unsaid(lines):
@@ -37,6 +39,7 @@ def test_any_markdown_gives_usable_entries_and_no_rule_is_lost_unsaid(lines):
         assert set(re.findall(r"w\d+w", document.text)) <= set(re.findall(r"w\d+w", kept))
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.lists(st.text("ab1 é😀:-[]{},#'\"|>?!&*\t\n", max_size=8), min_size=1, max_size=3))
 def test_front_matter_reads_as_pyyaml_itself_reads_it(values):

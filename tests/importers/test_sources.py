@@ -115,6 +115,7 @@ def test_cline_and_serena_get_fitting_types(project, workspace):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["CHANGES.rst", "README.md", "CHANGELOG.md", "logo.png"])
 def test_a_file_of_an_unknown_kind_is_refused_by_name(project, workspace, name):
     (project / name).write_text("# Shop\n\n- Donate\n")

@@ -182,6 +182,7 @@ def test_rules_as_the_first_release_cut_them_up_are_found(workspace, bring):
     assert len(bring("## Release\n1. Tag it\n2. Delete the branch\n3. Rest\n").added) == 1
 
 
+@pytest.mark.slow
 def test_an_import_and_a_note_say_when_git_ignores_what_they_write(repo, workspace):
     (repo / ".gitignore").write_text("memory/\n")
     git("rm", "-r", "--cached", ".memories/memory")

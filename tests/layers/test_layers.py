@@ -59,6 +59,7 @@ def test_nothing_personal_reaches_any_shared_output(workspace, root, repo):
     assert workspace.list()[0].backlinks == {}
 
 
+@pytest.mark.slow
 def test_a_committed_memory_cannot_link_to_a_personal_one(workspace, root):
     mine, team = add(workspace, "Mine", personal=True), add(workspace, "Team")
     before = snapshot(root)
@@ -80,6 +81,7 @@ def test_a_committed_memory_cannot_link_to_a_personal_one(workspace, root):
     assert snapshot(root) == before
 
 
+@pytest.mark.slow
 def test_a_personal_memory_is_changed_in_its_own_layer_and_flagged_by_the_projects_code(
     workspace, root, project
 ):
@@ -94,6 +96,7 @@ def test_a_personal_memory_is_changed_in_its_own_layer_and_flagged_by_the_projec
     assert snapshot(root) == before
 
 
+@pytest.mark.slow
 def test_personal_memories_follow_worktrees_and_moves_but_not_other_projects(workspace, repo):
     here, always = add(workspace, "Here", personal=True), add(workspace, "Always", everywhere=True)
     git("worktree", "add", "../tree")
@@ -112,6 +115,7 @@ def test_a_dry_run_creates_no_personal_workspace(workspace, project):
     assert not (project.parent / "home").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 async def test_an_agent_can_keep_a_memory_personal(workspace, root):
     async with mcp_client(root) as client:
@@ -138,6 +142,7 @@ def test_an_included_workspace_is_read_but_never_run_or_written(workspace, conve
     assert not (project / "ran").exists()
 
 
+@pytest.mark.slow
 def test_an_included_citation_is_judged_against_its_own_repository(workspace, conventions, project):
     (theirs := project.parent / "conventions/app.py").write_text("port = 8080\n")
     (project / "app.py").write_text("something = 'else'\n")
@@ -147,6 +152,7 @@ def test_an_included_citation_is_judged_against_its_own_repository(workspace, co
     assert workspace.recall("port").hits[0].drifted == ("app.py",)
 
 
+@pytest.mark.slow
 def test_the_nearer_layer_wins_an_id_until_it_gives_it_up(workspace, conventions):
     old = add(conventions, "Use pip")
     new = add(conventions, "Use uv", links={"supersedes": old})
@@ -191,6 +197,7 @@ def test_a_cycle_and_a_broken_include_do_no_harm(workspace, conventions):
     assert "conventions/.memories/conf.py" in str(found.warnings[0])
 
 
+@pytest.mark.slow
 def test_a_nested_workspace_includes_those_above_and_scope_limits_the_briefing(workspace, repo):
     (repo / "api").mkdir()
     with Workspace.init(repo / "web/.memories") as web:
@@ -208,6 +215,7 @@ def test_a_nested_workspace_includes_those_above_and_scope_limits_the_briefing(w
     assert "api" in next(line for line in in_api.splitlines() if "Use uv" in line)
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 async def test_deprecating_across_layers_says_that_the_old_memory_is_unchanged(
     workspace, conventions, root
@@ -224,6 +232,7 @@ async def test_deprecating_across_layers_says_that_the_old_memory_is_unchanged(
     assert [memory.status for memory in (*workspace.list(), *conventions.list())] == ["active"] * 2
 
 
+@pytest.mark.slow
 def test_the_doctor_writes_whole_sentences_with_no_codes(workspace):
     include(workspace, "../missing")
     lines = memory("doctor", code=None).stdout.splitlines()

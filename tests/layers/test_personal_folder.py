@@ -26,6 +26,7 @@ def files_with(text, folder):
     return [path for path in folder.rglob("*") if path.is_file() and text in path.read_bytes()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_git", [True, False])
 def test_they_move_with_their_project_and_a_new_one_at_its_path_has_none(tmp_path, in_git):
     def start(title):
@@ -54,6 +55,7 @@ def test_they_survive_git_init_and_do_not_follow_a_copied_workspace(workspace, r
     assert personal_ids(project) == [mine]
 
 
+@pytest.mark.slow
 def test_the_doctor_says_how_a_new_clone_gets_the_old_ones_memories(workspace, repo):
     mine = add(workspace, "Mine", personal=True)
     marker = repo / ".git/memory-project"
@@ -72,6 +74,7 @@ def assert_whole(workspace):
         assert {**memory.to_record(), "origin": memory.origin}.items() >= record.items()
 
 
+@pytest.mark.slow
 def test_a_released_store_opens_whole_and_takes_the_new_fields(workspace, repo, home):
     shutil.copytree(SAMPLE, home)
     (repo / ".git/memory-project").write_text("shop-5f0c755c\n")
@@ -97,6 +100,7 @@ def test_a_released_store_outside_git_opens_by_its_path_for_its_first_project_on
     assert (len(personal_ids(tmp_path / "moved")), personal_ids(tmp_path / "shop")) == (2, [])
 
 
+@pytest.mark.slow
 def test_in_a_folder_of_the_users_git_ignores_our_files_and_only_those(workspace, home):
     theirs = ["_build/page.html", "projects/plan.md", "todo.md"]
     for name in theirs:
@@ -121,6 +125,7 @@ def test_a_folder_of_the_users_or_the_shared_workspace_is_not_taken_over(
         add(workspace, "Here", personal=True)
 
 
+@pytest.mark.slow
 def test_the_index_of_a_removed_worktree_goes(workspace, repo, home):
     add(workspace, "Mine", personal=True)
     for name in ("one", "two", "three"):
@@ -132,6 +137,7 @@ def test_the_index_of_a_removed_worktree_goes(workspace, repo, home):
     assert len(list(home.rglob("layers-*.sqlite3"))) == 1
 
 
+@pytest.mark.slow
 def test_pruning_leaves_the_text_in_no_file(workspace, repo, home):
     mine = add(workspace, "Mine", body="xyzzyplugh", personal=True)
     git("worktree", "add", "../idle")
@@ -141,6 +147,7 @@ def test_pruning_leaves_the_text_in_no_file(workspace, repo, home):
     assert files_with(b"xyzzyplugh", repo.parent) == []
 
 
+@pytest.mark.slow
 def test_no_import_links_to_a_personal_memory_and_check_finds_a_link_by_hand(workspace, root, repo):
     mine = add(workspace, "Mine", personal=True)
     record = {"type": "fact", "title": "T", "tags": "topic:x", "content": "Why."}

@@ -19,6 +19,7 @@ def flagged(workspace, repo):
     return team, mine
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 async def test_stale_lists_a_personal_memory_but_not_in_ci(flagged, workspace, root):
     team, mine = flagged
@@ -30,6 +31,7 @@ async def test_stale_lists_a_personal_memory_but_not_in_ci(flagged, workspace, r
     assert [hit.memory.id for hit in workspace.stale()] == [team]
 
 
+@pytest.mark.slow
 def test_a_shared_memory_that_a_personal_one_hides_is_still_due(workspace):
     team = add(workspace, "Team", fields={"review_after": "2021-01-01"})
     mine = add(workspace, "Mine", fields=DUE, links={"supersedes": team}, personal=True)
@@ -38,6 +40,7 @@ def test_a_shared_memory_that_a_personal_one_hides_is_still_due(workspace):
     assert memory_json("review") == {}
 
 
+@pytest.mark.slow
 def test_a_review_supersedes_a_personal_memory_in_its_own_layer(workspace):
     add(workspace, "Mine", fields=DUE, everywhere=True)
     memory("review", "-i", stdin="supersede\nNewer\nWhy.\n")
@@ -45,6 +48,7 @@ def test_a_review_supersedes_a_personal_memory_in_its_own_layer(workspace):
     assert workspace.list(all=True) == []
 
 
+@pytest.mark.slow
 def test_verify_takes_shared_and_personal_memories_together_or_not_at_all(flagged, workspace, root):
     team, mine = flagged
     before = snapshot(root)
@@ -55,6 +59,7 @@ def test_verify_takes_shared_and_personal_memories_together_or_not_at_all(flagge
     assert workspace.stale(with_personal=True) == []
 
 
+@pytest.mark.slow
 def test_prune_reaches_a_deprecated_personal_memory(workspace):
     mine, kept = add(workspace, "Mine", personal=True), add(workspace, "Kept", personal=True)
     workspace.deprecate(add(workspace, "Always", everywhere=True))
@@ -64,6 +69,7 @@ def test_prune_reaches_a_deprecated_personal_memory(workspace):
     assert [memory.id for memory in workspace.list(all=True, personal=True)] == [kept]
 
 
+@pytest.mark.slow
 def test_history_says_that_a_personal_memory_is_not_in_git(workspace, repo):
     done = memory("history", add(workspace, "Mine", personal=True))
     assert done.stdout == "uncommitted: added\n"

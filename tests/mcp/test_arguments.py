@@ -9,6 +9,7 @@ from support import add, call, mcp_client, snapshot
 pytestmark = pytest.mark.anyio
 
 
+@pytest.mark.slow
 async def test_a_filter_is_understood_in_any_unambiguous_form(workspace, root, project):
     (project / "a.py").write_text("one = 1\ntwo = 2\nthree = 3\n")
     add(workspace, "Port", "dec", tags="topic:api,repo:web", cite="a.py:1-2")
@@ -31,6 +32,7 @@ async def test_a_filter_is_understood_in_any_unambiguous_form(workspace, root, p
         assert "# DEC_port" in await call(client, "memory_get", id="[DEC_port]")
 
 
+@pytest.mark.slow
 async def test_a_filter_that_can_match_nothing_names_the_nearest(workspace, root, project):
     (project / "auth.py").write_text("one = 1\n")
     add(workspace, "Port", tags="topic:gateway", cite="auth.py")
@@ -46,6 +48,7 @@ async def test_a_filter_that_can_match_nothing_names_the_nearest(workspace, root
             assert f"the nearest: {nearest}" in await call(client, tool, **given), given
 
 
+@pytest.mark.slow
 async def test_a_write_is_understood_in_any_unambiguous_form(workspace, root, project):
     add(workspace, "Known", tags="topic:x,repo:web")
     async with mcp_client(root, "--toolsets", "core,bank") as client:
@@ -68,6 +71,7 @@ async def test_a_write_is_understood_in_any_unambiguous_form(workspace, root, pr
         assert workspace.list(type="goal")[0].title == "Cart"
 
 
+@pytest.mark.slow
 async def test_padding_wipes_nothing_and_a_lone_empty_value_clears(workspace, root):
     port = add(workspace, "Port", fields={"source": "wiki", "owner": "ops"})
     before = workspace.get(port)
@@ -84,6 +88,7 @@ async def test_padding_wipes_nothing_and_a_lone_empty_value_clears(workspace, ro
     assert workspace.get(port).field("owner") == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("given", "message"),
     [
@@ -102,6 +107,7 @@ async def test_the_rest_is_refused_with_an_example_that_works(root, given, messa
         assert "Added" in await call(client, "memory_add", **example)
 
 
+@pytest.mark.slow
 async def test_every_argument_has_a_description(root):
     async with mcp_client(root, "--toolsets", "core,notes,bank") as client:
         for tool in (await client.list_tools()).tools:

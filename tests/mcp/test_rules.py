@@ -52,6 +52,7 @@ def needs(text):
     }
 
 
+@pytest.mark.slow
 def test_upkeep_says_what_each_memory_needs_the_misleading_first(workspace, repo):
     (repo / "app.py").write_text("port = 1\nhost = 2\n")
     add(workspace, "Bare", body="Nothing else.")

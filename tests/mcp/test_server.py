@@ -19,6 +19,7 @@ CONTRACT = {
 }
 
 
+@pytest.mark.slow
 async def test_the_official_client_calls_all_eight_tools(root):
     async with mcp_client(root) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
@@ -58,6 +59,7 @@ async def test_the_official_client_calls_all_eight_tools(root):
         assert snapshot(root) == before
 
 
+@pytest.mark.slow
 async def test_replies_stay_under_8_kb_unless_asked(workspace, root):
     workspace.import_records(
         {
@@ -83,6 +85,7 @@ async def test_replies_stay_under_8_kb_unless_asked(workspace, root):
         assert len(json.loads(await call(client, "memory_recall", format="json"))) == 301
 
 
+@pytest.mark.slow
 async def test_an_agent_reaches_links_citations_history_and_the_briefing(workspace, root, repo):
     (repo / "app.py").write_text("port = 8080\n")
     choice = add(workspace, "Use one port", "dec")
@@ -102,6 +105,7 @@ async def test_an_agent_reaches_links_citations_history_and_the_briefing(workspa
         assert (await client.get_prompt("prime")).messages[0].content.text == resource
 
 
+@pytest.mark.slow
 async def test_a_missing_workspace_is_a_reply_and_no_crash(project):
     async with mcp_client(project) as client:
         assert "memory init" in await call(client, "memory_recall", fails=True)

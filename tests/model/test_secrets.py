@@ -53,6 +53,7 @@ def test_a_write_names_the_kind_and_never_the_value(workspace, root, options):
     assert snapshot(root) == before
 
 
+@pytest.mark.slow
 def test_a_flag_overrides_and_check_still_finds_it(workspace):
     memory("add", "fact", "Demo", "--tags", "topic:x", "--body", TOKEN, "--allow-secrets")
     found = memory("check", code=1).stdout

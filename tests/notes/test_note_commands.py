@@ -19,6 +19,7 @@ def test_the_examples_in_the_help_run(workspace):
     assert note["content"] == "- [decision] Use Valkey #infra\n- depends [[Redis cluster]]"
 
 
+@pytest.mark.slow
 def test_metadata_is_written_and_searched(workspace):
     memory("note", "write", "A", "-c", "-", "--metadata", "rank=3", stdin="Text")
     for condition, total in (('rank={"$gt": 2}', 1), ("rank=2", 0)):

@@ -1,5 +1,7 @@
 import sys
 
+import pytest
+
 from support import SCRIPTS, add, recalled, run
 
 
@@ -49,6 +51,7 @@ def test_a_note_holds_by_its_dated_observations(workspace):
     assert recalled(workspace, "cache", valid_at="2021-06-01") == []
 
 
+@pytest.mark.slow
 def test_recall_loads_neither_parser(workspace):
     workspace.notes.write("Cache", "- [d] @2022 Cache in Valkey")
     done = run(sys.executable, "-X", "importtime", SCRIPTS / "memory", "recall", "valkey")

@@ -59,6 +59,7 @@ def test_a_permalink_is_the_directory_and_the_kebab_title(title, permalink):
     assert paths.permalink_for(paths.path_for("d", title)) == permalink
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [BOMB, "a: &a [*a]", "a: [", "a: 2026-02-30", "a: !!python/name:os.sep", "a: " + "[" * 2000],

@@ -45,6 +45,7 @@ async def record(client, tool, **arguments):
     return json.loads(await call(client, tool, output_format="json", **arguments))
 
 
+@pytest.mark.slow
 async def test_every_tool_works_and_the_workspace_passes_the_gates(workspace, root):
     fact = add(workspace, "Port")
     add(workspace, "Plain one", "note")
@@ -92,6 +93,7 @@ async def test_every_tool_works_and_the_workspace_passes_the_gates(workspace, ro
     sphinx_build(root)
 
 
+@pytest.mark.slow
 async def test_replies_are_bounded_and_refusals_change_nothing(root):
     long = "".join(f"- [fact] 観測 number {n} of many\n" for n in range(900))
     async with mcp_client(root, "--toolsets", "core,notes") as client:

@@ -13,6 +13,7 @@ from ai_memory_protocol.model import dates
 from support import add, built_needs, memory, recalled, sphinx_build
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_interfaces_agree_on_what_is_current(workspace, seed):
     chance, notes, rows, goals = random.Random(seed), [], {}, []
@@ -72,6 +73,7 @@ def test_memories_that_supersede_each_other_by_hand_both_stay_current(workspace,
     assert [problem.kind for problem in workspace.check()] == ["supersede_cycle"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_interfaces_agree_on_what_a_name_points_to(workspace, seed):
     chance, notes, written = random.Random(seed), workspace.notes, []
@@ -101,6 +103,7 @@ def test_note_search_and_recall_give_one_answer(workspace, query):
     assert bool(found) == (query != "zebra")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs a time zone that can be set")
 @pytest.mark.parametrize("zone", ["AAA-14", "BBB+12"])
 def test_every_interface_writes_the_local_day(workspace, zone):
@@ -137,6 +140,7 @@ MUTATIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(len(MUTATIONS)))
 def test_check_agrees_with_the_build_or_says_that_it_cannot_tell(workspace, root, seed):
     for title in ("One", "Two"):
@@ -167,6 +171,7 @@ def test_check_says_when_only_sphinx_knows_what_is_excluded(workspace, root):
     assert ["exclude_patterns" in problem.message for problem in workspace.check()] == [True]
 
 
+@pytest.mark.slow
 def test_we_read_the_files_that_sphinx_builds(workspace, root):
     folders = ["memory/venv", "memory/.old", "memory/a/skip", "memory/skip", "venv", ".hidden"]
     for number, folder in enumerate(folders):
@@ -179,6 +184,7 @@ def test_we_read_the_files_that_sphinx_builds(workspace, root):
     assert sorted(workspace.ids()) == sorted(built_needs(root)) == ["F0", "F1", "F2"]
 
 
+@pytest.mark.slow
 def test_a_rebuild_follows_edits_to_included_and_imported_files(workspace, root):
     def write(title, *ids):
         needs = {
@@ -198,6 +204,7 @@ def test_a_rebuild_follows_edits_to_included_and_imported_files(workspace, root)
     assert write("New", "A") == {"A": "New", "IN_A": "New"}
 
 
+@pytest.mark.slow
 def test_a_moved_entry_is_built_and_a_warning_stands_until_its_cause_is_gone(workspace, root):
     risk = add(workspace, "Fire", "risk")
     assert workspace.rebuild() == []
@@ -220,6 +227,7 @@ def test_a_projects_documentation_is_not_taken_for_a_workspace(project):
     memory("upgrade", cwd=project / "docs", code=1)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs file names of any bytes")
 def test_a_file_name_that_is_not_utf_8_gets_a_message(workspace, root):
     with open(os.fsencode(root / "memory") + b"/caf\xe9.rst", "w") as file:

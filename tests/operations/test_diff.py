@@ -20,6 +20,7 @@ def branch(repo, workspace):
     commit()
 
 
+@pytest.mark.slow
 def test_a_reviewer_sees_the_rules_broken_and_the_memories_about_the_change(branch):
     found = memory_json("diff", "main")
     assert [(r["id"], r["matches"]) for r in found["broken"]] == [
@@ -31,6 +32,7 @@ def test_a_reviewer_sees_the_rules_broken_and_the_memories_about_the_change(bran
     assert "  - app.py:2: print('\\@x')\n  - enforced" in text
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="the workflow runs on Linux")
 def test_the_workflow_fails_on_a_broken_rule_and_says_when_it_checks_nothing(
     branch, workspace, tmp_path

@@ -1,5 +1,7 @@
 """What ``add`` says about the memories that are already there."""
 
+import pytest
+
 from support import add, memory
 
 RULE = "Never put ticket numbers in code comments; they go in the commit message"
@@ -27,6 +29,7 @@ def test_a_rule_that_is_superseded_is_not_named(workspace):
     assert nearest(workspace, "Name the ticket in comments") == []
 
 
+@pytest.mark.slow
 def test_a_rule_in_other_words_is_named_by_its_meaning(workspace, model):
     rule = add(workspace, "Passwords are hashed", "pref")
     add(workspace, "Invoices go out monthly")

@@ -110,6 +110,7 @@ def test_a_word_for_a_time_is_also_a_word(workspace):
     assert recalled(workspace, "today") == [widget]
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.sampled_from(
@@ -137,6 +138,7 @@ def cited(workspace, repo):
     return workspace
 
 
+@pytest.mark.slow
 def test_a_path_finds_what_cites_it(cited, repo):
     for question, first in {
         "src/auth/jwt.py": {"TOP", "LOW"},
@@ -156,6 +158,7 @@ def test_a_path_finds_what_cites_it(cited, repo):
         assert {hit.memory.id for hit in hits if not hit.weak} == first, question
 
 
+@pytest.mark.slow
 def test_a_path_respects_filters_and_finds_no_namesake(cited):
     cited.deprecate("TOP")
     assert "TOP" not in recalled(cited, "src/auth/jwt.py")
@@ -164,6 +167,7 @@ def test_a_path_respects_filters_and_finds_no_namesake(cited):
     assert "(cites" in memory("recall", "billing/tax.py", "--explain").stdout
 
 
+@pytest.mark.slow
 def test_a_piece_of_a_cited_path_makes_no_strong_match(cited):
     add(cited, "Should we drop old py versions?", id="STRAY")
     add(cited, "Nobody owns billing/tax.py", id="NAMING")
@@ -178,6 +182,7 @@ def test_a_cited_symbol_is_searched(cited):
     assert [recalled(cited, words)[0] for words in ("expired", "Token.expired")] == ["SYMBOL"] * 2
 
 
+@pytest.mark.slow
 def test_a_renamed_file_is_found_by_its_new_name(cited):
     git("mv", "src/billing/tax.py", "src/billing/vat.py")
     commit()

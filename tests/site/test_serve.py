@@ -192,6 +192,7 @@ def test_only_the_site_is_served_and_only_under_a_local_name(workspace, root):
             assert get(site.url, path)[0] == 404
 
 
+@pytest.mark.slow
 def test_a_busy_or_impossible_port_is_a_clear_error(workspace):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -18,11 +18,13 @@ def break_each_gate(workspace):
     }
 
 
+@pytest.mark.slow
 def test_a_new_workspace_passes(root):
     sphinx_build(root, "html")
     assert built_needs(root) == {}
 
 
+@pytest.mark.slow
 def test_stock_sphinx_names_each_gate_and_id(workspace, root):
     expected = break_each_gate(workspace)
     output = sphinx_build(root, code=1).stderr
@@ -30,6 +32,7 @@ def test_stock_sphinx_names_each_gate_and_id(workspace, root):
         assert re.search(rf"{gate}: failed\s+failed needs: .*{memory_id}", output)
 
 
+@pytest.mark.slow
 def test_rebuild_names_the_place_and_a_command_that_mends_it(workspace):
     add(workspace, "No body", body="")
     line = ".memories/memory/facts.rst:4: empty_body: FACT_no_body: the body is empty. Fix: memory "
@@ -39,6 +42,7 @@ def test_rebuild_names_the_place_and_a_command_that_mends_it(workspace):
     memory("rebuild", "--strict")
 
 
+@pytest.mark.slow
 def test_check_gives_the_builds_verdicts_on_every_gate(workspace, root):
     conf = root / "conf.py"
     conf.write_text(
@@ -53,6 +57,7 @@ def test_check_gives_the_builds_verdicts_on_every_gate(workspace, root):
     assert len({problem.kind for problem in quick}) == 9
 
 
+@pytest.mark.slow
 def test_strict_fails_on_bad_markup_every_time(workspace, root):
     add(workspace, "Port", body="Some text.")
     path = root / "memory/facts.rst"
@@ -61,6 +66,7 @@ def test_strict_fails_on_bad_markup_every_time(workspace, root):
         assert "facts.rst:13: sphinx" in memory("rebuild", "--strict", code=1).stdout
 
 
+@pytest.mark.slow
 def test_what_only_a_build_knows_reaches_the_index_until_its_source_changes(workspace, root):
     port = add(workspace, "Port")
     extension = root / "memory/extend.rst"
@@ -72,6 +78,7 @@ def test_what_only_a_build_knows_reaches_the_index_until_its_source_changes(work
     assert recalled(workspace, tags="topic:added") == []
 
 
+@pytest.mark.slow
 def test_a_damaged_needs_json_stops_no_read_and_is_made_again(workspace, root):
     port = add(workspace, "Port")
     workspace.rebuild()
@@ -96,6 +103,7 @@ def test_check_reports_links_and_ids_with_their_lines(workspace, root, format):
     assert sum("broken_link" in line for line in lines) == 4
 
 
+@pytest.mark.slow
 def test_a_build_that_stops_does_not_fail_the_write_before_it(workspace, root):
     with (root / "conf.py").open("a") as conf:
         conf.write("raise RuntimeError('broken on purpose')\n")

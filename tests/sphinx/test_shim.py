@@ -21,6 +21,7 @@ def test_a_new_workspace_commits_under_25_kb_and_no_javascript(repo):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["upgrade"], ["doctor", "--fix"]])
 def test_a_damaged_shim_is_repaired_and_its_text_kept(root, command):
     whole = (root / SHIM).read_bytes()
@@ -53,6 +54,7 @@ def with_copied_site(project):
     return root
 
 
+@pytest.mark.slow
 def test_the_upgrade_deletes_our_copy_of_the_site_and_keeps_the_teams_edits(with_copied_site):
     root = with_copied_site
     with (root / "memory/dashboards.rst").open("a") as dashboards:
@@ -71,6 +73,7 @@ def test_the_upgrade_deletes_our_copy_of_the_site_and_keeps_the_teams_edits(with
     sphinx_build(root, "html")
 
 
+@pytest.mark.slow
 def test_the_doctor_repairs_a_damaged_copy_without_changing_the_format(with_copied_site):
     assert "missing or damaged" in memory("doctor", code=1).stdout
     memory("doctor", "--fix")
@@ -78,6 +81,7 @@ def test_the_doctor_repairs_a_damaged_copy_without_changing_the_format(with_copi
     sphinx_build(with_copied_site, "html")
 
 
+@pytest.mark.slow
 def test_fields_that_a_team_builds_its_own_way_are_upgraded_too(project):
     root = shutil.copytree(DATA / "format-1", project / ".memories")
     conf = (root / "conf.py").read_text().replace("needs_fields = {", "OURS = {")

@@ -12,6 +12,7 @@ def older(project):
     return shutil.copytree(DATA / "older", project / ".memories")
 
 
+@pytest.mark.slow
 def test_an_older_workspace_reads_and_takes_writes_as_it_is(older):
     conf = (older / "conf.py").read_bytes()
     with Workspace(older) as workspace:
@@ -25,6 +26,7 @@ def test_an_older_workspace_reads_and_takes_writes_as_it_is(older):
     assert built_needs(older)["POL_renewals"]["branch"] == "north"
 
 
+@pytest.mark.slow
 def test_upgrade_passes_the_build_and_keeps_everything(older):
     files = snapshot(older)
     assert "-needs_extra_options" in memory("upgrade", "--dry-run").stdout
@@ -49,6 +51,7 @@ def append(older, text):
         conf.write(text)
 
 
+@pytest.mark.slow
 def test_upgrade_carries_over_the_usual_additions(older):
     append(
         older,

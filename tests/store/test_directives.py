@@ -2,6 +2,7 @@
 
 import io
 
+import pytest
 from docutils.core import publish_doctree
 from docutils.parsers.rst import Directive
 from docutils.parsers.rst import directives as registry
@@ -97,6 +98,7 @@ def stacked(inner):
     return blocks.map(lambda pairs: [line for block, gap in pairs for line in block + gap])
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(stacked(st.recursive(leaves, stacked, max_leaves=4)), st.sampled_from(["\n", "\r\n"]))
 def test_we_find_what_docutils_finds(lines, newline):

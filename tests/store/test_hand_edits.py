@@ -106,6 +106,7 @@ def test_tags_match_in_any_case(workspace, facts):
     assert workspace.check() == []
 
 
+@pytest.mark.slow
 def test_subfolders_and_nested_memories_are_read_and_examples_are_not(workspace, root):
     def entry(name, margin):
         lines = [
@@ -178,6 +179,7 @@ def test_a_file_in_another_encoding_is_read_but_never_rewritten(workspace, root,
     assert workspace.get(add(workspace, "New")).file == "memory/facts_002.rst"
 
 
+@pytest.mark.slow
 def test_markup_that_a_person_wrote_is_rendered_and_kept(workspace, root, facts):
     facts.write_text(CLEAN.replace("every address", "**every** address"), "utf-8")
     workspace.update("FACT_port", fields={"owner": "ops"})

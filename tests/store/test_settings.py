@@ -12,6 +12,7 @@ def extend(root, text):
         conf.write(text)
 
 
+@pytest.mark.slow
 def test_a_teams_type_field_link_and_gate_are_honoured(workspace, root):
     extend(
         root,
@@ -43,6 +44,7 @@ def test_a_teams_type_field_link_and_gate_are_honoured(workspace, root):
         workspace.update("RB_drain", fields={"size": "big"})
 
 
+@pytest.mark.slow
 def test_only_a_build_runs_conf_py(workspace, root, project):
     add(workspace, "Port")
     extend(root, f"open({str(project / 'ran')!r}, 'w').close()\n")
@@ -90,6 +92,7 @@ def test_settings_that_cannot_be_used_are_refused(workspace, root, text, cause):
             act()
 
 
+@pytest.mark.slow
 def test_a_project_name_stays_text(project):
     name = 'A "name"\n\\ """; raise SystemExit  # 日本語 🙂'
     Workspace.init("named", name=name, author=name)

@@ -98,6 +98,7 @@ almost_prose = st.lists(
 ).map("".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=1500)
 @given(texts, st.booleans())
 def test_encoding_is_undone_exactly(text, runs_functions):
@@ -105,6 +106,7 @@ def test_encoding_is_undone_exactly(text, runs_functions):
     assert verbatim.decode_value(verbatim.encode_value(text, runs_functions)) == text
 
 
+@pytest.mark.slow
 def test_any_text_survives_the_files_and_the_build(workspace, root):
     samples = [(piece, piece, piece) for piece in PIECES]
     samples += [
@@ -163,6 +165,7 @@ def test_a_title_that_a_person_quoted_keeps_its_quotes():
     assert verbatim.decode_value('"Quoted"') == '"Quoted"'
 
 
+@pytest.mark.slow
 def test_a_value_longer_than_docutils_reads_is_wrapped(workspace, root):
     value = "a b " * 8_000 + "end"
     memory_id = add(workspace, "Long", fields={"front_matter": value})

@@ -54,6 +54,7 @@ def test_each_suggestion_has_a_type_words_a_source_and_a_citation(shop, workspac
     assert snapshot(shop) == before
 
 
+@pytest.mark.slow
 def test_pages_hold_every_suggestion_once(shop, workspace):
     pages = [workspace.suggestions.list(page=n, limit=2) for n in (1, 2, 3)]
     assert [each for page in pages for each in page.suggestions] == listed(workspace)
@@ -95,6 +96,7 @@ def test_what_a_memory_already_says_is_not_offered(shop, workspace):
     assert [each.source for each in listed(workspace, "rule")] == ["AGENTS.md:3"]
 
 
+@pytest.mark.slow
 def test_declines_of_two_branches_merge_and_hold_in_a_clone(shop, workspace, tmp_path):
     first, second, kept = listed(workspace)
     git("switch", "-c", "side")
@@ -109,6 +111,7 @@ def test_declines_of_two_branches_merge_and_hold_in_a_clone(shop, workspace, tmp
         assert (listed(clone), clone.list()) == ([kept], [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unknown", ["SUG_00000000", "HEAD", "SUG_--all", "FACT_x"])
 def test_one_unknown_id_stops_them_all(shop, workspace, unknown):
     before, good = snapshot(shop), listed(workspace)[0].id
@@ -130,6 +133,7 @@ def test_a_reason_is_offered_only_while_its_code_stands(shop, workspace):
     assert listed(workspace, "commit") == []
 
 
+@pytest.mark.slow
 def test_a_revert_is_offered_if_it_says_why_and_was_not_undone(shop, workspace):
     (shop / "upload.py").write_text(OLD)
     commit(f'Revert "Retry uploads only once"\n\nThis reverts commit {"a" * 40}.')
@@ -141,6 +145,7 @@ def test_a_revert_is_offered_if_it_says_why_and_was_not_undone(shop, workspace):
     assert listed(workspace, "revert") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "secret",
     ["postgres://app:hunter2@db/app", "ghp_" + "aB3dE" * 7 + "x", "the password is hunter22"],
@@ -172,11 +177,13 @@ def test_private_foreign_and_closed_documents_are_not_offered(repo, workspace, t
     assert "GEMINI.md" in str(page.warnings[0])
 
 
+@pytest.mark.slow
 def test_init_ends_with_what_it_found_also_outside_git(project):
     (project / "AGENTS.md").write_text(RULES)
     assert re.match("Found 2 rules .* memory suggest", memory("init").stdout.splitlines()[-1])
 
 
+@pytest.mark.slow
 def test_review_accepts_rewords_and_declines(shop, workspace):
     first, _, _ = listed(workspace)
     memory("review", "-i", stdin="accept\nreword\nRetries are billed\n\ndecline\n")
@@ -184,6 +191,7 @@ def test_review_accepts_rewords_and_declines(shop, workspace):
     assert "Nothing to suggest" in memory("suggest").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 async def test_an_agent_lists_rewords_and_declines(shop, workspace, root):
     (reason,), (one_rule, other_rule) = listed(workspace, "commit"), listed(workspace, "rule")
