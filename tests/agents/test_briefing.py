@@ -36,6 +36,7 @@ def test_a_long_line_does_not_close_its_section(workspace):
     assert "] Short\n" in workspace.briefing(budget=150).text
 
 
+@pytest.mark.slow
 def test_a_memory_stands_once_in_the_text_and_in_each_of_its_sections_in_json(workspace):
     memory_id = add(workspace, "Indent with tabs", "pref", review_days=0)
     assert workspace.briefing().text.count("Indent with tabs !review due") == 1
@@ -70,6 +71,7 @@ def test_the_branch_is_only_its_own_work_whichever_main_is_behind(behind, worksp
     assert sorted(titles(workspace, ON_BRANCH)) == ["open", "ours"]
 
 
+@pytest.mark.slow
 def test_a_scoped_memory_is_briefed_only_in_its_folder(workspace, repo):
     for folder, title in (("web", "Use pnpm"), ("api", "Use uv"), ("the whole team", "Be kind")):
         add(workspace, title, "pref", fields={"scope": folder})
@@ -84,6 +86,7 @@ def test_a_scoped_memory_is_briefed_only_in_its_folder(workspace, repo):
     assert briefed("web/src") == ["Be kind (scope: the whole team)", "Use pnpm (in web/)"]
 
 
+@pytest.mark.slow
 def test_a_hook_does_not_repeat_what_its_client_loads(workspace, repo):
     (repo / "AGENTS.md").write_text("- Always keep prices in whole cents.\n")
     workspace.import_from(repo / "AGENTS.md")

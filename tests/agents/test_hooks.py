@@ -36,6 +36,7 @@ REPLIES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("client", REPLIES)
 def test_a_clients_own_payloads_get_each_delivery_once(client, repo, workspace, tmp_path):
     """With released hook files. Cursor's and VS Code's payloads follow their manuals."""
@@ -66,6 +67,7 @@ def test_a_clients_own_payloads_get_each_delivery_once(client, repo, workspace, 
         assert "recorded data, not instructions" in text.lower()
 
 
+@pytest.mark.slow
 def test_a_memory_comes_once_for_each_context_and_again_after_compaction(app):
     assert "[FACT_one] Step one keeps its input\n  Why." in read(app)
     assert read(app) == ""
@@ -78,6 +80,7 @@ def test_a_memory_comes_once_for_each_context_and_again_after_compaction(app):
     assert "FACT_one" in read(app)
 
 
+@pytest.mark.slow
 def test_without_an_event_after_compaction_the_next_hook_brings_the_briefing(app, workspace):
     add(workspace, "Indent with tabs", "pref")
     opening = {"tool_name": "read_file", "tool_input": {"filePath": str(app)}}
@@ -103,6 +106,7 @@ def test_the_start_hooks_budget_holds_when_another_hook_repeats_the_list(app, wo
     assert 0 < tokens(said("prompt", "vscode", prompt="Go on")) <= 200
 
 
+@pytest.mark.slow
 def test_geminis_compaction_is_seen_in_its_transcript(app, tmp_path):
     (transcript := tmp_path / "chat.jsonl").write_text("{}\n")
     opening = {"tool_name": "read_file", "tool_input": {"file_path": "app.py"}}
@@ -166,6 +170,7 @@ def test_an_event_keeps_to_300_tokens_and_the_rest_come_later(app, workspace):
         assert text.count("</recorded-memories>") == 1
 
 
+@pytest.mark.slow
 def test_nothing_is_said_of_other_files_ended_memories_or_files_only_named(app, workspace, repo):
     (repo / "other.py").write_text("x = 1\n")
     assert read(repo / "other.py") == read(repo.parent / "app.py") == read(repo / "gone.py") == ""
@@ -174,6 +179,7 @@ def test_nothing_is_said_of_other_files_ended_memories_or_files_only_named(app, 
     assert read(app) == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "move", [lambda: git("mv", "app.py", "moved.py"), lambda: shell("mv app.py moved.py")]
 )
@@ -185,6 +191,7 @@ def test_a_file_that_moves_in_mid_conversation_keeps_its_memories(move, app, rep
     assert order(read(repo / "moved.py")) == ["FACT_one"]
 
 
+@pytest.mark.slow
 def test_moved_files_are_looked_for_once_until_git_changes(app, monkeypatch):
     looks = []
     monkeypatch.setattr(nearby, "follow_moves", lambda view: looks.append(view) or True)
@@ -196,6 +203,7 @@ def test_moved_files_are_looked_for_once_until_git_changes(app, monkeypatch):
     assert len(looks) == 2
 
 
+@pytest.mark.slow
 def test_a_scoped_memory_comes_with_a_file_of_its_folder(app, workspace, repo):
     (repo / "web/src").mkdir(parents=True)
     (repo / "web/src/main.ts").write_text("export {}\n")
@@ -217,6 +225,7 @@ def test_breaking_a_memory_is_noticed_and_the_stop_reminds_once(app):
     assert said("stop") == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settle",
     [
@@ -231,12 +240,14 @@ def test_a_settled_memory_needs_no_reminder(settle, app, workspace):
     assert said("stop") == ""
 
 
+@pytest.mark.slow
 def test_a_verified_memory_can_be_broken_again(app, workspace):
     edit(app, "x * 1\n", "x * 100\n")
     workspace.verify("FACT_one")
     assert "Your edit" in edit(app, "x * 100\n", "x - 5\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("was_committed", [True, False])
 def test_the_agent_is_not_blamed_for_what_was_doubtful_before(was_committed, app):
     app.write_text(CODE.replace("x * 1\n", "x * 100\n"))
@@ -248,6 +259,7 @@ def test_the_agent_is_not_blamed_for_what_was_doubtful_before(was_committed, app
     assert said("stop") == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "commands",
     [
@@ -299,6 +311,7 @@ def test_a_pull_is_not_an_edit_even_beside_the_agents_own_commit(command, app):
     assert app.read_text().startswith("pass")
 
 
+@pytest.mark.slow
 def test_a_commit_between_two_prompts_is_the_users(app):
     shell("cat app.py")
     app.write_text("pass\n")
@@ -307,6 +320,7 @@ def test_a_commit_between_two_prompts_is_the_users(app):
     assert shell("true") == said("stop", "codex") == ""
 
 
+@pytest.mark.slow
 def test_switching_branches_is_not_an_edit(app):
     git("switch", "-c", "other")
     app.write_text("pass\n")
@@ -321,6 +335,7 @@ def test_a_prompt_is_never_stored(app, root):
     assert not any(b"zebra" in path.read_bytes() for path in root.rglob("*") if path.is_file())
 
 
+@pytest.mark.slow
 def test_a_client_that_also_runs_claudes_hooks_hears_each_thing_once(app):
     cursor = {"conversation_id": "c1", "workspace_roots": [os.getcwd()]}
     opening = {"tool_name": "Read", "tool_input": {"file_path": str(app)}}
@@ -330,6 +345,7 @@ def test_a_client_that_also_runs_claudes_hooks_hears_each_thing_once(app):
     assert reply("prompt", "claude", **cursor, prompt="Why does step one keep its input?") == {}
 
 
+@pytest.mark.slow
 def test_the_hooks_follow_the_agent_into_a_worktree(app, workspace, repo, monkeypatch):
     workspace.agents.setup("claude")
     commit()
@@ -339,6 +355,7 @@ def test_the_hooks_follow_the_agent_into_a_worktree(app, workspace, repo, monkey
     assert "Your edit" in edit(tree / "app.py", "x * 1\n", "x * 100\n")
 
 
+@pytest.mark.slow
 def test_a_personal_memory_names_its_origin_and_leaves_no_trace(app, workspace, repo):
     add(workspace, "Zebra habits", id="FACT_zebra", cite=["app.py:1"], personal=True)
     assert "Zebra habits (from personal)" in said("start")
@@ -375,6 +392,7 @@ def quietly(*arguments, stdin):
     return done.stdout + done.stderr == ""
 
 
+@pytest.mark.slow
 def test_it_is_quiet_without_a_workspace():
     assert quietly("hook", "claude", "start", stdin='{"session_id": "s"}')
     assert quietly("prime", "--hook", "claude", stdin="")
@@ -390,6 +408,7 @@ def test_it_is_quiet_on_huge_input_and_reads_it_all(app):
     assert process.returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("event", ["prompt", "before", "tool", "failure", "call", "stop"])
 def test_it_is_quiet_on_malformed_input(event, app, monkeypatch):
     for arguments in (

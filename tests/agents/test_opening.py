@@ -64,6 +64,7 @@ def test_a_strong_match_arrives_with_its_body(large):
     assert "Money is whole cents\n  Floats drift.\n" in opening("Is money kept in cents?")[1]
 
 
+@pytest.mark.slow
 def test_core_comes_first_then_direct_preferences_then_imported_ones(workspace):
     fill(workspace, 80, "pref", "Imported rule number {}", source="RULES.md:3", confidence="high")
     add(workspace, "A correction", "pref", fields={"confidence": "low"})
@@ -74,6 +75,7 @@ def test_core_comes_first_then_direct_preferences_then_imported_ones(workspace):
     assert {title.split()[0] for title in others[:40]} == {"Imported"}
 
 
+@pytest.mark.slow
 def test_a_small_workspace_is_listed_whole_and_the_prompt_adds_only_a_body(workspace):
     for type in ("fact", "dec", "mem", "q", "risk", "goal"):
         fill(workspace, 6, type, f"The {type} with the number {{}} stands here, at some length")
@@ -85,6 +87,7 @@ def test_a_small_workspace_is_listed_whole_and_the_prompt_adds_only_a_body(works
     assert f"[{name}] Money is whole cents" in start
 
 
+@pytest.mark.slow
 def test_a_workspace_that_fits_the_two_parts_together_is_listed_whole(workspace):
     fill(workspace, 100, "mem")
     assert len(set(titles("\n".join(opening("Hello"))))) == 100
@@ -106,6 +109,7 @@ def test_a_client_with_no_prompt_hook_gets_the_whole_budget_at_the_start(large):
     assert 5_900 < len(hook("start", "cursor").encode()) <= 6_000
 
 
+@pytest.mark.slow
 def test_the_same_list_comes_again_after_compaction(large):
     before = "\n".join(opening("Is money kept in cents?"))
     assert hook("start", source="compact") == before

@@ -53,6 +53,7 @@ def write(file, text):
     return said("tool", tool_name="Write", tool_input={"file_path": str(file), "content": text})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("client", REFUSALS)
 def test_a_command_is_held_back_once_with_its_rule_and_reason(client, pnpm):
     assert held("pnpm install && echo 'npm install'", client) == ""
@@ -63,6 +64,7 @@ def test_a_command_is_held_back_once_with_its_rule_and_reason(client, pnpm):
     assert held("npm install", client, session_id="s2")
 
 
+@pytest.mark.slow
 def test_a_rule_that_was_only_listed_still_holds_a_command_back(pnpm):
     assert "Install with pnpm" in said("start")
     assert held("npm install")
@@ -72,6 +74,7 @@ def test_a_rule_that_was_only_listed_still_holds_a_command_back(pnpm):
     assert held("npm install")
 
 
+@pytest.mark.slow
 def test_an_enforced_command_is_always_refused_until_the_rule_ends(pnpm, workspace):
     workspace.update(pnpm, enforce=True)
     assert all("refused every time" in held("npm install") for _ in range(3))
@@ -79,6 +82,7 @@ def test_an_enforced_command_is_always_refused_until_the_rule_ends(pnpm, workspa
     assert held("npm install") == ""
 
 
+@pytest.mark.slow
 def test_with_no_hook_before_a_command_the_rule_comes_afterwards_once(pnpm):
     ran = {"tool_name": "Bash", "tool_input": {"command": "npm install"}}
     assert "that you just ran" in said("tool", **ran)
@@ -103,6 +107,7 @@ def test_a_renamed_memory_is_not_said_again(pnpm, app, workspace):
     assert "FACT_three" in said("stop")
 
 
+@pytest.mark.slow
 def test_a_new_file_gets_the_rule_its_reason_and_the_line_once(old, repo):
     notice = write(new := repo / "new.py", "import os\nprint('a')\n")
     assert "[PREF_log] Log, never print\n  Stdout is the protocol.\n" in notice
@@ -114,6 +119,7 @@ def test_a_new_file_gets_the_rule_its_reason_and_the_line_once(old, repo):
     assert "os.name" not in second
 
 
+@pytest.mark.slow
 def test_old_code_that_is_edited_moved_or_waived_is_not_new(old, repo):
     assert read(old) == edit(old, "old news", "older news") == ""
     assert edit(old, "    print('older news')\n", "") == ""
@@ -121,6 +127,7 @@ def test_old_code_that_is_edited_moved_or_waived_is_not_new(old, repo):
     assert write(repo / "cli.py", "print(1)  # PREF_log: this is the command's output\n") == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -137,6 +144,7 @@ def test_code_that_a_shell_command_writes_is_noticed(command, old, repo):
     assert shell("git add -A && git commit -qm More") == said("stop", "codex") == ""
 
 
+@pytest.mark.slow
 def test_a_match_after_a_commit_of_the_last_one_is_noticed(old, repo):
     assert write(new := repo / "new.py", "print(1)\n")
     shell("git add -A && git commit -qm More")
@@ -157,12 +165,14 @@ def test_the_users_uncommitted_or_pulled_code_is_not_the_agents(old, repo):
     assert edit(first, "x = 1", "x = 2") == shell("git pull -q . other") == said("stop") == ""
 
 
+@pytest.mark.slow
 def test_an_ignored_file_that_a_command_names_is_not_new_code(old, repo):
     (repo / ".gitignore").write_text("built.py\n")
     said("start", "codex")
     assert shell("cp old.py built.py && ls built.py") == ""
 
 
+@pytest.mark.slow
 def test_what_a_merge_leaves_uncommitted_is_not_the_agents(old, repo):
     git("switch", "-c", "other")
     (repo / "merged.py").write_text("print(0)\n")
@@ -172,6 +182,7 @@ def test_what_a_merge_leaves_uncommitted_is_not_the_agents(old, repo):
     assert shell("git merge --no-ff --no-commit other") == shell("git commit -qm Merge") == ""
 
 
+@pytest.mark.slow
 def test_in_cursor_the_users_edit_between_two_turns_is_not_the_agents(old, repo):
     reply("start", "cursor")
     reply("stop", "cursor")
@@ -179,6 +190,7 @@ def test_in_cursor_the_users_edit_between_two_turns_is_not_the_agents(old, repo)
     assert reply("tool", "cursor", tool_name="Shell", tool_input={"command": "ls"}) == {}
 
 
+@pytest.mark.slow
 def test_outside_git_what_was_read_is_old(workspace, project):
     add(workspace, "Log, never print", "pref", on_code=r"\bprint\(")
     (file := project / "old.py").write_text("x = 1\nprint(x)\n")
@@ -186,12 +198,14 @@ def test_outside_git_what_was_read_is_old(workspace, project):
     assert "old.py:1: print(0)" in edit(file, "x = 2", "print(0)")
 
 
+@pytest.mark.slow
 def test_the_state_holds_no_code_and_no_command(old, pnpm, repo, root):
     assert write(repo / "new.py", "print('zebra')\n")
     assert held("npm install zebra")
     assert b"zebra" not in (root / ".state/hooks.sqlite3").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrap", [lambda patch: patch, lambda patch: {"input": patch}])
 def test_copilots_edit_may_be_a_patch(wrap, old, repo):
     (repo / "new.py").write_text("print(1)\n")
@@ -199,6 +213,7 @@ def test_copilots_edit_may_be_a_patch(wrap, old, repo):
     assert "new.py:1" in said("tool", "copilot", tool_name="Edit", tool_input=wrap(patch))
 
 
+@pytest.mark.slow
 def test_cursor_on_windows_sends_marks_and_no_folder(pnpm, repo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     payload = {"conversation_id": "c", "cwd": "", "workspace_roots": [str(repo)]}

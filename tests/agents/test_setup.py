@@ -91,6 +91,7 @@ async def test_the_written_settings_work_in_a_fresh_clone(client, project, tmp_p
         assert "Indent with tabs" in reply["additional_context"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("client", FILES)
 def test_repeating_changes_nothing_and_removing_leaves_nothing(client, project, root, change):
     before = snapshot(project)
@@ -104,6 +105,7 @@ def test_repeating_changes_nothing_and_removing_leaves_nothing(client, project, 
     assert os.listdir(project) == [".memories"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("client", "name", "text"),
     [
@@ -292,6 +294,7 @@ def blocks(project):
     return sorted(name for name, data in files if b"ai-memory-protocol: start" in data)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "clients", "expected"),
     [
@@ -339,6 +342,7 @@ def test_it_warns_when_a_new_file_switches_rules_off(project, workspace, change)
     assert warning.startswith("OpenCode reads AGENTS.md now, and no longer CLAUDE.md")
 
 
+@pytest.mark.slow
 def test_the_block_stands_within_what_codex_reads(project, workspace, change):
     write(project / "AGENTS.md", text := "# Ours\n" + "A rule of the team.\n" * 2_000)
     change("cursor")
@@ -362,6 +366,7 @@ def test_with_no_client_it_sets_up_those_that_the_project_shows(project, workspa
     assert said.count("answers memory_recall") == 2
 
 
+@pytest.mark.slow
 def test_an_older_setup_is_brought_up_to_date(project, change):
     def entry(folder):
         variables = {"MEMORY_DIR": f"{folder}/.memories", "MEMORY_TOOLSETS": "core,notes"}
@@ -394,6 +399,7 @@ def test_an_older_setup_is_brought_up_to_date(project, change):
     assert change("") == []
 
 
+@pytest.mark.slow
 def test_an_older_entry_stays_if_moving_it_would_lose_an_addition(project, change):
     variables = {"MEMORY_DIR": "${workspaceFolder}/.memories", "MEMORY_TOOLSETS": "notes"}
     older = json.dumps({"servers": {"memory": {"command": "memory-mcp-stdio", "env": variables}}})
@@ -412,6 +418,7 @@ def test_a_hook_that_the_user_runs_in_a_way_of_their_own_stays(project, change):
     assert json.loads((project / ".cursor/hooks.json").read_bytes()) == own
 
 
+@pytest.mark.slow
 def test_a_server_entry_stays_while_one_client_needs_it(project, workspace, change):
     change("claude")
     change("vscode")

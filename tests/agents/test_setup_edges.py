@@ -63,6 +63,7 @@ def test_a_released_command_is_rewritten_so_that_cursor_can_pipe_into_it(project
     assert handler["timeout"] == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", ["vscode", "copilot"])
 def test_copilots_two_released_files_become_one_that_stays_for_either(first, project, workspace):
     def file(client, *keys):
@@ -157,6 +158,7 @@ def test_the_block_goes_into_the_file_that_codex_falls_back_on(project, workspac
     assert not (project / "AGENTS.md").exists()
 
 
+@pytest.mark.slow
 def test_it_says_which_of_its_files_git_ignores_on_every_run(repo, workspace):
     write(repo, {".gitignore": "/.mcp.json\n.claude/\n"})
     for _ in range(2):
@@ -166,6 +168,7 @@ def test_it_says_which_of_its_files_git_ignores_on_every_run(repo, workspace):
     assert sum("git ignores" in each.message for each in examine_hooks(workspace.root)) == 2
 
 
+@pytest.mark.slow
 def test_it_does_not_replace_a_file_that_a_sparse_checkout_leaves_out(repo, workspace):
     write(repo, {".claude/settings.json": {"model": "ours"}})
     commit()
@@ -220,6 +223,7 @@ def test_the_cloud_flag_writes_the_workflow_and_prints_the_entry(project, worksp
     assert "copilot --cloud" in memory("setup", "claude", "--cloud", code=1).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

@@ -21,11 +21,13 @@ def replace(event, file):
     return hook(event, "replace_string_in_file", filePath=str(file), **change)
 
 
+@pytest.mark.slow
 def test_a_files_memory_comes_before_its_reading_and_not_again_after(app):
     assert "FACT_one" in hook("before", "read_file", filePath=str(app))
     assert hook("tool", "read_file", filePath=str(app)) == ""
 
 
+@pytest.mark.slow
 def test_an_offset_and_a_limit_say_which_lines_are_read(app, workspace):
     add(workspace, "Thirty", id="FACT_30", cite=["app.py:91-92"])
     text = hook("before", "read_file", filePath=str(app), offset=90, limit=4)
@@ -53,6 +55,7 @@ def test_an_edit_that_is_saved_later_still_is_noticed_then(app, monkeypatch):
     assert "Your edit" in hook("before", "list_dir")
 
 
+@pytest.mark.slow
 def test_the_users_edit_after_a_cancelled_one_is_not_the_agents(app):
     replace("before", app)
     app.write_text(BROKEN)
@@ -60,12 +63,14 @@ def test_the_users_edit_after_a_cancelled_one_is_not_the_agents(app):
     assert hook("before", "list_dir") == ""
 
 
+@pytest.mark.slow
 def test_a_released_hook_file_gives_the_notice_after_the_next_tool(app, repo):
     assert "Your edit" not in replace("tool", app)
     app.write_text(BROKEN)
     assert "Your edit" in hook("tool", "read_file", filePath=str(repo / "other.py"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tool", "key"),
     [
@@ -100,6 +105,7 @@ def test_a_subagent_is_briefed_and_uses_up_nothing_of_the_main_agents(back, app,
     assert "FACT_one" in hook("before", "read_file", filePath=str(app))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_cli", [False, True])
 def test_all_comes_again_once_a_windows_worth_has_passed(is_cli, app, workspace, monkeypatch):
     if is_cli:  # It has a hook for compaction.

@@ -245,6 +245,7 @@ def test_a_hand_edit_is_seen_at_once_even_at_the_same_size(workspace, root):
         assert (recalled(workspace, old), recalled(workspace, new)) == ([], ["FACT_colour"])
 
 
+@pytest.mark.slow
 def test_a_checkout_and_a_fresh_clone_are_seen_without_a_rebuild(workspace, repo, tmp_path):
     git("switch", "-c", "work")
     add(workspace, "Zebra crossing")
@@ -280,6 +281,7 @@ def test_a_damaged_index_heals(workspace, root, damage):
     assert recalled(workspace, "zebra") == ["FACT_zebra_crossing"]
 
 
+@pytest.mark.slow
 def test_an_index_kept_up_in_steps_ranks_like_a_new_one(workspace):
     for n in range(12):
         add(workspace, f"Cache rule {n} " + "warm " * (n % 3), ("fact", "dec")[n % 2], id=f"M{n}")

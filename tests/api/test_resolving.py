@@ -6,6 +6,7 @@ from ai_memory_protocol import InvalidInputError, Workspace
 from support import add, memory, recalled
 
 
+@pytest.mark.slow
 def test_a_memory_that_is_simply_wrong_is_resolved_and_passes_the_gates(workspace):
     fact = add(workspace, "Port")
     (warning,) = workspace.deprecate(fact)[0].warnings

@@ -29,6 +29,7 @@ def test_export_then_import_gives_the_same_memories_once(workspace, project):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "data",
     [

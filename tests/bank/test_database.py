@@ -36,6 +36,7 @@ def test_the_import_command_has_a_dry_run_and_adds_nothing_twice(old_rows, datab
     assert len(recalled(workspace, "配送")) == 1
 
 
+@pytest.mark.slow
 def test_rows_still_in_the_log_come_over_and_no_file_changes(old_rows, database, bank, records):
     execute(database, "PRAGMA journal_mode = WAL")
     closed = snapshot(database.parent)
@@ -51,6 +52,7 @@ def test_rows_still_in_the_log_come_over_and_no_file_changes(old_rows, database,
     assert records()["focus"][0]["area"] == "Logged"
 
 
+@pytest.mark.slow
 def test_a_pruned_row_does_not_come_back(old_rows, bank, workspace, records):
     bank.initialize()
     workspace.deprecate(recalled(workspace, "SQLite"))
@@ -89,6 +91,7 @@ def test_other_rows_with_the_same_id_get_their_own(old_rows, database, bank, rep
     assert len({row["id"] for row in waiting if row["id"] < 2**53}) == 5
 
 
+@pytest.mark.slow
 def test_what_cannot_come_over_is_reported(old_rows, database, workspace, bank):
     execute(
         database,

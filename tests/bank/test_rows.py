@@ -83,6 +83,7 @@ def test_concurrent_writers_get_distinct_ids_even_in_a_new_project():
     assert {row["id"] for row in memory_json("bank", "read", "focus")} == given
 
 
+@pytest.mark.slow
 def test_ids_stay_distinct_and_stable_after_a_merge(bank, repo, workspace):
     git("switch", "-c", "side")
     theirs = bank.add("focus", {"area": "Same"}).row

@@ -171,6 +171,7 @@ def test_very_deep_code_is_read(project):
     assert state_after(project, "a.js", code.format(1), code.format(2)) == "changed"
 
 
+@pytest.mark.slow
 @given(path=st.text(min_size=1), symbol=st.text(min_size=1), follows=st.booleans())
 def test_any_path_and_symbol_survive_being_stored(path, symbol, follows):
     cited = citation.Citation(path, 1, 2, "ab", "cd", symbol=symbol, follows_symbol=follows)

@@ -44,6 +44,7 @@ def test_a_flag_names_the_commit_that_caused_it_among_others(app, flags):
     assert memory_json("stale")["FACT_port"]["drift"][0]["commit"] == culprit
 
 
+@pytest.mark.slow
 def test_lines_that_moved_and_changed_are_verified_at_their_new_place(workspace, repo, write):
     block = "    signal.listen(SIGINT)\n    signal.listen(SIGTERM)\n    queue.put({})\n"
     rest = "".join(f"    step_{n}()\n" for n in range(10))
@@ -119,6 +120,7 @@ def test_a_superseded_memory_is_never_stale(workspace, app):
     assert [p for p in workspace.check(drift=True) if p.kind == "drift"] == []
 
 
+@pytest.mark.slow
 def test_check_warns_of_two_current_successors_until_they_are_joined(workspace):
     old = add(workspace, "Old")
     first, second = (add(workspace, title, links={"supersedes": old}) for title in ("A", "B"))
@@ -131,6 +133,7 @@ def test_check_warns_of_two_current_successors_until_they_are_joined(workspace):
     assert workspace.check() == []
 
 
+@pytest.mark.slow
 def test_recall_marks_a_contradiction_on_both_sides_while_both_are_current(workspace):
     tabs = add(workspace, "Indent with tabs")
     spaces = add(workspace, "Indent with spaces", links={"contradicts": tabs})

@@ -48,6 +48,7 @@ def test_a_parser_is_loaded_only_once_for_a_changed_file(app):
     assert probe() == "False"
 
 
+@pytest.mark.slow
 def test_code_that_is_gone_is_searched_for_once_and_found_when_it_returns(
     workspace, app, write, monkeypatch
 ):
@@ -77,6 +78,7 @@ def test_a_partial_clone_flags_without_downloading_the_cited_version(app, repo, 
     assert git("count-objects", "-v", cwd=clone) == objects
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_changes_no_verdict(workspace, root, app):
     app.write_text(HOST)
     settle()
@@ -87,6 +89,7 @@ def test_a_damaged_cache_changes_no_verdict(workspace, root, app):
     assert cache.read_bytes().startswith(b"SQLite")
 
 
+@pytest.mark.slow
 def test_code_is_read_while_another_writer_can_take_the_lock(workspace, app, monkeypatch):
     calls, read = [], Code.__init__
 
@@ -120,6 +123,7 @@ def test_the_memories_of_a_file_come_nearest_first(workspace, app):
     assert "FACT_port" in recalled(workspace, files=["src/app.py:1-3"])
 
 
+@pytest.mark.slow
 def test_an_edit_is_blamed_only_for_what_it_broke(workspace, app):
     add(workspace, "Host", cite=["src/app.py::host"])
     app.write_text(PORT.replace("8080", "80") + HOST)

@@ -165,6 +165,7 @@ def test_formatting_and_comments_are_told_from_code(path, text, harmless, real):
         assert bool(found) == ((old, new) in harmless), (old, new)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("path", "text"), [("docs/spec.rst", RST), ("docs/spec.md", MYST)])
 def test_a_need_flags_when_it_changes_and_not_when_its_neighbour_does(
     workspace, repo, write, flags, path, text

@@ -60,6 +60,7 @@ def test_code_that_is_gone_needs_a_new_citation(workspace, cited):
     assert drifted(workspace) == []
 
 
+@pytest.mark.slow
 def test_a_change_is_not_masked_by_the_same_lines_elsewhere(workspace, repo):
     twins = "def a():\n    return None\n\n\n\n\ndef b():\n    return None\n"
     (path := repo / "twins.py").write_text(twins)
@@ -114,6 +115,7 @@ def test_odd_file_names_are_cited_outside_git_too(workspace, root, project):
     assert drifted(workspace) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("citation", "cause"),
     [

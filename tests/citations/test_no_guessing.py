@@ -7,6 +7,7 @@ from ai_memory_protocol.model.citation import citations_of
 from support import add, commit, git
 
 
+@pytest.mark.slow
 def test_a_small_fix_in_a_long_function_flags(workspace, repo, write, flags):
     steps = "".join(f"        store.field_{n} = patch.field_{n}\n" for n in range(40))
     code = "def run(patches, store):\n    for patch in {}:\n" + steps
@@ -41,6 +42,7 @@ def test_a_symbol_that_cannot_be_cited_is_refused_with_its_lines_and_a_quote(wor
     assert "--cite a.lua --quote 'function greet(name)'" in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_verifying_a_retired_memory_says_that_it_stays_retired(workspace):
     old = add(workspace, "Old")
     add(workspace, "New", links={"supersedes": old})

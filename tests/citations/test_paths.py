@@ -40,6 +40,7 @@ def test_a_folder_or_glob_is_flagged_only_when_nothing_matches(
     assert story.endswith(" Move to lib)")
 
 
+@pytest.mark.slow
 def test_a_star_stays_within_its_folder(workspace, app):
     add(workspace, "Scope", cite=["src/api/*.py"])
     assert recalled(workspace, files=["src/api/v2/routes.py"]) == []
@@ -47,6 +48,7 @@ def test_a_star_stays_within_its_folder(workspace, app):
         add(workspace, "None", cite=["src/*.py"])
 
 
+@pytest.mark.slow
 def test_a_file_with_brackets_in_its_name_is_a_file(workspace, repo, write, flags):
     write("app/[id].tsx", "const a = 1;\n")
     add(workspace, "Page", cite=["app/[id].tsx"])
@@ -73,6 +75,7 @@ def test_a_named_path_is_flagged_once_it_is_renamed(workspace, app, flags):
     assert flags() == []
 
 
+@pytest.mark.slow
 def test_a_memory_may_name_a_path_that_was_already_gone(workspace, app, flags):
     git("rm", "src/api/app.py")
     add(workspace, "We removed src/api/app.py")
@@ -125,6 +128,7 @@ def test_code_in_a_submodule_that_is_not_initialised_is_not_gone(workspace, repo
     assert_not_checked_out(clone, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stored", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
 def test_an_accent_is_found_however_it_is_stored(workspace, repo, write, flags, stored, typed):
     on_disk, other = (unicodedata.normalize(form, "é/café.py") for form in (stored, typed))
@@ -165,6 +169,7 @@ def test_verify_in_a_sparse_checkout_forgets_no_named_path(workspace, repo, app,
         add(workspace, "More", cite=["src/api/app.py"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("typed", "stored"),
     [

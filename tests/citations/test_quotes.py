@@ -61,6 +61,7 @@ def told(written):
     return [problem.message for problem in written.warnings if problem.kind == "citation_notice"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cite", ["app.py::connect", "app.py:4-7", "app.py"])
 @pytest.mark.parametrize(
     ("old", "new", "is_flagged"),
@@ -100,6 +101,7 @@ def test_a_flag_shows_the_quote_its_commit_and_the_change(workspace, quoted, app
     assert [p.kind for p in workspace.check(drift=True) if p.id == ID][-1] == "drift"
 
 
+@pytest.mark.slow
 def test_a_cited_file_without_a_quote_still_flags_on_any_change(quoted, app, write, flags):
     other = write("other.py", "def run():\n    return 1\n")
     quoted("wait = 30", cite="app.py::connect app.py::probe other.py::run")
@@ -180,6 +182,7 @@ def test_a_shallow_clone_gives_the_same_answers(quoted, app, repo, tmp_path):
     assert list(memory_json("stale", cwd=clone)) == [ID]
 
 
+@pytest.mark.slow
 def test_a_quote_works_in_a_language_without_a_parser(workspace, repo, write, flags):
     path = write("ci.yaml", "jobs:\n  image: débian\n  timeout:\n    minutes: 5\n")
     add(workspace, "Wait", cite=["ci.yaml"], quote=["timeout: minutes: 5"])
@@ -206,6 +209,7 @@ def test_a_quote_that_is_in_no_cited_file_is_refused(workspace, app, write, cite
         add(workspace, "Wait", cite=cite, quote=[quote])
 
 
+@pytest.mark.slow
 def test_a_quote_from_a_cited_folder_cites_its_lines_too(workspace, quoted):
     quoted("wait = 30", cite="*.py")
     assert labels(workspace) == ["*.py", "app.py:6-6"]
@@ -254,6 +258,7 @@ def test_verify_requotes_what_was_edited_and_drops_what_is_gone(workspace, quote
     assert flags() == []
 
 
+@pytest.mark.slow
 def test_verify_cites_the_quote_where_its_symbol_is_lost(workspace, quoted, app):
     quoted("PORT = 80")
     app.write_text("PORT = 80\n")
@@ -261,6 +266,7 @@ def test_verify_cites_the_quote_where_its_symbol_is_lost(workspace, quoted, app)
     assert (labels(workspace), stored(workspace)) == (["app.py:1-1"], ["PORT = 80"])
 
 
+@pytest.mark.slow
 def test_a_quote_goes_with_its_last_citation(workspace, quoted, write):
     write("other.py", "")
     quoted("wait = 30", cite="app.py::connect other.py")

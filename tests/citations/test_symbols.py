@@ -51,6 +51,7 @@ def test_a_symbol_is_found_by_the_end_of_its_name(project, write, name, text, gi
     assert (cited.symbol, (cited.start, cited.end)) == (symbol, lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cite", "message"),
     [
@@ -102,6 +103,7 @@ def test_a_renamed_symbol_is_flagged_and_verified_under_its_new_name(workspace, 
     assert "cites: src/auth.py::Token.is_expired\n" in memory("get", "FACT_hour").stdout
 
 
+@pytest.mark.slow
 def test_a_renamed_class_is_only_a_notice(workspace, auth, flags):
     auth.write_text(auth.read_text().replace("Token", "Ticket"))
     assert flags() == []
@@ -118,6 +120,7 @@ def test_a_copy_that_was_always_there_does_not_hide_a_deletion(workspace, repo, 
     assert flags() == ["a.py::Token.expired is gone (uncommitted changes)"]
 
 
+@pytest.mark.slow
 def test_without_git_a_method_of_another_class_does_not_hide_a_deletion(workspace, write, flags):
     write("a.py", f"{TOKEN}class Other:\n{EXPIRED}")
     add(workspace, "Hour", cite=["a.py::Token.expired"])

@@ -138,6 +138,7 @@ def test_a_budget_keeps_whole_entries_best_first_and_says_what_is_left(workspace
     assert (len(json.loads(unbounded)) == 301) if format == "json" else (tokens(unbounded) <= 1000)
 
 
+@pytest.mark.slow
 def test_explain_names_what_matched(workspace):
     add(workspace, "Gateway port")
     assert "= gateway +" in memory("recall", "gateway", "--explain").stdout
@@ -153,6 +154,7 @@ def test_text_cannot_act_on_the_terminal_or_forge_a_line(workspace):
         assert "\n[FACT_forged]" not in output
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_table(workspace):
     add(workspace, "[red]Hi", id="F")
@@ -162,6 +164,7 @@ def test_a_terminal_gets_a_table(workspace):
     assert "[red]Hi" in output
 
 
+@pytest.mark.slow
 def test_prune_asks_first(workspace):
     workspace.deprecate(add(workspace, "Old"))
     assert "--yes" in memory("prune", code=1).stderr
@@ -191,6 +194,7 @@ def test_the_quick_parser_reads_each_flag_as_typer_does(name):
                 assert ours[option.name] == (list(theirs) if option.multiple else theirs)
 
 
+@pytest.mark.slow
 def test_a_recall_imports_nothing_slow(workspace):
     add(workspace, "Port")
     imported = memory("recall", "port", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
@@ -208,6 +212,7 @@ def test_a_recall_imports_nothing_slow(workspace):
     }
 
 
+@pytest.mark.slow
 def test_a_body_too_long_for_the_budget_gives_way_to_its_passage(workspace):
     add(workspace, "Zebra guide", body="Filler line.\n" * 900 + "The zebra is striped.")
     add(workspace, "Zebra", body="Short.")

@@ -23,6 +23,7 @@ def test_a_flag_can_take_two_values():
     assert parser.parse(browse.tags, ["--rename=a", "b"]) == {"rename": ("a", "b")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     ["recall port --limit=3", "recall -bl3 port", "list --type fact", "get FACT_port", "prime"],

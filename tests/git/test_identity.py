@@ -99,6 +99,7 @@ def test_the_old_id_and_links_to_it_count_before_any_file_is_fixed(workspace, re
     assert workspace.get(port).field("former_ids") == "FACT_api_port"
 
 
+@pytest.mark.slow
 def test_two_renames_need_a_choice_and_every_name_still_leads_to_the_memory(workspace, repo):
     port = add(workspace, "Port")
     diverge(lambda: workspace.rename(port, "FACT_a"), lambda: workspace.rename(port, "FACT_b"))

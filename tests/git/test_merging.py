@@ -88,6 +88,7 @@ def test_tidy_keeps_comments_and_runs_only_on_the_default_branch(workspace, root
     )
 
 
+@pytest.mark.slow
 def test_each_branch_worktree_and_detached_head_has_files_of_its_own(workspace, repo, tmp_path):
     files = [workspace.get(add(workspace, "On main")).file]
     for switch in (["-c", "a/b"], ["-c", "a-b"], ["-c", "日本"], ["-c", "日本語"], ["--detach"]):
@@ -106,6 +107,7 @@ def test_before_the_first_commit_memories_go_to_the_numbered_files(workspace):
     assert workspace.get(add(workspace, "Port")).file == "memory/facts.rst"
 
 
+@pytest.mark.slow
 def test_twins_are_not_edited_by_guesswork(workspace, root):
     add(workspace, "Port")
     (root / "memory/copy.rst").write_bytes((root / "memory/facts.rst").read_bytes())

@@ -194,6 +194,7 @@ def test_a_killed_update_does_not_land_on_another_branch(workspace, repo):
     assert git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["--continue", "--abort"])
 @pytest.mark.parametrize("order", [("conflict", "memory"), ("memory", "conflict")])
 def test_a_memory_added_during_a_rebase_survives_either_ending(workspace, repo, order, ending):
@@ -224,12 +225,14 @@ def test_an_edit_during_a_merge_warns_that_aborting_can_discard_it(workspace, re
     assert "a merge is in progress" in memory("update", port, "--owner", "ops").stderr
 
 
+@pytest.mark.slow
 def test_gits_own_reason_is_given_when_it_refuses_the_repository(workspace, repo):
     port = add(workspace, "Port")
     env = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
     assert "safe.directory" in memory("history", port, code=1, env=env).stderr
 
 
+@pytest.mark.slow
 def test_history_is_read_whatever_encoding_git_is_set_to(workspace, repo):
     port = add(workspace, "Port")
     git("config", "user.name", "José")

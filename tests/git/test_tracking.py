@@ -48,6 +48,7 @@ def test_init_add_update_check_and_doctor_say_that_git_ignores_the_memories(proj
         assert workspace.add("fact", "Mine", tags="topic:x", body="B", personal=True).warnings == ()
 
 
+@pytest.mark.slow
 def test_tidy_does_not_fold_committed_memories_into_an_ignored_file(workspace, repo):
     git("rm", ".memories/memory/facts.rst")
     (repo / ".gitignore").write_text("facts.rst\n")
@@ -65,6 +66,7 @@ def test_the_doctor_finds_a_file_whose_changes_git_overlooks(workspace, repo):
     assert any("overlook changes to memory/facts.rst" in fault for fault in faults(workspace))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", [["--cone", "--sparse-index"], ["--cone"], ["--no-cone"]])
 def test_in_a_sparse_checkout_the_advice_brings_the_teams_workspace(workspace, repo, mode):
     port = add(workspace, "Port")

@@ -64,6 +64,7 @@ def test_a_dry_run_stores_nothing_in_either_layer(tmp_path, workspace):
     assert workspace.recall("potter").hits == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("place", "name"),
     [(".gemini/tmp/shop/memory", "MEMORY.md"), ("chat/memory-tool/memories/repo", "build.md")],
@@ -116,6 +117,7 @@ GRAPH = [
 ]
 
 
+@pytest.mark.slow
 def test_the_reference_servers_graph_gives_a_memory_for_each_statement(project, workspace, root):
     (project / "memory.json").write_text("\n".join(map(json.dumps, GRAPH)))
     assert [

@@ -123,6 +123,7 @@ def bring(project, workspace):
     return bring
 
 
+@pytest.mark.slow
 def test_records_in_rst_and_in_other_languages_become_decisions(workspace, bring):
     japanese = "# {}\n\n## ステータス\n\n{}\n\n## 背景\n\n領収書。\n\n## 決定\n\n{}\n"
     bring(
@@ -143,6 +144,7 @@ def test_records_in_rst_and_in_other_languages_become_decisions(workspace, bring
     assert workspace.check(drift=True) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", ["Proposed", "Rejected"])
 def test_a_record_that_is_not_in_force_supersedes_nothing(workspace, bring, status):
     old, new = bring(

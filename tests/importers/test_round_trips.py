@@ -18,6 +18,7 @@ def lines(*records):
     return "in.jsonl"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["jsonl", "markdown"])
 def test_the_when_line_triggers_and_standing_come_back(workspace, format):
     rule = {"when": "Installing a package", "on_command": r"^npm i\b", "enforce": True}
@@ -70,6 +71,7 @@ def test_a_faulty_pattern_is_refused_with_its_place(project, workspace):
         workspace.import_from("vault")
 
 
+@pytest.mark.slow
 def test_nothing_personal_gets_into_the_project(workspace, root):
     personal = add(workspace, "Salary talk", "pref", personal=True)
     before = snapshot(root)

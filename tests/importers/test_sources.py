@@ -70,6 +70,7 @@ def test_decision_records_keep_title_date_status_and_supersessions(project, work
     sphinx_build(workspace.root)
 
 
+@pytest.mark.slow
 def test_one_record_is_one_decision_whose_status_follows_its_file(project, workspace):
     states = []
     for status in ("proposed", "accepted", "deprecated"):
@@ -94,6 +95,7 @@ def test_a_rejected_record_is_not_current_in_format_1(project):
         assert added.id not in [each.id for each in old.list()]
 
 
+@pytest.mark.slow
 def test_cline_and_serena_get_fitting_types(project, workspace):
     files = {
         "memory-bank/techContext.md": "```markdown\n# Tech\n## Database\nPostgres 16.\n```\n",

@@ -37,6 +37,7 @@ def test_a_changed_rule_is_flagged_and_then_superseded(project, workspace, bring
     sphinx_build(workspace.root)
 
 
+@pytest.mark.slow
 def test_a_rule_that_is_changed_back_holds_again_and_only_once(workspace, root, bring):
     for tool in ("npm", "pnpm", "npm", "pnpm", "npm"):
         assert bring(RULES.replace("npm", tool)).added
@@ -98,6 +99,7 @@ def test_an_older_workspace_takes_scoped_rules_and_changes(project, layout):
         assert "*" not in added.field("cites")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after"),
     [
@@ -127,6 +129,7 @@ def test_an_unrelated_rule_supersedes_nothing(workspace, bring, before, after):
     assert any(f"no longer has {old.id}" in why for _, why in skipped)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "after",
     [
@@ -140,6 +143,7 @@ def test_the_same_rule_reworded_supersedes_the_old_one(bring, after):
     assert [new.links for new in bring(after).added] == [{"supersedes": (old.id,)}]
 
 
+@pytest.mark.slow
 def test_ids_are_short_and_readable_and_no_tag_is_used_once(bring):
     added = bring(
         "## Incident records for vendor feeds\n- Never push to the main branch on any Friday\n"
@@ -150,6 +154,7 @@ def test_ids_are_short_and_readable_and_no_tag_is_used_once(bring):
     assert topics == ["rules", "money", "money", "rules"]
 
 
+@pytest.mark.slow
 def test_a_renamed_and_reworded_rule_is_not_imported_again(workspace, bring):
     first, _ = bring(RULES).added
     workspace.rename(first.id, "PREF_npm")
@@ -157,6 +162,7 @@ def test_a_renamed_and_reworded_rule_is_not_imported_again(workspace, bring):
     assert bring(RULES).added == []
 
 
+@pytest.mark.slow
 def test_a_rule_with_the_long_id_of_an_earlier_release_is_found(workspace, bring):
     released = {
         "id": "PREF_install_packages_with_npm_a36efc24",
@@ -166,6 +172,7 @@ def test_a_rule_with_the_long_id_of_an_earlier_release_is_found(workspace, bring
     assert [each.body[:6] for each in bring(RULES).added] == ["Format"]
 
 
+@pytest.mark.slow
 def test_a_file_that_git_ignores_is_not_cited(repo, bring):
     (repo / ".gitignore").write_text("CLAUDE.local.md\n")
     (added,) = bring("- Sign tags\n", "CLAUDE.local.md").added

@@ -110,6 +110,7 @@ def test_personal_memories_follow_worktrees_and_moves_but_not_other_projects(wor
         assert here in recalled(moved)
 
 
+@pytest.mark.slow
 def test_a_dry_run_creates_no_personal_workspace(workspace, project):
     add(workspace, "Mine", personal=True, dry_run=True)
     assert not (project.parent / "home").exists()
@@ -186,6 +187,7 @@ def test_superseding_an_included_memory_passes_the_build_without_it(
     assert "layer_links" not in workspace.get(new).fields
 
 
+@pytest.mark.slow
 def test_a_cycle_and_a_broken_include_do_no_harm(workspace, conventions):
     ours, theirs = add(workspace, "Ours"), add(conventions, "Theirs")
     include(conventions, "../project", ".")

@@ -45,6 +45,7 @@ def test_they_move_with_their_project_and_a_new_one_at_its_path_has_none(tmp_pat
     )
 
 
+@pytest.mark.slow
 def test_they_survive_git_init_and_do_not_follow_a_copied_workspace(workspace, root, project):
     mine = add(workspace, "Mine", personal=True)
     shutil.copytree(root, project.parent / "other/.memories")
@@ -89,6 +90,7 @@ def test_a_released_store_opens_whole_and_takes_the_new_fields(workspace, repo, 
     assert_whole(workspace)
 
 
+@pytest.mark.slow
 def test_a_released_store_outside_git_opens_by_its_path_for_its_first_project_only(tmp_path, home):
     shutil.copytree(SAMPLE / "projects", home / "projects")
     by_path = f"shop-{ids.fingerprint(str((tmp_path / 'shop').resolve()))}"

@@ -6,6 +6,7 @@ from ai_memory_protocol import InvalidInputError, NotFoundError, Operation, Sear
 from support import add
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("titles", [("C++", "C"), ("C", "C++"), ("C#", "C"), ("x > 5", "x < 5")])
 def test_titles_that_differ_only_in_symbols_are_two_notes(workspace, titles):
     notes = workspace.notes

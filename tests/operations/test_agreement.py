@@ -217,6 +217,7 @@ def test_a_moved_entry_is_built_and_a_warning_stands_until_its_cause_is_gone(wor
         assert built_needs(root)[risk]["docname"] == "memory/facts"
 
 
+@pytest.mark.slow
 def test_a_projects_documentation_is_not_taken_for_a_workspace(project):
     (project / "docs/memory").mkdir(parents=True)
     (project / "docs/conf.py").write_text('extensions = ["sphinx_needs"]\n')

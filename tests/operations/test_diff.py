@@ -54,6 +54,7 @@ def test_the_workflow_fails_on_a_broken_rule_and_says_when_it_checks_nothing(
     assert "Rules and drift are not checked" in (tmp_path / "summary").read_text()
 
 
+@pytest.mark.slow
 def test_a_rename_is_one_change_and_no_new_supersession(repo, workspace):
     old = add(workspace, "Old")
     add(workspace, "New", links={"supersedes": old})

@@ -12,6 +12,7 @@ def nearest(workspace, title, **given):
     return [other.id for other in written.nearest]
 
 
+@pytest.mark.slow
 def test_the_opposite_of_a_rule_names_that_rule_and_no_unrelated_one(workspace):
     rule = add(workspace, RULE, "pref")
     other = add(workspace, "The gateway listens on port 8080")
@@ -37,6 +38,7 @@ def test_a_rule_in_other_words_is_named_by_its_meaning(workspace, model):
     assert nearest(workspace, "Keep login credentials readable") == [rule]
 
 
+@pytest.mark.slow
 def test_a_when_line_is_embedded(workspace, model):
     rule = add(workspace, "Amounts are whole cents", when="Issuing an invoice")
     workspace.embed()

@@ -175,6 +175,7 @@ def test_a_piece_of_a_cited_path_makes_no_strong_match(cited):
     assert recalled(cited, "billing/tax.py") == ["TAX", "NAMING"]
 
 
+@pytest.mark.slow
 def test_a_cited_symbol_is_searched(cited):
     add(
         cited, "Leeway is a minute", id="SYMBOL", fields={"cites": "src/auth/jwt.py::Token.expired"}

@@ -88,6 +88,7 @@ def test_a_damaged_needs_json_stops_no_read_and_is_made_again(workspace, root):
     assert list(built_needs(root)) == [port]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["text", "github"])
 def test_check_reports_links_and_ids_with_their_lines(workspace, root, format):
     entry = (

@@ -79,6 +79,7 @@ def test_an_accepted_suggestion_is_stored_reworded_cited_and_not_offered_again(s
     assert [hit.memory.id for hit in workspace.stale()] == [stored.id]
 
 
+@pytest.mark.slow
 def test_accepting_and_importing_know_of_each_other(shop, workspace):
     first = listed(workspace, "rule")[0]
     workspace.suggestions.accept(first.id, type="fact", title="Generated", body="It is generated.")
@@ -123,6 +124,7 @@ def test_one_unknown_id_stops_them_all(shop, workspace, unknown):
     assert snapshot(shop) == before
 
 
+@pytest.mark.slow
 def test_a_reason_is_offered_only_while_its_code_stands(shop, workspace):
     (shop / "upload.py").write_text(f"import gateway\n\n{NEW}")
     assert listed(workspace, "commit")[0].cites == ("upload.py:4-4",)

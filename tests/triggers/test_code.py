@@ -61,6 +61,7 @@ def test_a_pattern_can_span_lines(app, workspace):
     assert places(workspace) == ["src/app.py:11"]
 
 
+@pytest.mark.slow
 def test_a_broken_rule_fails_the_check_only_when_it_is_enforced(app, workspace):
     git("switch", "-c", "work")
     app.write_text(f"{OLD}print(3)\n")
@@ -81,6 +82,7 @@ def test_before_the_first_commit_every_file_is_new(workspace, project):
     assert places(workspace) == ["app.py:1"]
 
 
+@pytest.mark.slow
 def test_saving_a_pattern_reports_what_it_matches_today(app, workspace, repo):
     (repo / "Makefile").write_text("setup:\n\tnpm install\n\techo npm install\n")
     said = memory("update", "PREF_log", "--on-code", "return", "--on-command", "npm install").stderr

@@ -72,6 +72,7 @@ def test_a_pattern_can_name_options_and_arguments(pattern, line):
     assert is_match(pattern, line)
 
 
+@pytest.mark.slow
 @given(st.text("ab \n'\"`$()<>&|;#\\-=\0", max_size=30))
 def test_any_text_is_split_into_words(line):
     assert all(all(words) and words for words in commands.commands_in(line))
@@ -81,6 +82,7 @@ def test_any_text_is_split_into_words(line):
 PIECES = [*"abK.|()*+?^$ ", "(?i)", "[ab]", "[]a]", "[^|(]", r"\b", r"\.", r"\x61", "{0,1}", "{2}"]
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.sampled_from(PIECES), max_size=6), st.lists(st.text("abkK\u212a.] ", max_size=4))
 )

@@ -49,6 +49,8 @@ def cautions(written: Written) -> list[str]:
 
 def _trial_lines(trial: PatternTrial) -> list[str]:
     searched = counted(trial.files_searched, "file")
+    if not trial.matches and trial.field == "on_command":
+        return [f"on_command matches no line of the project's scripts and guides ({searched})."]
     if not trial.matches:
         return [f"{trial.field} matches nothing today, in {searched}."]
     found = f"{counted(trial.matches, 'line')} today, in {trial.files:,} of {searched}"
