@@ -467,3 +467,14 @@ def test_without_a_network_it_says_in_one_line_how_to_get_the_model(workspace, t
     assert "keywords alone" in line
     assert "Next: " in said
     assert "model fetch" not in memory("setup", "codex", "--no-model").stdout
+
+
+def test_claude_is_told_to_wait_for_the_server_unless_the_user_chose_a_time(workspace, project):
+    workspace.agents.setup("claude")
+    assert json.loads((project / ".mcp.json").read_bytes())["mcpServers"]["memory"]["alwaysLoad"]
+    file = project / ".claude/settings.json"
+    assert json.loads(file.read_bytes())["env"] == {"MCP_CONNECT_TIMEOUT_MS": "30000"}
+    file.write_text(file.read_text().replace("30000", "5000"))
+    workspace.agents.setup("claude")
+    workspace.agents.setup("claude", remove=True)
+    assert json.loads(file.read_bytes()) == {"env": {"MCP_CONNECT_TIMEOUT_MS": "5000"}}

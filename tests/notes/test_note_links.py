@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from support import SCRIPTS, add, recalled, run
+from support import add, recalled, run
 
 
 def test_a_forward_reference_links_when_any_memory_takes_its_name(workspace):
@@ -54,7 +54,7 @@ def test_a_note_holds_by_its_dated_observations(workspace):
 @pytest.mark.slow
 def test_recall_loads_neither_parser(workspace):
     workspace.notes.write("Cache", "- [d] @2022 Cache in Valkey")
-    done = run(sys.executable, "-X", "importtime", SCRIPTS / "memory", "recall", "valkey")
+    done = run(sys.executable, "-X", "importtime", "-m", "ai_memory_protocol", "recall", "valkey")
     assert "NOTE_cache" in done.stdout
     assert "markdown_it" not in done.stderr
     assert "yaml" not in done.stderr

@@ -134,6 +134,8 @@ class Hooks(NamedTuple):
     has_matchers: bool = False
     #: What else the file must say at its top.
     header: Mapping[str, Any] = {}
+    #: Variables for the client itself, which go under ``env`` in the same file unless they are set.
+    variables: Mapping[str, str] = {}
     #: For a client that runs no commands, the template that is the whole of the file.
     plugin: str = ""
     #: The keys under which a payload may name its conversation.

@@ -49,11 +49,14 @@ CLIENT = Client(
         },
         # A blocked stop would go on too, but is shown twice, and as an error.
         reminder=lambda text: nested_context("Stop", text),
+        variables={"MCP_CONNECT_TIMEOUT_MS": "30000"},
         is_grouped=True,
         has_matchers=True,
         # Other clients run these hooks too, and each of them sends one of these keys.
         is_caller=lambda payload: "conversation_id" not in payload and "timestamp" not in payload,
     ),
+    # With this and the longer timeout, the first request waits for a server that starts slowly.
+    server_settings={"alwaysLoad": True},
     signs=("CLAUDE.md", ".claude"),
     project_variable="CLAUDE_PROJECT_DIR",
     follows_imports=True,

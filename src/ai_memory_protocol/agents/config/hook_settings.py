@@ -48,6 +48,9 @@ def put(client: Client, hooks: Hooks, settings: Settings) -> None:
             entry = {"hooks": [handler]} if hooks.is_grouped else handler
             place = ("hooks", name, len(settings.get("hooks", name, kind=list)))
             settings.put(place, {**_matcher(hooks, event), **entry})
+    for name, value in hooks.variables.items():
+        if name not in settings.get("env"):
+            settings.put(("env", name), value)
     _record_users(client, hooks, settings, users)
 
 
@@ -57,6 +60,9 @@ def delete(client: Client, hooks: Hooks, settings: Settings) -> None:
         if client.name in set_up_for(client, hooks, settings):
             _record_users(client, hooks, settings, others)
         return
+    for name, value in hooks.variables.items():
+        if settings.get("env").get(name) == value:
+            settings.delete(("env", name))
     for event in reversed(list(hooks.events)):
         for place, handler in reversed(list(_handlers(client, hooks, settings, event))):
             if _is_written_by_setup(handler):

@@ -42,6 +42,7 @@ def init(
     if ci:
         workflow = opened.write_workflow()
         say(f"The workflow is {workflow}")
+        say("It checks rules and drift once MEMORY_SOURCE in it names this package's git URL.")
         show_warnings(opened.ignored_by_git(workflow))
     show_warnings(opened.ignored_by_git())
     if not existed:

@@ -125,7 +125,8 @@ def _tokenized(texts: Sequence[tokens.Searchable]) -> list[str]:
         for token, number, column in db.execute(
             'SELECT term, doc, col FROM tokens ORDER BY "offset"'
         ):
-            found[number][column].append(token)
+            # A word of only accents leaves an empty token, which still takes up its position.
+            found[number][column].append(token or "\N{REPLACEMENT CHARACTER}")
     return ["|".join(map(" ".join, by_column.values())) for by_column in found]
 
 
