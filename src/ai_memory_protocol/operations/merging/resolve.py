@@ -85,7 +85,7 @@ def _resolve_files(
 
     def work(edit: Edit) -> tuple[list[Resolution], set[str]]:
         wanted = [name for name in files if scan.is_source(name, edit.schema.excluded)]
-        results = [_resolve(edit, name, files[name], prefer) for name in wanted]
+        results = [_resolve(edit, name, files[name], prefer, unmerged=unmerged) for name in wanted]
         # Where a memory had moved, another file has changed too.
         changed = {*wanted, *(edit.files.replacements().keys() - unmerged)}
         return results, changed - {result.file for result in results if result.obstacle}
@@ -106,11 +106,13 @@ def _unmerged(root: str) -> dict[str, _Stages]:
     return stages
 
 
-def _resolve(edit: Edit, name: str, stages: _Stages, prefer: str) -> Resolution:
+def _resolve(
+    edit: Edit, name: str, stages: _Stages, prefer: str, *, unmerged: set[str]
+) -> Resolution:
     base, ours, theirs = stages
     now = edit.files.read(name)
     if ours is None or theirs is None:
-        return _resolve_deleted(edit, name, stages, prefer)
+        return _resolve_deleted(edit, name, stages, prefer, unmerged=unmerged)
     if now is None or not reader.conflict_line(decode(now).text):
         return Resolution(name, "it has no markers any more; if it is right, git add it")
     base, schema = base or b"", edit.schema
@@ -155,7 +157,9 @@ def _without_moved(edit: Edit, name: str, base: bytes, sides: tuple[bytes, bytes
     return document.to_bytes()
 
 
-def _resolve_deleted(edit: Edit, name: str, stages: _Stages, prefer: str) -> Resolution:
+def _resolve_deleted(
+    edit: Edit, name: str, stages: _Stages, prefer: str, *, unmerged: set[str]
+) -> Resolution:
     """One side changed a file that the other does not have, as after tidy or in a cherry-pick.
 
     A memory that lives in another file by now gets the change there. New ones stay in this file.
@@ -178,7 +182,8 @@ def _resolve_deleted(edit: Edit, name: str, stages: _Stages, prefer: str) -> Res
     for entry, original in zip(before.entries, originals, strict=True):
         staying, elsewhere = stayed.get(original.line), left.get(original.line)
         here = survivor.find(staying.id, staying.line) if staying else None
-        if elsewhere and edit.files.open(elsewhere.file).obstacle:
+        # A file that is still unmerged may hold choices that a person has made by hand.
+        if elsewhere and (elsewhere.file in unmerged or edit.files.open(elsewhere.file).obstacle):
             return Resolution(name, f"its memories are in {elsewhere.file}; resolve that first")
         home = edit.locate(elsewhere) if elsewhere else None
         changed, moved = (
