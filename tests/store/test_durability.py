@@ -114,7 +114,12 @@ def test_a_file_that_an_editor_has_just_emptied_is_waited_for(workspace, root):
     port, facts = add(workspace, "Port"), root / "memory/facts.rst"
     text = facts.read_bytes()
     with facts.open("wb", buffering=0) as editor:
-        (saving := threading.Timer(0.2, editor.write, [text])).start()
+
+        def save():
+            editor.write(text)
+            editor.close()  # Windows replaces no file that is open.
+
+        (saving := threading.Timer(0.2, save)).start()
         new = add(workspace, "New")
         saving.join()
     assert [memory.id for memory in workspace.list()] == [port, new]
