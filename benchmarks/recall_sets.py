@@ -9,7 +9,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from ai_memory_protocol import Workspace, fetch_model
-from ai_memory_protocol.search.semantic import installed
+from ai_memory_protocol.search.semantic import choice
 
 from .peers import Record
 
@@ -85,7 +85,7 @@ def with_when(records: list[Record], lines: dict[str, str]) -> list[Record]:
 def use_model(models: Path, preset: str) -> None:
     """Recall by a model from now on. It is fetched into ``models`` unless it is there."""
     os.environ["MEMORY_MODELS"] = str(models / preset)
-    if not installed.is_chosen():
+    if not choice.is_chosen():
         fetch_model(preset)
 
 

@@ -3,8 +3,6 @@
 The names below are the public Python interface. Every submodule is private.
 """
 
-from typing import TYPE_CHECKING
-
 from .model.errors import (
     BuildError,
     InvalidInputError,
@@ -12,25 +10,17 @@ from .model.errors import (
     NotFoundError,
     StorageError,
 )
-from .model.memory import Memory
-from .model.results import (
-    Counts,
-    Exported,
-    Finding,
-    Hit,
-    Imported,
-    Listing,
-    Problem,
-    Recall,
-    Written,
-)
 from .version import __version__
 
+TYPE_CHECKING = False  # Type checkers know this name, and importing typing can wait.
 if TYPE_CHECKING:
     from .agents.api import Agents
     from .agents.briefing import Briefing
     from .bank.api import Bank
     from .citations.drift import Drift
+    from .model.memory import Memory
+    from .model.outcomes import Exported, Finding, Imported, Written
+    from .model.results import Counts, Hit, Listing, Problem, Recall
     from .notes.api import Notes
     from .notes.edits import Operation
     from .notes.note import Note
@@ -59,15 +49,24 @@ _LAZY = {
     "Agents": "agents.api",
     "Bank": "bank.api",
     "Briefing": "agents.briefing",
+    "Counts": "model.results",
     "Diff": "operations.diff",
     "Drift": "citations.drift",
     "Event": "operations.history",
+    "Exported": "model.outcomes",
+    "Finding": "model.outcomes",
+    "Hit": "model.results",
+    "Imported": "model.outcomes",
     "Inspection": "operations.inspect",
+    "Listing": "model.results",
     "LiveSite": "site.live",
+    "Memory": "model.memory",
     "ModelStatus": "operations.semantic",
     "Note": "notes.note",
     "Notes": "notes.api",
     "Operation": "notes.edits",
+    "Problem": "model.results",
+    "Recall": "model.results",
     "Search": "notes.search",
     "Stats": "operations.stats",
     "Suggestion": "suggestions.suggestion",
@@ -75,6 +74,7 @@ _LAZY = {
     "Suggestions": "suggestions.api",
     "Upgrade": "sphinx.upgrade",
     "Workspace": "workspace",
+    "Written": "model.outcomes",
     "disable_model": "operations.semantic",
     "fetch_model": "operations.semantic",
     "install_build_requirements": "sphinx.build",
@@ -134,3 +134,6 @@ if not TYPE_CHECKING:  # A type checker would take any misspelled name for one o
         if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(__import__(_LAZY[name], globals(), level=1, fromlist=[name]), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,5 +1,16 @@
-"""Run the memory command as ``python -m ai_memory_protocol``."""
+"""The ``memory`` program, which also runs as ``python -m ai_memory_protocol``."""
 
-from .cli.main import main
+import gc
 
-main()
+
+def main() -> None:
+    """Run the command line."""
+    # Most commands end at once, and importing and indexing make many small objects.
+    gc.disable()
+    from .cli.main import main as run
+
+    run()
+
+
+if __name__ == "__main__":
+    main()

@@ -13,17 +13,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from .model import dates, limits, values
 from .model.memory import Memory
 from .model.progress import Progress, no_progress
-from .model.results import (
-    Counts,
-    Exported,
-    Finding,
-    Hit,
-    Imported,
-    Listing,
-    Problem,
-    Recall,
-    Written,
-)
+from .model.results import Counts, Hit, Listing, Problem, Recall
 from .model.values import Items
 from .operations import lookup
 from .operations.opening import find_workspace, open_storage
@@ -34,6 +24,7 @@ if TYPE_CHECKING:
     from .agents.briefing import Briefing
     from .bank.api import Bank
     from .citations.drift import Drift
+    from .model.outcomes import Exported, Finding, Imported, Written
     from .notes.api import Notes
     from .operations.diff import Diff
     from .operations.history import Event

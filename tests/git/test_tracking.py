@@ -13,7 +13,7 @@ from support import add, commit, git, memory
 def test_an_ignored_path_is_named_with_its_rule_and_a_tracked_or_excepted_one_is_not(repo):
     (repo / ".gitignore").write_text("memory/\n*.log\n!kept.log\n")
     paths = ["kept.log", ":odd *.log", ".memories/memory/facts.rst", "a.py", "/elsewhere/x.log"]
-    assert tracking.ignored(str(repo), [*paths, ".memories/memory/new.rst"]) == [
+    assert tracking.start_ignored(str(repo), [*paths, ".memories/memory/new.rst"])() == [
         (":odd *.log", "*.log", ".gitignore:2"),
         (".memories/memory/new.rst", "memory/", ".gitignore:1"),
     ]

@@ -16,7 +16,14 @@ from hypothesis import strategies as st
 from ai_memory_protocol import StorageError, Workspace, fetch_model
 from ai_memory_protocol.operations.semantic import load_model, model_status
 from ai_memory_protocol.search import detached
-from ai_memory_protocol.search.semantic import background, installed, resident, vectors, worker
+from ai_memory_protocol.search.semantic import (
+    background,
+    choice,
+    installed,
+    resident,
+    vectors,
+    worker,
+)
 from ai_memory_protocol.search.semantic.store import Store
 from support import add, commit, memory, recalled, run
 
@@ -243,7 +250,7 @@ def app_data(embedded, model, tmp_path, monkeypatch):
 
 def test_a_model_moves_out_of_the_personal_memories_folder(embedded, app_data):
     assert recalled(embedded, QUESTION) == ["HASHED"]
-    assert installed.models_folder() == str(app_data / "ai-memory-protocol-models")
+    assert choice.models_folder() == str(app_data / "ai-memory-protocol-models")
     assert os.listdir(app_data / "ai-memory-protocol") == ["everywhere"]
 
 
@@ -251,18 +258,18 @@ def test_a_model_that_cannot_be_moved_keeps_working(embedded, app_data, monkeypa
     rename = os.rename
 
     def refuse_the_choice(source, target):
-        if source.endswith(installed.CHOICE):
+        if source.endswith(choice.CHOICE):
             raise PermissionError(13, "The file is being used by another process")
         rename(source, target)
 
     monkeypatch.setattr(os, "rename", refuse_the_choice)
     assert recalled(embedded, QUESTION) == ["HASHED"]
-    assert installed.models_folder() == str(app_data / "ai-memory-protocol")
+    assert choice.models_folder() == str(app_data / "ai-memory-protocol")
 
 
 def test_a_model_of_the_last_release_gives_keywords_and_one_line(filled, mirror):
-    (choice := Path(installed.choice_file())).parent.mkdir()
-    choice.write_text(json.dumps({"preset": "multilingual"}))
+    (chosen := Path(choice.choice_file())).parent.mkdir()
+    chosen.write_text(json.dumps({"preset": "multilingual"}))
     done = memory("recall", "passwords")
     assert "HASHED" in done.stdout
     (warning,) = done.stderr.splitlines()

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from ai_memory_protocol.search.tokens import TOKENIZER
+from ai_memory_protocol.search.fulltext import TOKENIZER
 from benchmarks.quality import CODING
 from benchmarks.site_search import Search, by_recall, by_site, searches_of, share_alike
 from support import TOP, add, commit, git, sphinx_build

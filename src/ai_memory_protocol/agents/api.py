@@ -12,7 +12,7 @@ from . import clients, project
 from .client import EVENTS
 
 if TYPE_CHECKING:
-    from ..model.results import Finding
+    from ..model.outcomes import Finding
     from ..transaction.storage import Storage
     from .probe import Trial
     from .setup import Setup

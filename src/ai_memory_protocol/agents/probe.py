@@ -12,7 +12,7 @@ from mcp import StdioServerParameters, stdio_client, types
 
 from ..git import programs
 from ..model.errors import MemoryProtocolError
-from ..model.results import FAULT, OK, Finding
+from ..model.outcomes import FAULT, OK, Finding
 from . import project
 from .client import PROGRAM, Client
 from .config.servers import Server, installed_program

@@ -10,7 +10,7 @@ from ..git import checkout
 from ..model import limits
 from ..model.errors import InvalidInputError, NotFoundError, shown
 from ..model.memory import Memory
-from ..model.results import Imported
+from ..model.outcomes import Imported
 from ..operations.opening import open_storage
 from ..sphinx import scaffold
 from ..store import location

@@ -1,6 +1,5 @@
-"""The entry point, and the one place where errors become messages."""
+"""Finding and running a command, and the one place where errors become messages."""
 
-import gc
 import io
 import os
 import sys
@@ -66,7 +65,6 @@ def _run(arguments: list[str]) -> None:
                 raise UsageError(f"No such command {shown(name)}.{hint}")
             entry = entry.commands[name]
             path.append(name)
-        gc.disable()  # Most commands end at once; importing and indexing make many small objects.
         command = entry.load()
         given |= parser.parse(command, list(words))
     except UsageError as error:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ..model.errors import StorageError
@@ -11,7 +11,8 @@ from . import checkout, command
 
 # Keeps a command line within what Windows allows.
 _PATHS_PER_CALL = 100
-_RULE = re.compile(r"(?P<file>.+?):(?P<line>\d+):(?P<pattern>.+)\t[^\t]+")
+_RULE = r"(?P<file>.+?):(?P<line>\d+):(?P<pattern>.+)\t[^\t]+"
+_NO_RULE = "::\t"
 
 
 class Ignored(NamedTuple):
@@ -44,10 +45,11 @@ class Tracked(NamedTuple):
     is_skipped: bool
 
 
-def ignored(folder: str, paths: Iterable[str]) -> list[Ignored]:
-    """Return those of the paths, absolute or from ``folder``, that ``git add`` would pass over.
+def start_ignored(folder: str, paths: Iterable[str]) -> Callable[[], list[Ignored]]:
+    """Start git, and return a function that waits for the paths that ``git add`` would pass over.
 
-    They need not exist. A tracked file is never ignored, and outside git nothing is.
+    They are absolute or from ``folder``, and need not exist. A tracked file is never ignored, and
+    outside git nothing is.
     """
     by_checkout: dict[str, dict[str, str]] = {}
     for path in paths:
@@ -55,19 +57,23 @@ def ignored(folder: str, paths: Iterable[str]) -> list[Ignored]:
         if here := checkout.find(real):
             # The leading ./ keeps a colon from being read as pathspec magic.
             by_checkout.setdefault(here.top, {})[f"./{_from_top(here, real)}"] = path
-    found = []
-    for top, given in by_checkout.items():
-        # The index can be large, so it is read only if some rule matches.
-        suspects = _rules(top, list(given), "--no-index")
-        for name, rule in _rules(top, list(suspects)).items():
-            found.append(Ignored(given[name], rule["pattern"], f"{rule['file']}:{rule['line']}"))
-    return found
+    # The index can be large, so it is read only if some rule matches.
+    suspects = {top: _rules(top, list(given), "--no-index") for top, given in by_checkout.items()}
+
+    def wait() -> list[Ignored]:
+        return [
+            Ignored(given[name], rule["pattern"], f"{rule['file']}:{rule['line']}")
+            for top, given in by_checkout.items()
+            for name, rule in _rules(top, list(suspects[top]()))().items()
+        ]
+
+    return wait
 
 
 def ignore_notices(folder: str, paths: Iterable[str]) -> list[Problem]:
     """Return one notice for each rule that keeps some of the paths out of git."""
     by_rule: dict[str, list[Ignored]] = {}
-    for each in ignored(folder, paths):
+    for each in start_ignored(folder, paths)():
         by_rule.setdefault(each.place, []).append(each)
     notices = []
     for files in by_rule.values():
@@ -78,17 +84,24 @@ def ignore_notices(folder: str, paths: Iterable[str]) -> list[Problem]:
     return notices
 
 
-def _rules(top: str, names: list[str], *options: str) -> dict[str, re.Match[str]]:
-    """Return the rule that ignores each name, for those that have one."""
-    rules = {}
+def _rules(top: str, names: list[str], *options: str) -> Callable[[], dict[str, re.Match[str]]]:
+    """Start git, and return a function that waits for the rule that ignores each name, if any."""
+    started = []
     for start in range(0, len(names), _PATHS_PER_CALL):
         batch = names[start : start + _PATHS_PER_CALL]
         arguments = ("check-ignore", "--verbose", "--non-matching", *options, "--", *batch)
-        lines = command.attempt(top, "--no-literal-pathspecs", *arguments).split("\n")
-        for name, line in zip(batch, lines, strict=False):
-            if (rule := _RULE.fullmatch(line)) and not rule["pattern"].startswith("!"):
-                rules[name] = rule
-    return rules
+        started.append((batch, command.start(top, "--no-literal-pathspecs", *arguments)))
+
+    def wait() -> dict[str, re.Match[str]]:
+        rules = {}
+        for batch, output in started:
+            for name, line in zip(batch, output().split("\n"), strict=False):
+                rule = None if line.startswith(_NO_RULE) else re.fullmatch(_RULE, line)
+                if rule and not rule["pattern"].startswith("!"):
+                    rules[name] = rule
+        return rules
+
+    return wait
 
 
 def tracked(path: str) -> list[Tracked]:

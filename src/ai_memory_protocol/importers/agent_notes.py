@@ -12,7 +12,7 @@ from itertools import islice
 from ..git import checkout
 from ..model import limits
 from ..model.errors import InvalidInputError
-from ..model.results import Imported
+from ..model.outcomes import Imported
 from ..notes.margins import plain_lines
 from ..transaction.storage import Storage
 from . import documents, markdown, titles

@@ -3,7 +3,7 @@
 import os
 
 from ..bank import database, migration
-from ..model.results import Imported
+from ..model.outcomes import Imported
 from ..transaction.storage import Storage
 from .protocol import Importer, Options
 

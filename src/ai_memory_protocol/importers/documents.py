@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..git import checkout
 from ..model.errors import InvalidInputError, StorageError
-from ..model.results import Imported
+from ..model.outcomes import Imported
 from ..model.visible import without_hidden
 from ..operations import layers
 from ..store import location

@@ -8,7 +8,7 @@ from typing import Any
 from ..git import checkout
 from ..model import limits
 from ..model.errors import InvalidInputError
-from ..model.results import Imported
+from ..model.outcomes import Imported
 from ..textfile import decode, read_text
 from ..transaction.storage import Storage
 from . import documents, records, screening, titles

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..model import limits
 from ..model.errors import InvalidInputError, MemoryProtocolError, StorageError
-from ..model.results import Imported
+from ..model.outcomes import Imported
 from ..model.schema import CLOSED_STATUSES, Schema
 from ..model.visible import first_hidden, without_hidden
 from ..notes import front_matter, paths

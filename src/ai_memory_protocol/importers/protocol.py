@@ -12,8 +12,8 @@ from pkgutil import iter_modules
 from typing import NamedTuple
 
 from ..model.errors import InvalidInputError, NotFoundError
+from ..model.outcomes import Imported
 from ..model.progress import Progress, no_progress
-from ..model.results import Imported
 from ..transaction.storage import Storage
 from .entry import Reader
 

@@ -12,8 +12,8 @@ from ..model.citation import Citation
 from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError
 from ..model.memory import Memory
+from ..model.outcomes import Imported
 from ..model.progress import Progress
-from ..model.results import Imported
 from ..operations import retire
 from ..transaction.edit import Edit
 from . import rewording
@@ -116,7 +116,7 @@ class Sync:
         """The documents that git ignores. In any other clone, a citation of one would flag."""
         paths = {each.path for each in self._entries if each.spans}
         inside = sorted(path for path in paths if not path.startswith(OUTSIDE))
-        return {each.path for each in tracking.ignored(self._edit.top, inside)}
+        return {each.path for each in tracking.start_ignored(self._edit.top, inside)()}
 
     def _citations(self, entry: Entry) -> list[Citation]:
         # A workspace of version 0.4 has no such field, and Sphinx would refuse it.

@@ -6,7 +6,7 @@ from typing import Annotated
 from .. import Workspace
 from ..model.errors import InvalidInputError, one_of
 from ..model.limits import REVIEW_DAYS
-from ..model.results import Written
+from ..model.outcomes import Written
 from ..render import budget as budgets
 from ..render import changes, formats, reports
 from ..render import stale as stale_text

@@ -44,8 +44,13 @@ def failures(
             filters[gate] = _Filter(source or "")
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             yield _skipped(gate)
+    defaults: dict[str, Any] = dict.fromkeys(schema.fields, "")
+    for link in schema.links:
+        defaults[link] = defaults[f"{link}_back"] = []
+    kinds = {name: rule.kind for name, rule in schema.fields.items() if rule.kind != "string"}
     for memory in memories:
-        names = _names(memory, schema, content(memory))
+        names = defaults | _names(memory, schema, content(memory))
+        names.update({name: _typed(kind, names[name]) for name, kind in kinds.items()})
         for gate, each in list(filters.items()):
             try:
                 if each.matches(names):
@@ -79,13 +84,7 @@ def _skipped(gate: str) -> Problem:
 
 
 def _names(memory: Memory, schema: Schema, content: str) -> dict[str, Any]:
-    names: dict[str, Any] = dict.fromkeys(schema.fields, "")
-    for link in schema.links:
-        names[link] = names[f"{link}_back"] = []
-    names.update(memory.to_record(), content=content, description=content, is_external=False)
-    for name, rule in schema.fields.items():
-        if rule.kind != "string":
-            names[name] = _typed(rule.kind, names[name])
+    names = memory.to_record() | {"content": content, "description": content, "is_external": False}
     if kind := schema.types.get(memory.type):
         names["type_name"] = kind.label
     return names

@@ -33,6 +33,8 @@ _IDEOGRAPH = r"[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
 
 def visible(text: str) -> str:
     """Return a text with each invisible character written as a Python escape."""
+    if _is_plain(text):
+        return text
     return replace_hidden(text, lambda run: run.encode("unicode_escape").decode())
 
 
@@ -55,8 +57,12 @@ def first_hidden(text: str) -> str:
     return next((run[0][0] for run in _hidden_runs(text)), "")
 
 
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.replace("\n", "").isprintable()
+
+
 def _hidden_runs(text: str) -> Iterator[re.Match[str]]:
-    if text.isascii() and text.replace("\n", "").isprintable():
+    if _is_plain(text):
         return
     for run in re.finditer(_INVISIBLE, text):
         before, after = text[max(run.start() - 1, 0) : run.start()], text[run.end() : run.end() + 1]

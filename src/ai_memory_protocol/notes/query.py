@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..model import limits
 from ..search import tokens
 from ..search.english import STOP_WORDS
+from ..search.fulltext import TOKENIZER
 from . import tags
 
 _OPERATORS = ("AND", "OR", "NOT", "(", ")")
@@ -57,9 +58,7 @@ def parse(query: str) -> TextQuery:
 
 def _table() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:")
-    db.execute(
-        f'CREATE VIRTUAL TABLE text USING fts5 (title, body, tokenize = "{tokens.TOKENIZER}")'
-    )
+    db.execute(f'CREATE VIRTUAL TABLE text USING fts5 (title, body, tokenize = "{TOKENIZER}")')
     return db
 
 

@@ -10,6 +10,7 @@ from ..model import ids
 from ..model.errors import InvalidInputError
 from ..model.memory import Memory
 from ..search import tokens
+from ..search.fulltext import TOKENIZER
 from ..search.projections import Projection
 from . import paths, tags
 from .spellings import link_targets, names_of, spellings
@@ -146,8 +147,7 @@ PARTS = Projection(
             "CREATE INDEX parts_row ON parts (row)",
             "CREATE INDEX parts_category ON parts (category, kind, updated, row)",
             "CREATE INDEX parts_time ON parts (start) WHERE time_kind NOTNULL",
-            "CREATE VIRTUAL TABLE part_text USING fts5"
-            f' (title, body, tokenize = "{tokens.TOKENIZER}")',
+            f'CREATE VIRTUAL TABLE part_text USING fts5 (title, body, tokenize = "{TOKENIZER}")',
             "CREATE TRIGGER parts_gone AFTER DELETE ON parts"
             " BEGIN DELETE FROM part_text WHERE rowid = old.id; END",
         )

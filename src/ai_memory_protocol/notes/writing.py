@@ -178,7 +178,7 @@ def _save(
     def finish(saved: Saved, catalog: Catalog) -> Saved:
         (stored,) = report([saved.note.memory], catalog)
         note = Note(stored.memory)
-        ignored = storage.ignore_notices([stored.memory])
+        ignored = storage.start_ignore_check([stored.memory])()
         return saved._replace(note=note, warnings=(*stored.warnings, *note.notices(), *ignored))
 
     return storage.write_then(attempt, finish, allow_secrets=allow_secrets)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..model.draft import Change
 from ..model.memory import Memory
-from ..model.results import Written
+from ..model.outcomes import Written
 from ..transaction.storage import Storage
 from . import layers, retire, source, write
 

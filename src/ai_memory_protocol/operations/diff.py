@@ -17,10 +17,12 @@ from ..model.citation import Citation, citations_of, path_key
 from ..model.memory import Memory, own_values
 from ..model.results import Problem
 from ..search.catalog import Filter
+from ..store import reader, scan
+from ..textfile import read_bytes
 from ..transaction.reading import Transaction
 from ..triggers.code import workspace_files
 from ..triggers.tree import matches_since
-from .history import Changes, changes_between, memories_at
+from .history import Changes, changes_between
 
 _LONGEST_LINE = 200
 
@@ -58,7 +60,7 @@ def diff(transaction: Transaction, base: str) -> Diff:
     root = transaction.root
     commit = revisions.fork_point(root, revisions.resolve(root, base, "A diff")[0])
     now = transaction.catalog.select(Filter())
-    pairs = renames.match(memories_at(root, commit, transaction.schema), now, transaction.schema)
+    pairs = renames.match(_memories_at(transaction, commit, now), now, transaction.schema)
     earlier = {memory.place: was for was, memory in pairs if was and memory}
     removed = [was for was, memory in pairs if was and not memory]
     checker = Checker(transaction, thorough=True)
@@ -94,9 +96,24 @@ def diff(transaction: Transaction, base: str) -> Diff:
             result.added.append(memory)
         elif memory.status == "deprecated" and was.status != "deprecated":
             result.deprecated.append(memory)
-        elif changes := changes_between(_values(was), _values(memory)):
+        elif was is not memory and (changes := changes_between(_values(was), _values(memory))):
             result.changed.append((memory, changes))
     return result
+
+
+def _memories_at(transaction: Transaction, commit: str, now: Sequence[Memory]) -> list[Memory]:
+    """Return the memories of a commit. Those of a file that is still the same come from ``now``."""
+    root, schema = transaction.root, transaction.schema
+    by_file: dict[str, list[Memory]] = {}
+    for memory in now:
+        by_file.setdefault(memory.file, []).append(memory)
+    found: list[Memory] = []
+    for name, data in revisions.files_at(root, commit).items():
+        if name in by_file and read_bytes(root, name) == data:
+            found += by_file[name]
+        elif scan.is_source(name, schema.excluded):
+            found += reader.read(name, data, schema).memories
+    return found
 
 
 def _values(memory: Memory) -> dict[str, str]:

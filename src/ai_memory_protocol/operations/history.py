@@ -9,8 +9,6 @@ from ..model import ids
 from ..model.errors import NotFoundError
 from ..model.memory import Memory, own_values
 from ..model.results import Listing, Problem
-from ..model.schema import Schema
-from ..store import reader, scan
 from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
 from .layers import dir_option
@@ -181,16 +179,6 @@ def _changes(before: Memory | None, after: Memory | None) -> Changes:
         changes.pop("former_ids", None)
         return {"id": (before.id, after.id), **changes}
     return changes
-
-
-def memories_at(root: str, commit: str, schema: Schema) -> list[Memory]:
-    """Return the memories of a commit."""
-    return [
-        memory
-        for name, data in revisions.files_at(root, commit).items()
-        if scan.is_source(name, schema.excluded)
-        for memory in reader.read(name, data, schema).memories
-    ]
 
 
 def _action(before: Memory | None, after: Memory | None) -> str:

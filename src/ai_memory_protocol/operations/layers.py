@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..model import ids, values
 from ..model.errors import InvalidInputError, one_of
 from ..model.memory import EVERYWHERE, PERSONAL, Memory, layer_links
-from ..model.results import Problem, Written
+from ..model.outcomes import Written
+from ..model.results import Problem
 from ..model.schema import FORMAT_VERSION
 from ..store import location
 from ..textfile import read_bytes
-from ..transaction import layer_indexes
 from ..transaction import personal as personal_folders
 from ..transaction.reading import Transaction
 from ..transaction.storage import Storage
@@ -72,10 +72,7 @@ class Target(NamedTuple):
         return found
 
     def shadow_notices(self, memory: Memory) -> tuple[Problem, ...]:
-        """Return what may hide a memory that was just added here: from git, or from recall."""
-        return (*self.storage.ignore_notices([memory]), *self._same_id_notices(memory))
-
-    def _same_id_notices(self, memory: Memory) -> tuple[Problem, ...]:
+        """Return a notice if a memory that was just added here has the ID of another layer's."""
         found = self.project.find_layers().layers
         if not found:
             return ()
@@ -188,6 +185,7 @@ def personal_targets(project: Storage) -> Iterator[Target]:
 def forget_removed_text(project: Storage) -> None:
     """Delete the working files that may still hold the text of a removed personal memory."""
     from ..store import late_appends
+    from ..transaction import layer_indexes
 
     project.close()
     layer_indexes.forget_personal_text()

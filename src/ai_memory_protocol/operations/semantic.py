@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from ..model.errors import NotFoundError, one_of
 from ..model.progress import Progress
 from ..search.catalog import Catalog
-from ..search.semantic import installed, resident
+from ..search.semantic import choice, installed, resident
 from ..search.semantic.installed import UnusableModelError
 from ..search.semantic.presets import DEFAULT, PRESETS
 from ..transaction.storage import Storage
@@ -51,7 +51,7 @@ def model_status() -> ModelStatus:
         return status(
             "ready", f"Recall finds by meaning, with the {model.name} model", name=model.name
         )
-    if os.path.exists(installed.off_file()):
+    if os.path.exists(choice.off_file()):
         return status("off", "Recall uses keywords alone, since the model was switched off", fetch)
     size = PRESETS[DEFAULT].download_megabytes
     message = f"Recall uses keywords alone until the model ({size} MB) is fetched"
@@ -71,8 +71,8 @@ def fetch_model(preset: str = DEFAULT, *, mirror: str = "") -> str:
             f"{_INSTALL_EXTRA}"
         ) from error
     with suppress(FileNotFoundError):
-        os.remove(installed.off_file())
-    return installed.models_folder()
+        os.remove(choice.off_file())
+    return choice.models_folder()
 
 
 def load_model() -> bool:
@@ -104,7 +104,7 @@ def disable_model() -> None:
     """Go back to keywords alone. The files stay."""
     from ..textfile import replace_file
 
-    replace_file(installed.off_file(), b"")
+    replace_file(choice.off_file(), b"")
     with suppress(FileNotFoundError):
-        os.remove(installed.choice_file())
+        os.remove(choice.choice_file())
     resident.unload()

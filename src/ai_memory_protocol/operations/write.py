@@ -7,7 +7,7 @@ from ..model.citation import paths_in
 from ..model.draft import Change, Draft, Triggers
 from ..model.errors import InvalidInputError
 from ..model.memory import EVERYWHERE, Memory
-from ..model.results import Written
+from ..model.outcomes import Written
 from ..model.schema import FIELDS
 from ..search.catalog import Catalog
 from ..search.duplicates import nearest, similar
@@ -71,8 +71,10 @@ def add(
         )
 
     def finish(added: Written, catalog: Catalog) -> Written:
+        ignored = target.storage.start_ignore_check([added.memory])
         (stored,) = report([added.memory], catalog)
-        return added._replace(memory=stored.memory, warnings=(*stored.warnings, *added.warnings))
+        warnings = (*stored.warnings, *added.warnings, *ignored())
+        return added._replace(memory=stored.memory, warnings=warnings)
 
     if dry_run:
         written = target.storage.write(work, allow_secrets=allow_secrets, dry_run=True)

@@ -7,8 +7,8 @@ from typing import Any
 from ..bank.api import Contents
 from ..bank.tables import Row
 from ..model import limits
+from ..model.outcomes import Imported
 from ..model.records import to_json
-from ..model.results import Imported
 from .budget import Fitted, tokens
 from .text import counted, indented, one_line
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ..model.errors import BuildError
 from ..model.memory import Memory
-from ..model.results import PatternTrial, Problem, Written
+from ..model.outcomes import PatternTrial, Written
+from ..model.results import Problem
 from .text import counted, one_line
 
 

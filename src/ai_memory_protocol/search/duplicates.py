@@ -21,9 +21,8 @@ def similar(memory: Memory, catalog: Catalog, today: str) -> list[Memory]:
     """Return up to three current memories that resemble this one, the closest first."""
     title, body = _stems(memory.title), _stems(memory.body)
     found = []
-    for other in catalog.select(
-        Filter(rows=_sharing_rare_words(memory, catalog), current_on=today)
-    ):
+    candidates = Filter(rows=_sharing_rare_words(memory, catalog), current_on=today)
+    for other in catalog.select(candidates):
         their_title, their_body = _stems(other.title), _stems(other.body)
         likeness = max(
             _overlap(title, their_title), _overlap(title | body, their_title | their_body)

@@ -1,58 +1,39 @@
-"""The full-text tables: filling them, and the queries on them."""
+"""The full-text tables: their columns, and the queries on them."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from ..model.memory import Memory
-from . import tokens
 from .sql import AMONG, array
 
+
+class Searchable(NamedTuple):
+    """A memory's text, one value for each column of the full-text table."""
+
+    title: str
+    body: str
+    tags: str
+    id: str
+    dates: str
+    #: The symbols that it cites, and the values in a note's front matter.
+    properties: str
+    #: Its ``when`` line. SQL reserves that word.
+    situations: str
+
+
+TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 #: Raise this when the tables or the tokens change: FTS5 deletes a row only by its exact text.
 VERSION = 5
 #: What a word in each column counts, where one in the body counts 1.
-WEIGHTS = dict.fromkeys(tokens.Searchable._fields, 1.0) | {"title": 4.0, "situations": 1.5}
-_PRIME = 2**61 - 1
-_COLUMNS = ", ".join(tokens.Searchable._fields)
-_VALUES = ", ".join("?" for _ in tokens.Searchable._fields)
+WEIGHTS = dict.fromkeys(Searchable._fields, 1.0) | {"title": 4.0, "situations": 1.5}
+COLUMNS = ", ".join(Searchable._fields)
 TABLES = f"""
     CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE checksum AS SELECT 0 AS value;
     CREATE VIRTUAL TABLE text USING fts5 (
-        {_COLUMNS}, content = '', tokenize = "{tokens.TOKENIZER}"
+        {COLUMNS}, content = '', tokenize = "{TOKENIZER}"
     )
 """
-
-
-def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
-    """Add the text of memories."""
-    texts, words = [], set()
-    for row, memory in rows:
-        text, found = tokens.searchable(memory)
-        texts.append((row, *text))
-        words.update(found)
-    db.executemany(f"INSERT INTO text (rowid, {_COLUMNS}) VALUES (?, {_VALUES})", texts)
-    db.execute(
-        "INSERT OR IGNORE INTO words SELECT value FROM json_each(?)",
-        (array(sorted(word for word in words if 3 < len(word) < 30 and word.isalpha())),),
-    )
-    _toggle_in_checksum(db, rows)
-
-
-def delete(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
-    """Remove the text of memories. Their words stay: one that matches nothing does no harm."""
-    db.executemany(
-        f"INSERT INTO text (text, rowid, {_COLUMNS}) VALUES ('delete', ?, {_VALUES})",
-        [(row, *tokens.searchable(memory)[0]) for row, memory in rows],
-    )
-    _toggle_in_checksum(db, rows)
-
-
-def _toggle_in_checksum(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
-    """Add memories to the checksum or, if they are in it, take them out."""
-    checksum = FullText(db).checksum()
-    for row, memory in rows:
-        checksum ^= (row + 1) * (tokens.digest(memory) + 1) % _PRIME
-    db.execute("UPDATE checksum SET value = ?", (checksum,))
 
 
 class FullText:

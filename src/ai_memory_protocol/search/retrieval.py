@@ -10,7 +10,7 @@ from .relevance import cited, evidence, keywords, named, question, ranking, time
 from .relevance.evidence import Scored
 from .relevance.keywords import Scope
 from .relevance.ranking import Ranked
-from .semantic import installed
+from .semantic import choice
 
 #: A hit with this share of a strong match's score counts as strong too.
 NEARLY_AS_GOOD = 0.7
@@ -116,7 +116,7 @@ def _by_words(
         return _in_periods(asked.spans, catalog, scope)
     match = keywords.match(asked, catalog, scope)
     fused = None
-    if semantic and installed.is_chosen():
+    if semantic and choice.is_chosen():
         from .semantic.fusion import with_meaning
 
         fused = with_meaning(root, catalog, asked.subject, match, scope, warn)

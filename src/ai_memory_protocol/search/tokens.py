@@ -3,15 +3,14 @@
 import re
 import unicodedata
 import zlib
-from typing import NamedTuple
 
 from ..model import ids, when
 from ..model.citation import citations_of
 from ..model.memory import Memory
 from ..model.schema import TYPES
 from .english import STOP_WORDS
+from .fulltext import Searchable
 
-TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 HIRAGANA = "\u3041-\u3096"
 # Thai, Lao, Myanmar, Khmer, kana and Hangul besides: scripts with few or no spaces between words.
@@ -27,20 +26,6 @@ _READ_CHARACTERS = 2_000
 _ENDINGS = ("ing", "ed", "es", "e", "s")
 _SHORTEST_STEM, _LONGEST_STEM = 3, 6
 _NOT_WORD = {code: " " for code in range(128) if not chr(code).isalnum()}
-
-
-class Searchable(NamedTuple):
-    """A memory's text, one value for each column of the full-text table."""
-
-    title: str
-    body: str
-    tags: str
-    id: str
-    dates: str
-    #: The symbols that it cites, and the values in a note's front matter.
-    properties: str
-    #: Its ``when`` line. SQL reserves that word.
-    situations: str
 
 
 def normal(text: str) -> str:
@@ -81,6 +66,8 @@ def stem(word: str) -> str:
     """
     if not word.isalpha():
         return word
+    if not word.endswith(_ENDINGS):
+        return word[:_LONGEST_STEM]
     for ending in _ENDINGS:
         is_plural_or_tense = word.endswith(ending) and not word.endswith("ss")
         if is_plural_or_tense and len(word) - len(ending) >= _SHORTEST_STEM:
@@ -90,11 +77,13 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> set[str]:
     """Return the stems of a text's words and of its identifiers' parts, without stop words."""
-    return {stem(word) for word in words(spaced(text)) if word not in STOP_WORDS and word.isalnum()}
+    return {stem(word) for word in set(words(spaced(text))) - STOP_WORDS if word.isalnum()}
 
 
 def camel_parts(word: str) -> list[str]:
     """Split ``getHTTPUser`` into ``get``, ``HTTP`` and ``User``."""
+    if word[1:].islower():
+        return [word]
     return re.sub(
         r"(?<=[a-z])(?=[A-Z])|(?<=\d)(?=[A-Z][a-z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", word
     ).split()

@@ -14,7 +14,7 @@ from ..model.visible import without_hidden
 
 _DIRECTIVE = re.compile(r"\.\. +([^\W_](?:[-._+:]?[^\W_])*) ?::(?: +|$)")
 _OPTION = re.compile(r":((?![: ])(?:[^:\\]|\\.|:(?![ `]|$))*(?<! )):(?: +|$)")
-_BULLET = re.compile(r"[-+*•‣⁃](?: +|$)")
+_BULLETS = "-+*•‣⁃"
 _ENUMERATOR = re.compile(r"(?:\(?(?:\d+|#|[a-zA-Z])\)|(?:\d+|#|[a-zA-Z])\.)(?: +|$)")
 _RULE = re.compile(r"([!-/:-@\[-`{-~])\1*$")
 _FOOTNOTE = re.compile(r"\.\. +\[[^\]\s]+\](?: +|$)")
@@ -141,13 +141,15 @@ class _Parser:
         if marker := _ENUMERATOR.match(lines[at]):
             following = "".join(lines[at + 1 : at + 2])
             return marker if following[:1] in ("", " ") or _ENUMERATOR.match(following) else None
-        return _BULLET.match(lines[at]) or _OPTION.match(lines[at])
+        if lines[at][0] in _BULLETS:
+            return re.match(r".(?: +|$)", lines[at])
+        return _OPTION.match(lines[at])
 
     def _item(
         self, lines: list[str], marker: re.Match[str], first: int, column: int, depth: int
     ) -> None:
         width = marker.end()
-        if marker.re in (_BULLET, _ENUMERATOR) and lines[0][width:]:
+        if marker.re is not _OPTION and lines[0][width:]:
             # The item's text fixes its indent; lines indented less form a block of their own.
             end = next(
                 (n for n, line in enumerate(lines) if n and line[:width].strip()), len(lines)

@@ -78,7 +78,7 @@ def encode_body(body: str) -> str:
         not lines[0].strip()
         or not lines[-1]
         or any(len(line) > _LINE or line != line.rstrip() for line in lines)
-        or re.search(f"[{_UNSAFE}]", body)
+        or any(not line.isprintable() and re.search(f"[{_UNSAFE}]", line) for line in lines)
     )
     if not fragile and _is_prose(body):
         return body

@@ -14,7 +14,8 @@ from ..importers.sync import Sync
 from ..model import limits, values
 from ..model.errors import InvalidInputError, NotFoundError, one_of, shown
 from ..model.memory import Memory
-from ..model.results import Problem, Written
+from ..model.outcomes import Written
+from ..model.results import Problem
 from ..operations import layers
 from ..transaction.edit import Edit
 from ..transaction.reading import Transaction

@@ -5,7 +5,8 @@ from collections.abc import Container, Iterator, Sequence
 
 from ..model import gates
 from ..model.memory import Memory, own_values
-from ..model.results import Problem, Written
+from ..model.outcomes import Written
+from ..model.results import Problem
 from ..model.visible import first_hidden
 from ..search.catalog import Catalog
 from ..store import verbatim

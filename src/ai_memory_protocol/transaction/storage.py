@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ..model.errors import StorageError
 from ..model.memory import Memory
-from ..model.results import Problem, Written
+from ..model.results import Problem
 from ..search.catalog import Catalog
 from ..search.index import Index
 from ..store.location import Layer
@@ -18,6 +18,7 @@ from . import layers
 from .reading import Transaction
 
 if TYPE_CHECKING:
+    from ..model.outcomes import Written
     from .edit import Edit
 
 Result = TypeVar("Result")
@@ -127,7 +128,7 @@ class Storage:
 
         def finish(done: tuple[list[Memory], Edit], catalog: Catalog) -> list[Written]:
             memories, edit = done
-            notices = [*edit.notices, *self.ignore_notices(memories)]
+            notices = [*edit.notices, *self.start_ignore_check(memories)()]
             return report(memories, catalog, notices=notices, unchanged=edit.unchanged)
 
         return self.write_then(lambda edit: (work(edit), edit), finish, allow_secrets=allow_secrets)
@@ -168,15 +169,15 @@ class Storage:
         _embed_in_background(self.root)
         return report
 
-    def ignore_notices(self, memories: Sequence[Memory]) -> list[Problem]:
-        """Return a notice for each file of these memories that git ignores."""
+    def start_ignore_check(self, memories: Sequence[Memory]) -> Callable[[], list[Problem]]:
+        """Start git, and return what waits for a notice on each of their files that it ignores."""
         from ..git import tracking
 
         if self.project_root:
-            return []  # Personal memories are meant to stay out of git.
+            return list  # Personal memories are meant to stay out of git.
         first_in_file = {memory.file: memory.id for memory in reversed(memories)}
-        ignored = tracking.ignored(self.root, first_in_file)
-        return [each.problem(first_in_file[each.path]) for each in ignored]
+        ignored = tracking.start_ignored(self.root, first_in_file)
+        return lambda: [each.problem(first_in_file[each.path]) for each in ignored()]
 
     def _refuse_partial_checkout(self) -> None:
         """A write must see every file: IDs, links and the settings may be in any of them."""
@@ -220,9 +221,9 @@ class Storage:
 
 
 def _embed_in_background(root: str) -> None:
-    from ..search.semantic import installed
+    from ..search.semantic import choice
 
-    if installed.is_chosen():
+    if choice.is_chosen():
         from ..search.semantic import background
 
         background.start(root)

@@ -9,7 +9,6 @@ from ..model.errors import InvalidInputError, shown
 from ..model.memory import Memory
 from ..model.results import Problem
 from ..transaction.reading import Transaction
-from .tree import matches_since
 
 
 def faulty_triggers(transaction: Transaction, memories: Iterable[Memory]) -> Iterator[Problem]:
@@ -30,6 +29,8 @@ def faulty_triggers(transaction: Transaction, memories: Iterable[Memory]) -> Ite
 
 def broken_rules(transaction: Transaction, base: str) -> Iterator[Problem]:
     """Yield each new match since the branch left ``base``. Only an enforced rule's is a fault."""
+    from .tree import matches_since
+
     for match in matches_since(transaction, _commit_for(transaction.top, base)):
         memory = match.rule.memory
         place = os.path.relpath(os.path.join(transaction.top, match.path), transaction.root)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..git import checkout, command
 from ..model import patterns
 from ..model.memory import Memory
-from ..model.results import PatternTrial
+from ..model.outcomes import PatternTrial
 from ..textfile import decode
 from ..transaction.reading import Transaction
 from . import code, commands, rules

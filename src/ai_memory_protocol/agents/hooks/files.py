@@ -105,6 +105,8 @@ def _on_files(
     in_turns = (memory for turn in zip_longest(*known.values()) for memory in turn if memory)
     broken_ids = {hit.memory.id for hit in broken}
     fresh = conversation.unseen(memory for memory in in_turns if memory.id not in broken_ids)
+    if not (broken or fresh):
+        return ""
     from ...citations.drift_checks import mark_drift
     from ..audience import Audience, source_file
     from ..lines import size

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...git import tracking
 from ...git.checkout import project_top
 from ...model.errors import MemoryProtocolError
-from ...model.results import ADVICE, OK, Finding
+from ...model.outcomes import ADVICE, OK, Finding
 from .. import project
 from ..client import CALL, COMPACT, SUBAGENT_STOP
 from ..connection import Connections

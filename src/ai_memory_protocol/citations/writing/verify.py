@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...model.draft import Change
 from ...model.errors import InvalidInputError
 from ...model.memory import Memory
-from ...model.results import Written
+from ...model.outcomes import Written
 from ...transaction.edit import Edit
 from ...transaction.reading import Transaction
 from ...transaction.storage import Storage

@@ -2,16 +2,28 @@
 
 import os
 import sys
+from typing import Annotated
 
 from ...model.errors import one_of
 from ...model.records import to_json
 from ...model.results import Problem
 from ...render.text import counted, one_line
-from .. import options as opt
 from .. import session
+from ..parser import Option
+
+Drift = Annotated[bool, Option("--drift", help="Also fail on citations whose code changed.")]
+Since = Annotated[
+    str, Option(metavar="BASE", help="Also report code that has broken a rule since this revision.")
+]
+CheckFormat = Annotated[
+    str,
+    Option(
+        "--format", "-f", help="text, json or github. In GitHub Actions, github is the default."
+    ),
+]
 
 
-def check(*, drift: opt.Drift = False, since: opt.Since = "", format: opt.CheckFormat = "") -> None:
+def check(*, drift: Drift = False, since: Since = "", format: CheckFormat = "") -> None:
     """Check the gates, links, IDs, patterns and secrets, without Sphinx.
 
     Examples:

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from ... import Workspace, install_build_requirements
+from ...model.outcomes import FAULT
 from ...model.records import to_json
-from ...model.results import FAULT
 from ...render import files, reports
 from ...render.text import one_line
 from .. import options as opt

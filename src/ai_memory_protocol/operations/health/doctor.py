@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...git import checkout, command, driver, tracking
 from ...model.errors import BuildError, MemoryProtocolError
-from ...model.results import ADVICE, FAULT, FIXED, OK, Finding
+from ...model.outcomes import ADVICE, FAULT, FIXED, OK, Finding
 from ...model.schema import FORMAT_VERSION, Schema
 from ...sphinx import build, needs_json, scaffold, shim
 from ...store import placement

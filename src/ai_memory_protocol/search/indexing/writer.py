@@ -18,6 +18,7 @@ from ...textfile import read_bytes
 from .. import former_ids, tables
 from ..sql import AMONG, array
 from ..tables import SEPARATOR
+from . import rows as index_rows
 from .shadowing import Shadowing
 
 _BATCH = 2_000
@@ -53,7 +54,7 @@ class Writer:
         self._shadowing = Shadowing(db, layers) if len(layers) > 1 else None
         self._pending: list[tuple[int, Memory]] = []
         last = db.execute("SELECT coalesce(max(row), 0) FROM memories").fetchone()[0]
-        self._last_slot: int = last >> tables.SLOT_BITS
+        self._last_slot: int = last >> index_rows.SLOT_BITS
         self._pending_bytes = 0
         self._duplicates = set(duplicates)
 
@@ -116,18 +117,18 @@ class Writer:
         old = self.rows_of(name)
         if old:
             first_row, _ = old[0]
-            slot = first_row >> tables.SLOT_BITS
+            slot = first_row >> index_rows.SLOT_BITS
         else:
             if memories:
                 self._last_slot += 1
             slot = self._last_slot
-        new = tables.numbered(slot, memories)
+        new = index_rows.numbered(slot, memories)
         # Most writes append, and then the rows above need no work.
         same = 0
         while same < min(len(old), len(new)) and old[same] == new[same]:
             same += 1
         if old[same:]:
-            tables.delete(self._db, old[same:])
+            index_rows.delete(self._db, old[same:])
         self._pending += new[same:]
         if len(self._pending) >= _BATCH or self._pending_bytes > _BATCH_BYTES:
             self.flush()
@@ -135,7 +136,7 @@ class Writer:
     def flush(self) -> None:
         """Insert the memories that wait."""
         if self._pending:
-            tables.insert(self._db, self._pending)
+            index_rows.insert(self._db, self._pending)
             self._duplicates |= self._repeated(ids.key(m.id) for _, m in self._pending)
         self._pending, self._pending_bytes = [], 0
 
@@ -148,7 +149,7 @@ class Writer:
     def summarise(self) -> None:
         """Record what depends on all the memories: their number, and cycles of successors."""
         former_ids.forward_links(self._db)
-        tables.find_cycles(self._db)
+        index_rows.find_cycles(self._db)
         total = self._db.execute("SELECT count(*) FROM memories").fetchone()[0]
         tables.set_meta(self._db, count=str(total))
 

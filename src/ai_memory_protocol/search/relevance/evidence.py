@@ -1,6 +1,5 @@
 """Whether the best match is a strong one, only the nearest, or not near at all."""
 
-import heapq
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -55,7 +54,7 @@ def lead(scores: dict[int, float]) -> float:
     A question on the project's general subject that nothing answers matches many memories equally.
     Where fewer than three match at all, as is usual in a small workspace, the whole score leads.
     """
-    best = heapq.nlargest(RIVAL, scores.values())
+    best = sorted(scores.values(), reverse=True)[:RIVAL]
     return max(best, default=0) - (best[-1] if len(best) == RIVAL else 0)
 
 

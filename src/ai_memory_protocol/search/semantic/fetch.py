@@ -17,7 +17,7 @@ from huggingface_hub import (
 
 from ...model.errors import StorageError
 from ...textfile import rename, replace_file
-from . import installed, word_table
+from . import choice, installed, word_table
 from .encoder import Encoder
 from .installed import CHECKSUMS, DAMAGE_MARK, ENCODER, TOKENIZER, WORDS, Model, UnusableModelError
 from .presets import PRESETS, Source
@@ -48,11 +48,11 @@ def fetch(name: str, mirror: str = "") -> Model:
         raise StorageError(f"{place} is damaged. Get its files anew, then try again.") from error
     except (OSError, sqlite3.Error) as error:
         raise StorageError(
-            f"Cannot store the model in {installed.models_folder()}: {error}. "
+            f"Cannot store the model in {choice.models_folder()}: {error}. "
             "Check the disk, or name another folder in MEMORY_MODELS."
         ) from error
-    choice = {"preset": name, "folder": os.path.basename(model.folder), "sizes": sizes}
-    replace_file(installed.choice_file(), json.dumps(choice).encode())
+    chosen = {"preset": name, "folder": os.path.basename(model.folder), "sizes": sizes}
+    replace_file(choice.choice_file(), json.dumps(chosen).encode())
     return model
 
 
@@ -101,10 +101,10 @@ def _install(name: str, source: Source, files: dict[str, Path]) -> Model:
     # A folder given by --from may hold any revision, so the weights' own digest is in the name too.
     digest = installed.file_digest(files[source.weights])
     folder = f"{name}-{source.revision[:8]}-{digest[:8]}-{_RECIPE}"
-    model = Model(name, os.path.join(installed.models_folder(), folder))
+    model = Model(name, os.path.join(choice.models_folder(), folder))
     if not model.is_intact():
-        os.makedirs(installed.models_folder(), exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=installed.models_folder()) as scratch:
+        os.makedirs(choice.models_folder(), exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=choice.models_folder()) as scratch:
             draft = Model(name, scratch)
             _prepare(draft, source, files)
             os.makedirs(model.folder, exist_ok=True)

@@ -69,7 +69,7 @@ def export(transaction: Transaction, snapshot: Snapshot, cache: BuildCache) -> d
         if each.symbol and each.path.endswith(named.DOCUMENTS)
     ]
     return {
-        "columns": tokens.Searchable._fields,
+        "columns": fulltext.Searchable._fields,
         "tokens": [each.tokens for each in indexed],
         "words": " ".join(sorted(words)),
         "surestFirst": [numbers[row] for row in catalog.surest_first(numbers)],
@@ -109,15 +109,15 @@ def _indexed(memories: Sequence[Memory], cache: BuildCache) -> list[_Indexed]:
     return [found[key] for key in keys]
 
 
-def _tokenized(texts: Sequence[tokens.Searchable]) -> list[str]:
+def _tokenized(texts: Sequence[fulltext.Searchable]) -> list[str]:
     """Run SQLite's tokenizer on each text."""
-    columns = tokens.Searchable._fields
+    columns = fulltext.Searchable._fields
     found: list[dict[str, list[str]]] = [{column: [] for column in columns} for _ in texts]
     with closing(sqlite3.connect(":memory:")) as db:
         # The stemmer cuts bytes, and so may leave half of a letter.
         db.text_factory = lambda data: data.decode(errors="replace")
         names, marks = ", ".join(columns), ", ".join("?" for _ in columns)
-        options = f"content = '', tokenize = \"{tokens.TOKENIZER}\""
+        options = f"content = '', tokenize = \"{fulltext.TOKENIZER}\""
         db.execute(f"CREATE VIRTUAL TABLE text USING fts5 ({names}, {options})")
         db.execute("CREATE VIRTUAL TABLE tokens USING fts5vocab (text, instance)")
         rows = ((number, *text) for number, text in enumerate(texts))
