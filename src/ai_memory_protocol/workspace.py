@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from .model import dates, limits, values
 from .model.memory import Memory
-from .model.progress import Progress, no_progress
-from .model.results import Counts, Hit, Listing, Problem, Recall
+from .model.results import Counts, Hit, Listing, Problem, Progress, Recall, no_progress
 from .model.values import Items
 from .operations import lookup
 from .operations.opening import find_workspace, open_storage

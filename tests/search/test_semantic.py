@@ -48,6 +48,7 @@ def no_worker(monkeypatch):
     monkeypatch.setattr(background, "claim", lambda *_: False)
 
 
+@pytest.mark.slow
 def test_the_real_model_finds_a_paraphrase_with_and_without_the_encoder(filled):
     if not installed.has_runtime():
         pytest.skip("needs the semantic extra")

@@ -14,6 +14,7 @@ from benchmarks import crashes, writers
 from support import DATA, SCRIPTS, add, recalled, run, snapshot
 
 
+@pytest.mark.slow
 def test_writers_readers_a_build_and_a_person_lose_nothing(project):
     counts, faults = writers.run(project, writers=4, each=8)
     assert faults == []
@@ -22,6 +23,7 @@ def test_writers_readers_a_build_and_a_person_lose_nothing(project):
 
 @pytest.mark.parametrize("fate", ["kill", "full"])
 @pytest.mark.parametrize("name", ["deprecate --by", "prune", "tidy", "import"])
+@pytest.mark.slow
 def test_a_failed_write_is_wholly_before_or_wholly_after(project, name, fate):
     outcomes = crashes.sweep(crashes.prepare(project), crashes.COMMANDS[name], fate, stride=5)
     assert {"before"} <= set(outcomes) <= {"before", "after", "ended first"}
@@ -41,6 +43,7 @@ def test_a_save_during_a_write_is_kept(workspace, root):
     assert facts.read_text().endswith(".. A remark.\n")
 
 
+@pytest.mark.slow
 def test_a_save_after_a_crash_is_kept_and_the_write_undone(project):
     before = crashes.prepare(project)
     old = snapshot(before)

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..model import ids
 from ..model.errors import InvalidInputError, StorageError
 from ..model.outcomes import Imported
-from ..model.progress import Progress, no_progress
+from ..model.results import Progress, no_progress
 from ..model.visible import without_hidden
 from ..store import location, scan, settings
 from ..textfile import decode, read_bytes, replace_file

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from ..model.progress import no_progress
+from ..model.results import no_progress
 from ..render.text import one_line
 from .session import say
 

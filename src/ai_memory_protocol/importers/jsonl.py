@@ -10,7 +10,7 @@ from ..model.draft import Draft
 from ..model.errors import InvalidInputError, MemoryProtocolError
 from ..model.memory import EVERYWHERE, PERSONAL, Memory, own_values
 from ..model.outcomes import Imported
-from ..model.progress import Progress
+from ..model.results import Progress
 from ..model.schema import DATE_FIELDS, Schema
 from ..model.visible import without_hidden
 from ..search.catalog import Filter

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..model.errors import InvalidInputError, NotFoundError
 from ..model.outcomes import Imported
-from ..model.progress import Progress, no_progress
+from ..model.results import Progress, no_progress
 from ..transaction.storage import Storage
 from .entry import Reader
 

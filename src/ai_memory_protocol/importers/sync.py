@@ -13,7 +13,7 @@ from ..model.draft import Change, Draft
 from ..model.errors import InvalidInputError
 from ..model.memory import Memory
 from ..model.outcomes import Imported
-from ..model.progress import Progress
+from ..model.results import Progress
 from ..operations import retire
 from ..transaction.edit import Edit
 from . import rewording

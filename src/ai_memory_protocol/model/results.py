@@ -1,11 +1,13 @@
 """What the API hands back after a read. Read these by attribute: later versions may add some."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
 from .memory import Memory
 
 Item = TypeVar("Item")
+#: Called during long work with the number of steps that are done, and the number there are in all.
+Progress = Callable[[int, int], None]
 
 SPHINX_ONLY = "sphinx_only"
 #: The kinds of problem that inform, and fail nothing. Each ends in ``_notice`` or is named here.
@@ -89,3 +91,7 @@ class Counts(dict[str, int]):
     def __init__(self, counts: Mapping[str, int], warnings: tuple[Problem, ...] = ()) -> None:
         super().__init__(counts)
         self.warnings = warnings
+
+
+def no_progress(_done: int, _total: int) -> None:
+    """The default :data:`Progress`, for a caller who shows none."""

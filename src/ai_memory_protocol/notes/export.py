@@ -8,7 +8,7 @@ from ..model import ids
 from ..model.errors import InvalidInputError, StorageError
 from ..model.memory import Memory
 from ..model.outcomes import Exported
-from ..model.progress import Progress
+from ..model.results import Progress
 from ..model.schema import CLOSED_STATUSES
 from ..store.location import contains
 from ..textfile import decode, read_bytes, replace_file

@@ -7,8 +7,8 @@ from ..model import limits
 from ..model.errors import InvalidInputError, StorageError, one_of
 from ..model.memory import Memory
 from ..model.outcomes import Exported
-from ..model.progress import Progress
 from ..model.records import to_json_line
+from ..model.results import Progress
 from ..search.catalog import Filter
 from ..store.location import contains
 from ..textfile import read_bytes, replace_file

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from ..model.errors import NotFoundError, one_of
-from ..model.progress import Progress
+from ..model.results import Progress
 from ..search.catalog import Catalog
 from ..search.semantic import choice, installed, resident
 from ..search.semantic.installed import UnusableModelError

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ...model.memory import Memory
-from ...model.progress import Progress
+from ...model.results import Progress
 from .. import tokens
 from ..catalog import Catalog, Filter
 from . import resident, vectors, word_table
