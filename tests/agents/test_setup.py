@@ -387,7 +387,8 @@ def test_an_older_setup_is_brought_up_to_date(project, change):
     write(project / "CLAUDE.md", f"{START}\n\nOld words.\n\n{END}\n")
     write(project / "AGENTS.md", "The team's rules, which that CLAUDE.md had switched off.\n")
     change("")
-    assert servers(project, "vscode") == entry(".")
+    # Claude Code is set up too, and shares the entry.
+    assert servers(project, "vscode") == {"memory": entry(".")["memory"] | {"alwaysLoad": True}}
     assert not (project / ".vscode").exists()
     assert not (project / "CLAUDE.md").exists()
     assert blocks(project) == ["AGENTS.md"]
