@@ -318,3 +318,25 @@ def test_the_new_id_finds_the_memory_as_it_was_before_the_rename(workspace, repo
     commit()
     workspace.rename(port, "FACT_api_port")
     assert workspace.get("FACT_api_port", as_of="HEAD").id == port
+
+
+def test_the_shared_version_is_the_latest_by_descent_whatever_the_clocks_say(
+    workspace, repo, monkeypatch
+):
+    git("switch", "-c", "work")
+    port = add(workspace, "Port", body="80")
+    with monkeypatch.context() as later:
+        later.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+        commit()
+        workspace.update(port, body="8080")
+        commit()
+    git("switch", "main")
+    merge("--squash")
+    commit()
+    workspace.tidy()
+    commit()
+    git("switch", "work")
+    workspace.update(port, body="9090")
+    squash_again()
+    assert obstacles(workspace) == []
+    assert bodies(workspace) == [(port, "9090")]

@@ -122,14 +122,18 @@ def _common_ancestor(lineage: Lineage, first: Memory, second: Memory) -> Step | 
         if step.after and step.before:
             parents.setdefault(version_of(step.after), set()).add(version_of(step.before))
 
-    def ancestors(memory: Memory) -> set[Hashable]:
-        found = [version_of(memory)]
+    def ancestors(start: Hashable) -> set[Hashable]:
+        found = [start]
         for version in found:  # The list grows.
             found += parents.get(version, set()).difference(found)
         return set(found)
 
-    common = ancestors(first) & ancestors(second)
-    return next((step for version, step in reversed(made_by.items()) if version in common), None)
+    common = ancestors(version_of(first)) & ancestors(version_of(second))
+    candidates = [version for version in reversed(made_by) if version in common]
+    if not candidates:
+        return None
+    # The dates of commits cannot order them: a rebase renews those of the branch.
+    return made_by[max(candidates, key=lambda version: len(ancestors(version)))]
 
 
 def _arrival(lineage: Lineage, folded: Memory, returned: Memory) -> Step | None:
