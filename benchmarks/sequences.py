@@ -260,7 +260,13 @@ class Trial:
         for _ in range(2):
             self.switch("main")
             self.attempt("merge", "--squash", work)
-            if left := self.resolve():
+            left = self.resolve()
+            if any("-X no-renames" in obstacle for obstacle in left):
+                self.log.append("no_renames")
+                git(self.folder, "reset", "--hard")
+                self.attempt("merge", "--squash", "-s", "recursive", "-X", "no-renames", work)
+                left = self.resolve()
+            if left:
                 raise ViolationError(f"a squash was left with: {left}")
             self.committed["main"] |= self.committed[work]
             self.verify()

@@ -20,7 +20,7 @@ def test_seeded_merges_of_edits_are_never_wrong(project, seed):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a killed process is told by its signal")
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [*range(6), 134, 149, 168, 221])
+@pytest.mark.parametrize("seed", [*range(6), 134, 149, 168, 221, 989])
 def test_seeded_sequences_of_kills_and_git_operations_lose_nothing(project, seed):
     violation, log = sequences.run_trial(project, seed)
     assert violation == "", log
@@ -256,3 +256,50 @@ def test_a_slow_reader_does_not_hold_up_a_writer(workspace, root):
     assert workspace._storage.read(slow_read) == ["FACT_first"]
     assert snapshot(root) != before
     assert sorted(workspace.ids()) == ["FACT_first", "FACT_second"]
+
+
+@pytest.mark.parametrize("size", [8, 32])
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+def test_longer_conflict_markers_are_read_and_resolved(workspace, repo, size, style):
+    (repo / ".gitattributes").write_text(f"*.rst conflict-marker-size={size}\n")
+    git("config", "merge.conflictStyle", style)
+    port = add(workspace, "Port")
+    diverge(
+        lambda: workspace.update(port, fields={"owner": "ops"}),
+        lambda: workspace.update(port, fields={"confidence": "low"}),
+    )
+    assert "<" * size in (repo / FACTS).read_text()
+    listed = workspace.list()
+    assert [(each.id, each.field("confidence")) for each in listed] == [(port, "low")]
+    assert [each.kind for each in listed.warnings] == ["merge_conflict"]
+    assert [each.obstacle for each in workspace.resolve_conflicts()] == [""]
+    assert workspace.get(port).fields.items() >= {"owner": "ops", "confidence": "low"}.items()
+
+
+def test_sides_that_merged_each_other_differently_need_a_choice(workspace, repo):
+    port = add(workspace, "Port")
+    diverge(
+        lambda: workspace.update(port, fields={"owner": "ops"}),
+        lambda: workspace.update(port, fields={"owner": "dev"}),
+    )
+    workspace.resolve_conflicts(ours=True)
+    git("commit", "--no-edit")
+    git("switch", "work")
+    git("merge", "--no-edit", "-s", "ours", "main~")
+    run("git", "merge", "main", code=1)
+    assert "<<<<<<<<<" in run("git", "show", f":1:{FACTS}").stdout
+    assert "choose with --ours" in workspace.resolve_conflicts()[0].obstacle
+    assert [each.obstacle for each in workspace.resolve_conflicts(theirs=True)] == [""]
+    assert [each.field("owner") for each in workspace.list()] == ["dev"]
+    assert "<<<" not in (repo / FACTS).read_text()
+
+
+def test_memories_stay_below_a_heading_that_the_other_side_changed(workspace, tmp_path):
+    def version(name, heading, *titles):
+        entries = (f"\n.. fact:: {title}\n   :id: FACT_{title}\n\n   Text.\n" for title in titles)
+        (tmp_path / name).write_text(f"{heading}\n{'=' * len(heading)}\n{''.join(entries)}")
+        return str(tmp_path / name)
+
+    versions = version("base", "Old"), version("ours", "Newer"), version("theirs", "Old", "added")
+    memory("git", "merge", *versions, FACTS)
+    assert (tmp_path / "ours").read_text().startswith("Newer\n=====\n\n.. fact:: added\n")

@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from ..model import ids, quotes, values
@@ -10,6 +11,7 @@ from ..model.memory import Memory
 from ..model.schema import STAMP, Schema
 from ..store import verbatim
 from ..store.document import Document
+from ..textfile import decode
 from . import command, renames
 
 Value = TypeVar("Value")
@@ -80,7 +82,8 @@ def merge(
     base = _Side(base_data, schema)
     ours, theirs = _Side(our_data, schema, base), _Side(their_data, schema, base)
     sides = (base, ours, theirs)
-    if any(side.document.obstacle for side in sides):
+    # The base may hold markers, since git makes it by a merge of its own where there are several.
+    if ours.document.obstacle or theirs.document.obstacle or decode(base_data).damaged_line:
         return merge_text(base_data, our_data, their_data)
     # Memories that one side added or removed stay out of the text merge, where they would collide.
     common = set(base.blocks) & set(ours.blocks) & set(theirs.blocks)
@@ -125,6 +128,9 @@ def _restore_slots(frame: list[str], side: list[str]) -> None:
     for line in filter(str.strip, side):
         if line in frame[at:]:
             at = frame.index(line, at) + 1
+        elif at == 0 and not line.startswith(_SLOT):
+            # This side's heading gave way to the other's, and its memories belong below that.
+            at = len(list(takewhile(str.strip, frame)))
         elif line.startswith(_SLOT) and line not in frame:
             # What the other side added at the same place comes first.
             while _is_slot_of_other_side(frame[at : at + 2], side):

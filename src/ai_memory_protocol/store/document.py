@@ -10,7 +10,7 @@ from ..model.errors import StorageError
 from ..model.memory import Memory
 from ..model.schema import STAMP, Schema
 from ..textfile import decode, split_lines
-from . import reader, verbatim
+from . import conflicts, reader, verbatim
 from .directives import Directive
 from .entries import Entries
 
@@ -40,7 +40,7 @@ class Document:
         """Why the file cannot be changed safely, if it cannot."""
         if line := self._file.damaged_line:
             return f"{self.name}:{line} is not valid UTF-8. Save the file as UTF-8, then try again."
-        if line := reader.conflict_line(self._file.text):
+        if line := conflicts.first_line(self._file.text):
             return f"{self.name}:{line} has a merge conflict. First run: memory git resolve"
         return ""
 

@@ -9,7 +9,7 @@ from ..model.memory import Memory
 from ..model.results import SPHINX_ONLY, Problem
 from ..model.schema import CONFIDENCES, DATE_FIELDS, NEEDS_OPTIONS, STAMP, Schema
 from ..textfile import decode, split_lines
-from . import directives, verbatim
+from . import conflicts, directives, verbatim
 from .directives import Directive
 
 CONFLICT = "merge_conflict"
@@ -39,7 +39,7 @@ def read(name: str, data: bytes, schema: Schema) -> Reading:
         line = file.damaged_line or 1
         reading.problems.append(Problem("encoding", message, name, line, remedy=remedy))
     lines = split_lines(file.text)
-    if conflict := conflict_line(file.text):
+    if conflict := conflicts.first_line(file.text):
         remedy = "memory git resolve, which merges by field; until then, this branch's side is read"
         reading.problems.append(
             Problem(CONFLICT, "git left a conflict here", name, conflict, remedy=remedy)
@@ -65,24 +65,9 @@ def is_deleted(directive: Directive) -> bool:
     return option is not None and option.value.lower() in ("", "true", "yes")
 
 
-def conflict_line(text: str) -> int:
-    """Return the line of git's first conflict marker, or 0."""
-    found = re.search(r"^(<{7}|>{7}) ", text, re.M) if "<<<<" in text or ">>>>" in text else None
-    return text.count("\n", 0, found.start()) + 1 if found else 0
-
-
 def _read_both_sides(name: str, lines: list[str], schema: Schema, reading: Reading) -> None:
-    sides: dict[str, list[int]] = {"<": [], "=": []}
-    side = ""
-    for number, line in enumerate(lines):
-        if re.match(r"(<{7}|>{7}) ", line) or (side and re.match(r"\|{7}( |$)|={7}\s*$", line)):
-            side = "" if line[0] == ">" else line[0]
-            continue
-        for mark, numbers in sides.items():
-            if side in ("", mark):
-                numbers.append(number)
     seen: set[str] = set()
-    for numbers in sides.values():
+    for numbers in conflicts.sides(lines):
         for directive in directives.parse([lines[n] for n in numbers], schema.types)[0]:
             memory = to_memory(directive, name, schema, [])
             if memory.id not in seen:

@@ -1,12 +1,10 @@
 """Telling a conflicted file as a merge left it from one that a person has begun to resolve."""
 
-import re
 from collections.abc import Iterator
 
 from ...git import command, merge
+from ...store import conflicts
 from ...textfile import decode, split_lines
-
-_MARKER = re.compile(r"(<{7}|>{7}|\|{7})( |$)|={7}$")
 
 
 def is_untouched(root: str, name: str, now: bytes, stages: tuple[bytes, bytes, bytes]) -> bool:
@@ -30,14 +28,8 @@ def _as_git_writes(root: str, name: str, stages: tuple[bytes, bytes, bytes]) -> 
 
 def _sides(data: bytes) -> tuple[list[str], list[str]]:
     """Return the lines with every conflict settled our way, and their way."""
-    ours, theirs, part = [], [], ""
-    for line in (line.rstrip() for line in split_lines(decode(data).text)):
-        # Outside a conflict, seven equals signs are the underline of a heading.
-        if _MARKER.match(line) and (part or line[0] == "<"):
-            part = "" if line[0] == ">" else line[0]
-            continue
-        if line and part in ("", "<"):
-            ours.append(line)
-        if line and part in ("", "="):
-            theirs.append(line)
+    lines = [line.rstrip() for line in split_lines(decode(data).text)]
+    ours, theirs = (
+        [lines[number] for number in side if lines[number]] for side in conflicts.sides(lines)
+    )
     return ours, theirs

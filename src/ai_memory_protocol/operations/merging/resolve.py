@@ -7,7 +7,7 @@ from ...git import checkout, command, merge, renames, squashes
 from ...model.errors import InvalidInputError
 from ...model.memory import Memory
 from ...search.catalog import Filter
-from ...store import reader, scan
+from ...store import conflicts, reader, scan
 from ...store.document import Document
 from ...textfile import decode
 from ...transaction.edit import Edit
@@ -17,6 +17,13 @@ from . import doubles, hand_edits
 
 #: A file's base, our and their version; ``None`` where that side does not have it.
 _Stages = list[bytes | None]
+# Where git takes one branch's file for another that was renamed, it merges twice. It can then
+# keep the first merge's markers as one side's version, or even stage them as the result.
+_NO_VERSIONS = (
+    "git does not have its three versions; remove the markers by hand. "
+    "If they name two different files, you can instead undo the merge, "
+    "and repeat it with -s recursive -X no-renames"
+)
 
 
 class Resolution(NamedTuple):
@@ -42,8 +49,7 @@ def resolve_conflicts(storage: Storage, prefer: str) -> list[Resolution]:
         staged = {Resolution(result.file) for result in results}
         results += [each for each in _reconcile(storage, prefer) if each not in staged]
     return results + [
-        Resolution(name, "git no longer has its three versions; remove the markers by hand")
-        for name in sorted(_marked_files(storage) - unmerged.keys())
+        Resolution(name, _NO_VERSIONS) for name in sorted(_marked_files(storage) - unmerged.keys())
     ]
 
 
@@ -113,8 +119,10 @@ def _resolve(
     now = edit.files.read(name)
     if ours is None or theirs is None:
         return _resolve_deleted(edit, name, stages, prefer, unmerged=unmerged)
-    if now is None or not reader.conflict_line(decode(now).text):
+    if now is None or not conflicts.first_line(decode(now).text):
         return Resolution(name, "it has no markers any more; if it is right, git add it")
+    if any(conflicts.first_line(decode(side).text) for side in (ours, theirs)):
+        return Resolution(name, _NO_VERSIONS)
     base, schema = base or b"", edit.schema
     shared = squashes.better_base(edit.root, name, base, theirs, schema)
     merged = merge.merge(shared, ours, theirs, schema)
