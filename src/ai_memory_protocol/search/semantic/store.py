@@ -87,7 +87,7 @@ class Store:
             "AND length(rows) = length(digests) AND length(rows) * ? = length(signs) * 8"
         )
         for rows, digests, signs in self._read(
-            sql, os.fsencode(owner), checksum, vectors.SIGN_BYTES
+            sql, _owner_key(owner), checksum, vectors.SIGN_BYTES
         ):
             return Sketch(numbers("q", rows), numbers("q", digests), signs)
         return None
@@ -101,7 +101,7 @@ class Store:
             {
                 "DELETE FROM sketches WHERE owner = ?": gone,
                 "REPLACE INTO sketches VALUES (?, ?, ?, ?, ?)": [
-                    (os.fsencode(owner), checksum, rows, digests, sketch.signs)
+                    (_owner_key(owner), checksum, rows, digests, sketch.signs)
                 ],
             }
         )
@@ -170,3 +170,8 @@ def _replace_plain_words(db: sqlite3.Connection) -> None:
         db.execute("PRAGMA secure_delete = ON")
         db.execute("REPLACE INTO word_vectors SELECT digest_of(word), length, vector FROM words")
         db.execute("DROP TABLE words")
+
+
+def _owner_key(path: str) -> bytes:
+    # On Windows, one process may spell the path with slashes and another with backslashes.
+    return os.fsencode(os.path.normpath(path))
