@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -35,6 +37,12 @@ def is_match(pattern, line):
 )
 def test_a_command_matches_wherever_it_runs(pattern, line):
     assert is_match(pattern, line)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere, both characters mean other things")
+@pytest.mark.parametrize("line", ["npm `\n install", "cd C:\\web\\\nnpm install"])
+def test_on_windows_a_backtick_continues_a_line_and_a_path_does_not(line):
+    assert is_match("^npm install", line)
 
 
 @pytest.mark.parametrize(

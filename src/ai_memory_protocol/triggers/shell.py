@@ -4,6 +4,8 @@ import os
 
 _SEPARATORS = ";&|()\n"
 _BLANKS = " \t\r"
+#: What continues a command on the next line. Windows has both Git Bash and PowerShell.
+_CONTINUATIONS = "\\" if os.sep == "/" else "\\`"
 _DEEPEST_NESTING = 20
 
 
@@ -45,6 +47,8 @@ class _Reader:
                 break
             if character in _BLANKS:
                 self._at += 1
+            elif character in _CONTINUATIONS and self._text.startswith("\n", self._at + 1):
+                self._at += 2
             elif character == "#":
                 self._skip_to("\n")
             elif self._take("<<<"):
