@@ -17,6 +17,10 @@ DATA = TOP / "tests" / "data"
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 
 
+#: For a test that starts git without :func:`run`, which skips by itself.
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
+
 def run(*command, code=0, stdin="", cwd=None, env=None):
     """Run a program; fail on a traceback, or unless it exits with ``code`` (None takes any)."""
     if command[0] in ("git", "sh", "bash") and not shutil.which(command[0]):

@@ -6,10 +6,11 @@ from ai_memory_protocol import InvalidInputError, StorageError, Workspace
 from ai_memory_protocol.git.merge import merge
 from ai_memory_protocol.store.settings import BUILT_IN
 from benchmarks import merging
-from support import add, commit, git, memory, recalled, sphinx_build
+from support import add, commit, git, memory, needs_git, recalled, sphinx_build
 
 
 @pytest.mark.slow
+@needs_git
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("trial", merging.TRIALS)
 def test_seeded_trials_merge_cleanly_and_lose_nothing(project, trial, seed):

@@ -7,12 +7,13 @@ import pytest
 
 from ai_memory_protocol import InvalidInputError, Workspace
 from benchmarks import sequences, stock_merges
-from support import TOP, add, commit, git, memory, run, snapshot
+from support import TOP, add, commit, git, memory, needs_git, run, snapshot
 
 FACTS = ".memories/memory/facts.rst"
 
 
 @pytest.mark.slow
+@needs_git
 @pytest.mark.parametrize("seed", [*range(12), 343])
 def test_seeded_merges_of_edits_are_never_wrong(project, seed):
     assert stock_merges.run_trial(project, seed)[1] == []

@@ -12,7 +12,7 @@ RULES = "## Tools\n\n- Install packages with npm\n- Format the code with glaze b
 @pytest.fixture
 def bring(project, workspace):
     def bring(text, name="AGENTS.md"):
-        (project / name).write_text(text)
+        (project / name).write_text(text, "utf-8")
         return workspace.import_from(name)
 
     return bring
