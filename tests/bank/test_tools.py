@@ -4,7 +4,7 @@ import os
 import pytest
 
 from ai_memory_protocol import Bank, MemoryProtocolError, Workspace
-from support import SCRIPTS, call, mcp_client, run, snapshot, sphinx_build
+from support import SCRIPTS, call, git, mcp_client, run, snapshot, sphinx_build
 
 pytestmark = pytest.mark.anyio
 READ, UPDATE = "read_memory_bank_section", "update_memory_bank_entry"
@@ -101,3 +101,17 @@ def test_the_servers_own_workspace_serves_its_project(project, tmp_path):
     usual = Workspace.init(project / "knowledge").root
     assert Bank.at(str(project), usual=usual).root == usual
     assert Bank.at(str(tmp_path), usual=usual).root == str(tmp_path / ".memories")
+
+
+@pytest.mark.slow
+async def test_a_row_that_git_ignores_is_reported(repo):
+    (repo / ".gitignore").write_text("decisions*.rst\n")
+    git("switch", "-c", "work")
+    async with mcp_client(repo, "--toolsets", "bank") as client:
+
+        async def reply(section, **entry):
+            given = {"project_path": str(repo), "section": section, "entry_data": entry}
+            return "".join(part.text for part in (await client.call_tool(UPDATE, given)).content)
+
+        assert "git ignores memory/decisions--work" in await reply("decisions", outcome="Go")
+        assert "git ignores" not in await reply("focus", area="Billing")

@@ -98,7 +98,7 @@ class BankTools:
         bank = self._bank(project_path)
         row, memory, imported = bank.add(section, entry_data)
         result = {"status": f"Added as {memory.id}.", "inserted_id": row.id}
-        return _reply(result, text.arrivals(imported) + _ignored(bank))
+        return _reply(result, text.arrivals(imported) + _ignored(bank, memory.file))
 
     def _bank(self, project_path: str) -> Bank:
         try:
@@ -108,9 +108,10 @@ class BankTools:
         return Bank.at(project_path, self._roots, usual)
 
 
-def _ignored(bank: Bank) -> list[str]:
+def _ignored(bank: Bank, *files: str) -> list[str]:
+    """Return a warning if git ignores these files, or else any file of the workspace."""
     with Workspace(bank.root) as workspace:
-        return [f"warning: {problem}" for problem in workspace.ignored_by_git()]
+        return [f"warning: {problem}" for problem in workspace.ignored_by_git(*files)]
 
 
 def _reply(result: dict[str, Any], notes: list[str]) -> Reply:
