@@ -1,6 +1,5 @@
 """Taking part in an HTML build, from its first page to its last."""
 
-import gc
 import json
 import os
 from contextlib import ExitStack, closing
@@ -23,6 +22,7 @@ from ..transaction.reading import Transaction
 from .documents import cards, navigation, tables
 from .documents.filters import Filters
 from .documents.views import Views
+from .garbage import uncollected
 from .knowledge import search_index
 from .knowledge.cache import BuildCache, digest
 from .knowledge.snapshot import ExternalNeed, Snapshot
@@ -46,16 +46,8 @@ _EXPLORER_SCRIPTS = (
 
 def start(app: Sphinx, _: object) -> None:
     """Join a build that has read its files."""
-    # What exists now, and what this step makes, lives to the build's end. The garbage collector
-    # would go through all of it again and again, which is much of a later build's time.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with uncollected():
         SiteBuild(app).start()
-    finally:
-        gc.freeze()
-        if was_collecting:
-            gc.enable()
 
 
 class SiteBuild:

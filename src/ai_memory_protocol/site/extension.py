@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+from contextlib import ExitStack
 from importlib import import_module
 
 import sphinx_needs
@@ -11,6 +12,7 @@ from sphinx.config import Config
 
 from ..sphinx.templates import TEMPLATES
 from . import privacy
+from .garbage import uncollected
 
 #: The release of Sphinx-Needs with whose internals the site is tested.
 TESTED_NEEDS = "9.1"
@@ -28,6 +30,10 @@ def connect(app: Sphinx) -> bool:
     navigation.setup(app)
     app.connect("config-inited", _shorten_title)
     app.connect("builder-inited", _add_site)
+    # Between these two events, Sphinx loads what the last build saved.
+    loading = ExitStack()
+    app.connect("config-inited", lambda *_: loading.enter_context(uncollected()), priority=900)
+    app.connect("builder-inited", lambda _: loading.close(), priority=100)
     return True
 
 
