@@ -223,6 +223,26 @@ def test_a_later_build_gives_the_same_pages_as_a_first_one(workspace, root, repo
     assert len(later) > 20
 
 
+def test_a_row_that_moves_to_another_page_of_its_list_is_as_in_a_first_build(
+    workspace, root, tmp_path
+):
+    due = {"type": "fact", "body": "Text.", "tags": ["topic:x"], "review_after": "2020-01-01"}
+    workspace.import_records({**due, "id": f"F_{n}", "title": f"Fact {n}"} for n in range(102))
+    sphinx_build(root, "html")
+    second_page = root / "_build/html/attention/due~2.html"
+    assert second_page.read_text("utf-8").count("Due for review since") == 2
+    workspace.verify("F_5")
+    workspace.update("F_101", title="Retitled")
+    sphinx_build(root, "html")
+    run(sys.executable, "-m", "sphinx", "-W", "-q", root, tmp_path / "first")
+
+    assert second_page.read_text("utf-8").count("Due for review since") == 1
+    for name in ("attention/due", "attention/due~2", "type/fact", "type/fact~2"):
+        later = (root / f"_build/html/{name}.html").read_text("utf-8")
+        assert later == (tmp_path / f"first/{name}.html").read_text("utf-8")
+        assert ("Due for review since" in later) == name.startswith("attention")
+
+
 def test_entries_that_share_an_id_are_each_themselves_on_the_dashboards(root):
     entry = ".. {}:: {}\n   :id: X_same\n   :status: active\n   :tags: topic:a\n{}\n\n   Text.\n"
     for name, values in {

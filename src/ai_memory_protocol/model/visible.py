@@ -13,6 +13,7 @@ _INVISIBLE = (
     r"\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb"
     r"\U00013430-\U0001343f\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
 )
+_ORDINARY = b"\t\n\r" + bytes(range(0x20, 0x7F))
 _JOINER, _NON_JOINER, _WORD_BREAK = "\u200d", "\u200c", "\u200b"
 _AS_TEXT, _AS_EMOJI = "\ufe0e", "\ufe0f"
 _BLACK_FLAG, _KEYCAP = "\U0001f3f4", "\u20e3"
@@ -58,7 +59,9 @@ def first_hidden(text: str) -> str:
 
 
 def _is_plain(text: str) -> bool:
-    return text.isascii() and text.replace("\n", "").isprintable()
+    # The pattern is slow to compile and to run, so it sees only what is not ordinary ASCII.
+    others = text.encode("utf-8", "replace").translate(None, delete=_ORDINARY).decode()
+    return not (others and re.search(_INVISIBLE, others))
 
 
 def _hidden_runs(text: str) -> Iterator[re.Match[str]]:

@@ -58,7 +58,8 @@ class SiteBuild:
         self._app = app
         self._builder = builder = app.builder
         self._front: str = app.config.root_doc
-        snapshot, self._search_index = _read(app)
+        self._cache = BuildCache(Path(app.doctreedir))
+        snapshot, self._search_index = _read(app, self._cache)
         addresses = Addresses(
             snapshot, front=self._front, documents=app.env.found_docs, uri_of=builder.get_target_uri
         )
@@ -75,7 +76,7 @@ class SiteBuild:
         self._storage = navigation.storage_documents(app.env)
         shown = app.env.found_docs - self._storage
         prose = {document: navigation.paragraphs_of(app.env, document) for document in shown}
-        self._contents = Contents(renderer, prose)
+        self._contents = Contents(renderer, prose, self._cache)
         self._not_in_menu = self._storage | self._contents.type_documents
         self._menu = navigation.menu(app.env, self._not_in_menu) + self._contents.menu()
         self._filters = Filters(app, snapshot)
@@ -184,6 +185,7 @@ class SiteBuild:
             html = forwarding.not_found_page(self._renderer)
             self._output.write(Path(app.outdir, "404.html"), html)
         self._output.finish(documents, kept={path_of(name) for name in shown})
+        self._cache.save()
         return []
 
 
@@ -192,9 +194,8 @@ def _framed(page: Page, frames: frame.Frames) -> str:
     return frames.around(body, page=page.name, title=page.title, menu_page=page.menu_page)
 
 
-def _read(app: Sphinx) -> tuple[Snapshot, dict[str, Any]]:
+def _read(app: Sphinx, cache: BuildCache) -> tuple[Snapshot, dict[str, Any]]:
     """Return the memories and their search index. Other layers stay out, since a site is shared."""
-    cache = BuildCache(Path(app.doctreedir))
     needs = get_needs_view(app).values()
     external_needs = {
         need["id"]: ExternalNeed(need["title"], need["external_url"] or "")
@@ -217,11 +218,9 @@ def _read(app: Sphinx) -> tuple[Snapshot, dict[str, Any]]:
     try:
         with closing(open_storage(os.path.realpath(app.srcdir))) as storage:
             take_in(storage, map(dict, needs))
-            found = storage.read(ask)
+            return storage.read(ask)
     except MemoryProtocolError as error:
         raise SphinxError(f"The site cannot read the memories: {error}") from error
-    cache.save()
-    return found
 
 
 def _insert_below_opening(doctree: nodes.document, html: str) -> None:

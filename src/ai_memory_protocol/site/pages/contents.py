@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ..knowledge.cache import BuildCache
 from ..knowledge.code import Identity, identity
 from . import listings
 from .digests import Digests
 from .listings import Listing
 from .menu import Group, Item
 from .renderer import Renderer
+from .rows import Rows
 
 
 class Page(NamedTuple):
@@ -27,11 +29,14 @@ class Page(NamedTuple):
 class Contents:
     """Everything that the site adds to the workspace's own pages."""
 
-    def __init__(self, renderer: Renderer, prose: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self, renderer: Renderer, prose: Mapping[str, Sequence[str]], cache: BuildCache
+    ) -> None:
         """``prose`` has the paragraphs of each document that is more than storage."""
         snapshot, addresses = renderer.snapshot, renderer.addresses
         self._renderer = renderer
         self._digests = Digests(renderer)
+        self._rows = Rows(renderer, self._digests, cache)
         types = listings.by_type(snapshot, addresses, renderer.type_labels)
         self.types = [_with_prose(listing, prose) for listing in types]
         #: The documents that a type's page leads to. In the menu, they would double that page.
@@ -86,15 +91,18 @@ class Contents:
     def _listed(self, found: Iterable[Listing]) -> Iterator[Page]:
         for listing in found:
             parts = dict(listing.parts())
-            heading = (listing._replace(entries=()), len(listing.entries), listing.current_count)
+            counts = {"total": len(listing.entries), "current": listing.current_count}
+            values = {"listing": listing, "run": list(parts), **counts}
             for name, entries in parts.items():
-                values = {"listing": listing, "entries": entries, "run": list(parts), "here": name}
+                rows = self._rows.html(entries, page=name, lists=listing.lists)
                 yield Page(
                     name,
                     listing.title,
                     menu_page=listing.menu_page,
-                    render_body=partial(self._renderer.render, "listing", name, **values),
-                    inputs=self._digests.of_page(entries, heading),
+                    render_body=partial(
+                        self._renderer.render, "listing", name, here=name, rows=rows, **values
+                    ),
+                    inputs=self._digests.of_page(entries, (listing._replace(entries=()), counts)),
                 )
 
 

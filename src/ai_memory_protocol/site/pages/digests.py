@@ -39,10 +39,13 @@ class Digests:
             code_remote = snapshot.code_remote if entry.code else None
             self._with_named_entries[id(entry)] = digest(own[id(entry)], named, code_remote)
 
+    def of_entry(self, entry: Entry) -> str:
+        """Return the digest of an entry and of those that it names."""
+        return self._with_named_entries[id(entry)]
+
     def of_page(self, entries: Sequence[Entry], other_values: object) -> str:
         """Return the digest of a page that shows these entries."""
-        shown = [self._with_named_entries[id(entry)] for entry in entries]
-        return digest(self._of_every_page, shown, other_values)
+        return digest(self._of_every_page, list(map(self.of_entry, entries)), other_values)
 
 
 def _ids_named_by(entry: Entry) -> Iterator[str]:

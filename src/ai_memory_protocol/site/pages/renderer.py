@@ -71,6 +71,11 @@ class Renderer:
         html = self._templates.get_template(f"{template}.html").render(values, to=self.links(page))
         return visible(html)
 
+    def row(self, entry: Entry, to: Links, lists: tuple[str, ...]) -> str:
+        """Return a memory's row in a long list."""
+        parts: Any = self._templates.get_template("parts.html").module
+        return str(parts.row(entry, to, lists, summary=True))
+
     def colour(self, type: str) -> str:
         """Return a type's colour, as ``#rgb`` or ``#rrggbb``."""
         return self._colours.get(type, colours.NEUTRAL)
