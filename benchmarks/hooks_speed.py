@@ -27,6 +27,8 @@ from .processes import ENV, MEMORY
 from .repository import commit, git
 
 _FILES, _FUNCTIONS, _RULES = 200, 20, 100
+#: So many of the files are cited by lines, and the others by symbol.
+_BY_LINES = 100
 _BASELINE = "python -c pass"
 
 
@@ -47,8 +49,9 @@ def make_project(folder: Path, size: int) -> None:
         (folder / f"src/part_{number}.py").write_text("".join(steps))
     chance, code, records = random.Random(1), Code(str(folder)), list(corpus.memories(size))
     for number, record in enumerate(records[::5]):
-        line = 3 * (number // _FILES % _FUNCTIONS) + 1
-        cited = code.cite(f"src/part_{number % _FILES}.py:{line}-{line + 1}")
+        part, step = number % _FILES, number // _FILES % _FUNCTIONS
+        lines = f":{3 * step + 1}-{3 * step + 2}"
+        cited = code.cite(f"src/part_{part}.py{lines if part < _BY_LINES else f'::step_{step}'}")
         record["cites"] = citation.pack([cited])
     # IDs are made from titles, as they are when nobody gives one.
     names = {r["id"]: f"{r['type'].upper()}_{ids.slug(r['title'])}_{r['id'][2:]}" for r in records}
@@ -116,7 +119,9 @@ class _Conversation:
         return self.hook(case, event, expected, tool_name=name, tool_input=given)
 
 
-def _in_claude(talk: _Conversation, question: str, file: Path, uncited: Path) -> None:
+def _in_claude(
+    talk: _Conversation, question: str, *, file: Path, with_symbols: Path, uncited: Path
+) -> None:
     talk.hook("The briefing", "start", "Preferences", source="startup")
     talk.hook("The first prompt", "prompt", "nearest", prompt=question)
     talk.hook("Silent: a later prompt", "prompt", prompt=question)
@@ -133,7 +138,12 @@ def _in_claude(talk: _Conversation, question: str, file: Path, uncited: Path) ->
     talk.tool("Silent: an edit of a file with no memory", "tool", "Write", file_path=str(new))
     _append(file, "EXTRA = 1\n")
     edit = {"file_path": str(file), "new_string": "EXTRA = 1"}
-    talk.tool("Silent: an edit of a cited file, close to a rule", "tool", "Edit", **edit)
+    talk.tool("Silent: an edit of a file with cited lines", "tool", "Edit", **edit)
+    while talk.tool("", "tool", "Read", None, file_path=str(with_symbols)):
+        continue
+    _append(with_symbols, "EXTRA = 1\n")
+    edit["file_path"] = str(with_symbols)
+    talk.tool("Silent: an edit of a file with cited symbols", "tool", "Edit", **edit)
     _append(new, "return x * 0.5\n")
     talk.tool("New code matches a rule", "tool", "Edit", "Your new code", file_path=str(new))
     new.unlink()
@@ -155,11 +165,13 @@ def measure(folder: Path, rounds: int) -> dict[str, list[Run]]:
     runs: dict[str, list[Run]] = defaultdict(list)
     uncited = folder / f"src/part_{_FILES}.py"
     for number, question in zip(range(rounds), corpus.questions(rounds), strict=False):
-        file = folder / f"src/part_{number}.py"
-        original = file.read_text()
+        file, with_symbols = (folder / f"src/part_{n}.py" for n in (number, _BY_LINES + number))
+        originals = {each: each.read_text() for each in (file, with_symbols)}
         runs[_BASELINE].append(_run([sys.executable, "-c", "pass"], folder))
-        _in_claude(_Conversation("claude", f"c{number}", folder, runs), question, file, uncited)
-        file.write_text(original)
+        claude = _Conversation("claude", f"c{number}", folder, runs)
+        _in_claude(claude, question, file=file, with_symbols=with_symbols, uncited=uncited)
+        for each, original in originals.items():
+            each.write_text(original)
         runs[_BASELINE].append(_run([sys.executable, "-c", "pass"], folder))
         _in_vscode(_Conversation("vscode", f"v{number}", folder, runs), uncited)
     return runs

@@ -34,9 +34,9 @@ def settle():
     time.sleep(0.05)
 
 
-def probe():
+def probe(script=PROBE):
     settle()
-    return subprocess.check_output([sys.executable, "-c", PROBE], text=True).strip()
+    return subprocess.check_output([sys.executable, "-c", script], text=True).strip()
 
 
 @pytest.mark.slow
@@ -46,6 +46,19 @@ def test_a_parser_is_loaded_only_once_for_a_changed_file(app):
     assert [probe(), probe()] == ["src/app.py True", "src/app.py False"]
     app.write_text(PORT + HOST)
     assert probe() == "False"
+
+
+@pytest.mark.slow
+def test_cited_lines_that_only_moved_are_found_without_the_search_for_changed_code(
+    workspace, write
+):
+    app = write("src/app.py", PORT + HOST)
+    add(workspace, "Port", cite=["src/app.py:1-2"])
+    script = PROBE.replace("tree_sitter", "ai_memory_protocol.citations.code")
+    app.write_text(HOST + PORT)
+    assert probe(script) == "False"
+    app.write_text(HOST + PORT.replace("8080", "80"))
+    assert probe(script) == "src/app.py True"
 
 
 @pytest.mark.slow

@@ -162,11 +162,13 @@ class StatusCache:
     ) -> dict[str, CitationStatus]:
         """Recheck citations, skipping files that are unchanged since the last search."""
         cited = {item: unpack_item(item) for item in outdated}
-        found: dict[Citation, CitationStatus] = {}
+        found = self._with_same_text(cited.values())
+        if len(found) == len(cited):
+            return {item: found[each] for item, each in cited.items()}
         gone_by_commit: dict[str, dict[str, Entry]] = {}
         moved_to: dict[Citation, str] = {}
         for item, entry in outdated.items():
-            if entry is None or cited[item].is_pattern:
+            if entry is None or cited[item].is_pattern or cited[item] in found:
                 continue
             if entry.searched_at:
                 gone_by_commit.setdefault(entry.searched_at, {})[item] = entry
@@ -186,6 +188,24 @@ class StatusCache:
                 found[each] = status
         found |= self.code.find_all(each for each in cited.values() if each not in found)
         return {item: found[each] for item, each in cited.items()}
+
+    def _with_same_text(self, citations: Iterable[Citation]) -> dict[Citation, CitationStatus]:
+        """Return the statuses of cited lines whose file still has their exact text.
+
+        Most edits leave that text alone, and a hook then need not import :attr:`code`. Symbols,
+        and text that stood twice in its file, are left out: only a parser can place them.
+        """
+        from .content.source import DUPLICATE, Source
+
+        found, source = {}, Source(b"")
+        for cited in sorted(citations):
+            if not cited.digest or cited.follows_symbol or cited.context.endswith(DUPLICATE):
+                continue
+            if source.path != cited.path:
+                source = Source(self.project.read(cited.path) or b"", cited.path)
+            if source.data and (now := source.locate(cited)):
+                found[cited] = CitationStatus(cited, "intact", now)
+        return found
 
     def _store(self, statuses: Mapping[str, CitationStatus], paths: Mapping[str, str]) -> None:
         lasting = {}
