@@ -23,8 +23,12 @@ memory_deprecate with by. If they disagree, ask the user which holds. If they on
 leave both.
 - when: call memory_update with when: one line on the situations in which it is needed, in the \
 words that someone would use then. Do not repeat the title.
-- quote: read the cited code, and call memory_update with quote: the short piece that makes the \
-memory true. Leave the memory as it is if no one piece does.
+- quote: read the cited code, and call memory_update with a quote for each name or value that the \
+memory's point rests on. Only the loss of a quote then flags it, so take the fewest words that \
+would have to change if it became false: a name, a literal, one call or one comparison. Leave out \
+what a refactoring would change: the statements around them, local names, and details that the \
+memory does not state. Quote a list from end to end, so that an addition breaks it. For what the \
+code lacks, quote what a fix would have to replace; if a fix would only add code, give no quote.
 
 Add nothing that the memory and the code do not say. Do not commit: tell the user what you \
 changed, so that they can review the diff.
