@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from ai_memory_protocol import Workspace
 from ai_memory_protocol.search import english, fulltext
-from ai_memory_protocol.search.relevance import question, ranking, times
+from ai_memory_protocol.search.relevance import keywords, question, ranking
 
 from . import peers, recall_sets
 from .recall_sets import DataSet, Measured, print_table, recall_at_5, reciprocal_rank
@@ -26,7 +26,7 @@ RULES = {
     "Whole identifiers": (question, "IDENTIFIER", 0.0),
     "Prefixes": (question, "PREFIX", 0.0),
     "Typos": (question, "TYPO", 0.0),
-    "Dates": (times, "WEIGHT", 0.0),
+    "Dates": (keywords, "TIME_WEIGHT", 0.0),
     "Linked hits": (ranking, "LINK_BONUS", 0.0),
 }
 

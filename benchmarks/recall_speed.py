@@ -78,7 +78,7 @@ def report(samples: Samples) -> None:
         base = _KEYWORD_SERVER if name.startswith("MCP") else _BARE
         rows[name] = {
             "Median ms (quartiles)": f"{middle:.0f} ({low:.0f} to {high:.0f})",
-            "Multiple": f"{median(seconds) / median(samples[base]):.1f}",
+            "Multiple": f"{median(seconds) / median(samples[base]):.2f}",
         }
     recall_sets.print_table("", rows)
 

@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
 from ai_memory_protocol import Workspace
+from ai_memory_protocol.search import retrieval
 
 from . import peers, recall_sets
 from .peers import Record
@@ -22,6 +24,7 @@ from .recall_sets import WHEN, DataSet, print_table, recall_at_5, with_when
 _SMALL = {2: 16, 5: 10, 20: 4, 50: 2, 200: 1}
 _UNANSWERABLE = 48
 _RECALL, _LOSS = "Recall@5", "Recall@5 lost without a line"
+_HALF = "Recall@5 with lines on half"
 _RIGHT = "Right first answers, strong"
 _FOREIGN, _SAME = "Unanswerable, strong", "Answer taken out, strong"
 
@@ -68,10 +71,19 @@ class Run:
             half = dict(sorted(lines.items())[start::2])
             for mode, ask in self._modes(with_when(data.memories, half)):
                 before = self.results[_RECALL][mode][data.name]
-                for query, without_lines in zip(data.answerable, before, strict=True):
-                    if half.keys().isdisjoint(query["relevant"]):
-                        found = recall_at_5(ask(query["query"]).ids, query["relevant"])
-                        self.results[_LOSS][mode][data.name].append(without_lines - found)
+                self._with_half(mode, ask, data, half=half, before=before)
+                with patch.object(retrieval, "NO_WHEN_BONUS", 0):
+                    self._with_half(f"{mode}, no bonus", ask, data, half=half, before=before)
+
+    def _with_half(
+        self, system: str, ask: Ask, data: DataSet, *, half: dict[str, str], before: list[float]
+    ) -> None:
+        """``before`` has each question's recall where no memory has a line."""
+        for query, without_lines in zip(data.answerable, before, strict=True):
+            found = recall_at_5(ask(query["query"]).ids, query["relevant"])
+            self.results[_HALF][system][data.name].append(found)
+            if half.keys().isdisjoint(query["relevant"]):
+                self.results[_LOSS][system][data.name].append(without_lines - found)
 
     def weak_mark(self, data: DataSet, lines: dict[str, str], foreign: list[Record]) -> None:
         """Ask in the whole set, and in small workspaces that are drawn from it."""

@@ -16,7 +16,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from ai_memory_protocol import Workspace
 
-from .quality import CODING
+from .recall_sets import CODING, WHEN, with_when
 
 # The page reads its question and filters from the address, as it does after Back.
 _ASK = """(searches) => searches.map(([q, type, tag]) => {
@@ -88,16 +88,21 @@ def share_alike(page: Page, workspace: Workspace, searches: Sequence[Search]) ->
     return mean(ours == theirs for ours, theirs in pairs)
 
 
-def measure(path: Path, page: Page) -> str:
+def coding_with_some_lines() -> dict[str, Any]:
+    """Return the coding set with a ``when`` line on every other memory."""
+    data, lines = json.loads(CODING.read_bytes()), json.loads((WHEN / CODING.name).read_bytes())
+    return data | {"memories": with_when(data["memories"], dict(sorted(lines.items())[::2]))}
+
+
+def measure(name: str, data: dict[str, Any], page: Page) -> str:
     """Return one data set's row of the table."""
-    data = json.loads(path.read_bytes())
     with tempfile.TemporaryDirectory() as folder, Workspace.init(Path(folder, "set")) as workspace:
         workspace.import_records({"tags": ["topic:set"], **record} for record in data["memories"])
         workspace.rebuild(html=True)
         page.goto(Path(workspace.root, "_build/html/index.html").as_uri())
         shares = [share_alike(page, workspace, each) for each in searches_of(data).values()]
     cells = " | ".join(f"{share:.1%}" for share in shares)
-    return f"| {path.stem} | {len(data['queries'])} | {cells} |"
+    return f"| {name} | {len(data['queries'])} | {cells} |"
 
 
 def main() -> None:
@@ -105,14 +110,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", type=Path, help="further sets, shaped like coding.json")
     paths = [CODING, *parser.parse_args().sets]
+    sets = {path.stem: json.loads(path.read_bytes()) for path in paths}
+    sets["coding, half with `when`"] = coding_with_some_lines()
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         parser.error("There is no chromium on PATH.")
     print("| Set | Questions | Alone | With a type | With a tag | With both |")
     print("|---|---|---|---|---|---|")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
-        for path in paths:
-            print(measure(path, page), flush=True)
+        for name, data in sets.items():
+            print(measure(name, data, page), flush=True)
 
 
 if __name__ == "__main__":

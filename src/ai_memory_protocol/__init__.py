@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .notes.note import Note
     from .notes.search import Search
     from .operations.diff import Diff
+    from .operations.health.stats import Stats
     from .operations.history import Event
     from .operations.inspect import Inspection
     from .operations.merging.driver import merge_files
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
         load_model,
         model_status,
     )
-    from .operations.stats import Stats
     from .site.live import LiveSite
     from .sphinx.build import install_build_requirements
     from .sphinx.upgrade import Upgrade
@@ -68,7 +68,7 @@ _LAZY = {
     "Problem": "model.results",
     "Recall": "model.results",
     "Search": "notes.search",
-    "Stats": "operations.stats",
+    "Stats": "operations.health.stats",
     "Suggestion": "suggestions.suggestion",
     "SuggestionPage": "suggestions.suggestion",
     "Suggestions": "suggestions.api",

@@ -4,7 +4,6 @@ import codecs
 import os
 import re
 import time
-from typing import NamedTuple
 
 from .model import limits
 from .model.errors import InvalidInputError, NotFoundError, StorageError
@@ -20,14 +19,13 @@ _MARKS = (
 _RENAME_RETRIES = 50 if os.name == "nt" else 0
 
 
-class TextFile(NamedTuple):
+class TextFile:
     """Decoded text with its line endings intact, and how it was encoded."""
 
-    text: str
-    encoding: str = "utf-8"
-    mark: bytes = b""
-    #: The first line with bytes that could not be decoded, or 0.
-    damaged_line: int = 0
+    def __init__(self, text: str, encoding: str, mark: bytes, damaged_line: int = 0) -> None:
+        self.text, self.encoding, self.mark = text, encoding, mark
+        #: The first line with bytes that could not be decoded, or 0.
+        self.damaged_line = damaged_line
 
     @property
     def newline(self) -> str:

@@ -26,11 +26,11 @@ if TYPE_CHECKING:
     from .model.outcomes import Exported, Finding, Imported, Written
     from .notes.api import Notes
     from .operations.diff import Diff
+    from .operations.health.stats import Stats
     from .operations.history import Event
     from .operations.inspect import Inspection
     from .operations.merging.resolve import Resolution
     from .operations.merging.tidy import Fold
-    from .operations.stats import Stats
     from .site.live import LiveSite
     from .sphinx.upgrade import Upgrade
     from .suggestions.api import Suggestions
@@ -140,7 +140,9 @@ class Workspace:
 
     def related(self, id: str, *, hops: int = 2) -> Listing[Hit]:
         """Return a memory and then those linked to it in either direction, nearest first."""
-        return self._storage.read(lambda view: lookup.related(view, id, hops), layered=True)
+        from .operations.related import related
+
+        return self._storage.read(lambda view: related(view, id, hops), layered=True)
 
     def list(
         self, *, type: str = "", status: str = "", all: bool = False, personal: bool = False
@@ -164,7 +166,7 @@ class Workspace:
 
     def stats(self) -> Stats:
         """Count the memories by type, status and confidence, and those that need attention."""
-        from .operations.stats import stats
+        from .operations.health.stats import stats
 
         return self._storage.read(stats)
 

@@ -81,7 +81,11 @@ def test_a_chance_word_gives_a_weak_match_and_every_word_a_strong_one(filled):
 
 @pytest.mark.parametrize(
     ("question", "is_weak"),
-    [("why do servers not keep sessions?", False), ("how are API errors reported?", True)],
+    [
+        ("why do servers not keep sessions?", False),
+        ("does the server remember a session between two requests?", False),
+        ("how are API errors reported?", True),
+    ],
 )
 def test_the_weak_mark_is_right_among_two_memories(workspace, question, is_weak):
     add(workspace, "API runs on port 8080", body="The gateway listens on every address.")
@@ -94,6 +98,32 @@ def test_a_when_line_is_searched_and_follows_an_update(workspace):
     assert recalled(workspace, "new price") == [cents]
     workspace.update(cents, when="Rounding a refund")
     assert (recalled(workspace, "price"), recalled(workspace, "refund")) == ([], [cents])
+
+
+def test_a_near_miss_with_a_when_line_does_not_crowd_out_an_answer_without_one(workspace):
+    answer = add(workspace, "Refunds need approval", body="Ask the finance lead.")
+    near_miss = add(workspace, "Refunds follow approval", body="Banks take some more days.")
+    assert recalled(workspace, "refund approval") == [answer, near_miss]
+    workspace.update(near_miss, when="Approval, then refund")
+    first, second = workspace.recall("refund approval").hits
+    assert (first.memory.id, second.memory.id) == (answer, near_miss)
+    assert any(reason.startswith("(no when line)") for reason in first.reasons)
+
+
+def test_among_many_equal_hits_the_surest_leads_and_one_with_a_when_line_leads_all(workspace):
+    workspace.import_records(
+        {
+            "type": "fact",
+            "id": f"FACT_{number}",
+            "title": f"Service {number} uses postgres",
+            "body": "Text.",
+            "tags": ["topic:x"],
+            "confidence": "high" if number == 34 else "low",
+        }
+        for number in range(10, 35)
+    )
+    backups = add(workspace, "Back up postgres", when="Restoring postgres")
+    assert recalled(workspace, "postgres", limit=2) == [backups, "FACT_34"]
 
 
 @pytest.mark.slow

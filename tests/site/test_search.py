@@ -1,6 +1,5 @@
 """The static search, beside recall."""
 
-import json
 import re
 import sqlite3
 from contextlib import closing
@@ -12,7 +11,14 @@ from playwright.sync_api import expect
 
 from ai_memory_protocol.search.fulltext import TOKENIZER
 from benchmarks.quality import CODING
-from benchmarks.site_search import Search, by_recall, by_site, searches_of, share_alike
+from benchmarks.site_search import (
+    Search,
+    by_recall,
+    by_site,
+    coding_with_some_lines,
+    searches_of,
+    share_alike,
+)
 from support import TOP, add, commit, git, sphinx_build
 
 from .sample import ask, drawn, titles
@@ -41,7 +47,7 @@ NAMES = ("FACT_top", "Is `fact_top`, with its release date, true?", "ADR-7", "шк
 
 
 def test_the_first_five_equal_recalls_with_any_filter_path_or_period(workspace, root, repo, visit):
-    data = json.loads(CODING.read_bytes())
+    data = coding_with_some_lines()
     workspace.import_records(data["memories"])
     for name in ("src/billing/invoice.py", "src/billing/tax.py", "src/schema.sql", "lib/old.py"):
         (repo / name).parent.mkdir(parents=True, exist_ok=True)

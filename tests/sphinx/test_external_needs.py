@@ -6,7 +6,7 @@ import re
 import pytest
 
 from ai_memory_protocol import NotFoundError
-from support import TOP, add, memory, recalled, sphinx_build
+from support import TOP, add, commit, git, memory, recalled, sphinx_build
 
 GUIDE = (TOP / "docs/sphinx-needs.md").read_text("utf-8")
 OUR_SETTINGS, THEIR_SETTINGS = re.findall(r"(?ms)^```python\n(.*?)^```", GUIDE)
@@ -49,6 +49,17 @@ def test_a_link_to_a_need_works_in_every_command(exported, workspace):
         workspace.update(name, add_links={"relates": "REQ_2"})
     exported.write_text(exported.read_text().replace("REQ_1", "REQ_3"))
     assert [problem.kind for problem in workspace.check()] == ["broken_link"]
+
+
+@pytest.mark.parametrize("diffs", [True, False])
+def test_a_need_that_names_a_deleted_file_is_marked(repo, exported, workspace, diffs):
+    exported.write_text(exported.read_text().replace("Brakes hold", "See src/brakes.py"))
+    add(workspace, "Two circuits", links={"depends": "REQ_1"})
+    (repo / "src").mkdir()
+    (repo / "src/brakes.py").write_text("HOLD = True\n")
+    commit()
+    git("rm", "src/brakes.py")
+    assert workspace.inspect("REQ_1", diffs=diffs).hit.drifted == ("src/brakes.py",)
 
 
 def test_where_the_needs_cannot_be_read_the_verdict_is_left_to_sphinx(exported, workspace):

@@ -6,7 +6,6 @@ from typing import Annotated
 from .. import Workspace
 from ..model.errors import MemoryProtocolError
 from ..model.schema import TYPES
-from ..render.formats import FORMATS
 from .parser import Argument, Option
 
 
@@ -29,7 +28,6 @@ LINKS_PANEL = "Links and citations"
 Id = Annotated[
     str, Argument(metavar="ID", help="A memory's ID, in any letter case.", complete=_ids)
 ]
-Listing = Annotated[str, Option("--format", "-f", help=f"text, {', '.join(FORMATS)}.")]
 Ids = Annotated[list[str], Argument(metavar="ID...", help="One ID or more.", complete=_ids)]
 TextOrJson = Annotated[str, Option("--format", "-f", help="text or json.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")]

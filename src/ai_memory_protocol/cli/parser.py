@@ -5,7 +5,7 @@ importing it takes longer than most commands do.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..model.errors import shown
 
@@ -48,20 +48,15 @@ class Option:
         self.flags, self.panel = flags, panel
 
 
-class Parameter(NamedTuple):
+class Parameter:
     """One argument or flag of a command."""
 
-    name: str
-    type: Any
-    default: Any
-    marker: Argument | Option
-
-    @property
-    def flags(self) -> tuple[str, ...]:
-        """Its spellings; none for an argument."""
-        if isinstance(self.marker, Argument):
-            return ()
-        return self.marker.flags or (f"--{self.name.replace('_', '-')}",)
+    def __init__(self, name: str, type: Any, default: Any, marker: Argument | Option) -> None:
+        self.name, self.type, self.default, self.marker = name, type, default, marker
+        #: Its spellings; none for an argument.
+        self.flags: tuple[str, ...] = ()
+        if isinstance(marker, Option):
+            self.flags = marker.flags or (f"--{name.replace('_', '-')}",)
 
 
 def _flag(name: str, kind: type, *flags: str, help: str) -> Parameter:

@@ -85,7 +85,7 @@ class BankTools:
             room = budgets.FOR_REPLIES - budgets.tokens("\n".join(notes))
             budget = room if 0 < limit <= LIMIT else 0
         fitted = text.fit(contents.sections[name], offset, budget)
-        return [*filter(None, fitted), *notes]
+        return [*fitted.parts, *notes]
 
     def update_memory_bank_entry(
         self,

@@ -11,7 +11,7 @@ from ..render import budget as budgets
 from ..render import changes, formats, reports
 from ..render import stale as stale_text
 from ..render import suggestions as suggestion_text
-from ..render.answer import layout_for
+from ..render.answer import Layout
 from ..render.text import counted
 from .arguments import BOOLEAN, ID, INTEGER, NAMES, PATHS, QUOTES, TEXT, WORD, Arg
 from .toolset import Budget, Reply, Tool, tool, with_warnings
@@ -84,7 +84,7 @@ class CoreTools:
         """
         workspace = self._workspace()
         style = formats.Style(one_of("format", format, formats.FORMATS), body)
-        layout = layout_for(query, style, limit=limit, budget=budget, ceiling=budgets.FOR_REPLIES)
+        layout = Layout(query, style, limit=limit, budget=budget, ceiling=budgets.FOR_REPLIES)
         found = workspace.recall(
             query,
             limit=layout.depth,
@@ -98,7 +98,7 @@ class CoreTools:
             valid_at=valid_at,
         )
         fitted = layout.fit(found)
-        texts = [*filter(None, fitted)] if style.format == "json" else [str(fitted)]
+        texts = fitted.parts if style.format == "json" else [str(fitted)]
         return with_warnings(texts, found.warnings)
 
     def memory_get(
@@ -145,7 +145,10 @@ class CoreTools:
         rebuild: Rebuild = False,
         cite: Annotated[Names, Arg(PATHS, "path, path:1-9, path::Symbol", "citation")] = (),
         quote: Annotated[
-            Names, Arg(QUOTES, "Short piece of cited code that makes it true; only its loss flags")
+            Names,
+            Arg(
+                QUOTES, "Per claim, the few words of cited code that make it true; their loss flags"
+            ),
         ] = (),
         on_command: Annotated[
             str, Arg(TEXT, "Regex for a shell command that breaks the rule")

@@ -1,11 +1,10 @@
 """A pointer from a memory to code, as it is kept in the ``cites`` field."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from . import quotes
+from . import ids, quotes
 from .memory import Memory
 
 _RESERVED = r"[%,@:\[\"\s]"
@@ -237,7 +236,7 @@ def fixed_folder(pattern: str) -> str:
 
 def path_key(path: str) -> str:
     """Return the spelling by which paths are compared: systems store accents in two ways."""
-    return path if path.isascii() else unicodedata.normalize("NFC", path)
+    return ids.normalized("NFC", path)
 
 
 def _looks_like_path(word: str) -> bool:

@@ -9,6 +9,10 @@ from .errors import InvalidInputError, shown
 MONTHS = (
     "january february march april may june july august september october november december".split()
 )
+UNIT_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
+_MONTH_WORDS = frozenset((*MONTHS, *(name[:3] for name in MONTHS), "sept"))
+#: One of these is in every phrase that :mod:`search.periods` reads as a time relative to today.
+_RELATIVE_SIGNS = (*UNIT_DAYS, "hour", "recent", "lately", "日", "週", "月", "最近")
 
 
 def today() -> str:
@@ -27,6 +31,16 @@ def month_number(word: str) -> int:
     word = word.lower()
     found = (n for n, name in enumerate(MONTHS, 1) if len(word) > 2 and name.startswith(word))
     return next(found, 0)
+
+
+def may_name_date(words: list[str], text: str) -> bool:
+    """A quick test, given a text and its lower-case words, that spares most texts the search."""
+    return not _MONTH_WORDS.isdisjoint(words) or "月" in text or bool(re.search(r"\d{4}[-/]", text))
+
+
+def may_name_relative_time(text: str) -> bool:
+    """A quick test that is False for most texts with no phrase such as "last week"."""
+    return any(sign in text.lower() for sign in _RELATIVE_SIGNS)
 
 
 def parse(text: str, what: str = "The date") -> str:

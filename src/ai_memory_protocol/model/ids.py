@@ -1,8 +1,8 @@
 """Making and comparing IDs."""
 
 import re
-import unicodedata
 import zlib
+from typing import Literal
 
 from . import limits
 from .errors import InvalidInputError, shown
@@ -14,12 +14,21 @@ _HANDLE_DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
 
 def key(text: str) -> str:
     """Return the form under which IDs and tags compare, whatever their letter case."""
-    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text).casefold()
+    return text.lower() if text.isascii() else normalized("NFC", text).casefold()
+
+
+def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Return a text in a Unicode normal form. The import is late, as most text is ASCII."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize(form, text)
 
 
 def slug(text: str) -> str:
     """Return the words of a text in lower case, joined by underscores."""
-    words = re.sub(r"[^\w\s]|_", "", unicodedata.normalize("NFKC", text).lower()).split()
+    words = re.sub(r"[^\w\s]|_", "", normalized("NFKC", text).lower()).split()
     return "_".join(words)[:_SLUG_LENGTH].rstrip("_")
 
 

@@ -1,21 +1,19 @@
-"""Finding memories by ID, by link, or by type, status and tag."""
+"""Finding memories by ID, or by type, status and tag."""
 
 from collections.abc import Sequence
 
-from ..model import ids, limits, values
-from ..model.citation import has_references
+from ..model import ids, values
 from ..model.errors import one_of
 from ..model.memory import Memory
 from ..model.results import Counts, Hit, Listing
-from ..search import graph
-from ..search.catalog import Catalog, Filter
+from ..search.catalog import Filter
 from ..transaction.reading import Transaction
 
 
 def get(transaction: Transaction, memory_id: str) -> Memory:
     """Return one memory, whatever its status, or else the external need with that ID."""
     catalog = transaction.catalog
-    if need := _external_need(transaction, memory_id):
+    if need := external_need(transaction, memory_id):
         return need
     if not (catalog.rows_named(memory_id) or transaction.is_past):
         from .history import renamed_to
@@ -24,23 +22,7 @@ def get(transaction: Transaction, memory_id: str) -> Memory:
     return catalog.load(catalog.require(memory_id))[0]
 
 
-def related(transaction: Transaction, memory_id: str, hops: int) -> Listing[Hit]:
-    """Return a memory and then those linked to it in either direction, nearest first."""
-    limits.within("The number of hops", hops, limits.HOPS)
-    catalog = transaction.catalog
-    if need := _external_need(transaction, memory_id):
-        return Listing([Hit(need), *_around_need(catalog, need, hops)], transaction.warnings)
-    rows = catalog.require(memory_id)
-    starts = dict(zip(rows, catalog.load(rows), strict=True))
-    reached = linked_hits(catalog, graph.walk(catalog, rows, hops), starts)
-    hits = [*map(Hit, starts.values()), *reached]
-    # The links of the memories at the last hop are not followed.
-    inner = catalog.load([*rows, *(step.row for step in graph.walk(catalog, rows, hops - 1))])
-    hits += _linked_needs(transaction, inner, known=hits) if hops else []
-    return Listing(hits, transaction.warnings)
-
-
-def _external_need(transaction: Transaction, need_id: str) -> Memory | None:
+def external_need(transaction: Transaction, need_id: str) -> Memory | None:
     """Return a team's own need with the memories that link to it, unless a memory has its ID."""
     catalog = transaction.catalog
     if catalog.rows_named(need_id) or not (need := transaction.external_needs.find(need_id)):
@@ -49,30 +31,6 @@ def _external_need(transaction: Transaction, need_id: str) -> Memory | None:
     for row, kind in catalog.links_naming(need.id):
         backlinks[kind] = (*backlinks.get(kind, ()), catalog.load([row])[0].id)
     return need._replace(backlinks=backlinks)
-
-
-def _around_need(catalog: Catalog, need: Memory, hops: int) -> list[Hit]:
-    kinds = dict(catalog.links_naming(need.id)) if hops else {}
-    starts = dict(zip(kinds, catalog.load(list(kinds)), strict=True))
-    nearest = [
-        Hit(memory, reasons=(f"{kinds[row]}_back of {need.id}",), via=need.id)
-        for row, memory in starts.items()
-    ]
-    return nearest + linked_hits(catalog, graph.walk(catalog, list(starts), hops - 1), starts)
-
-
-def _linked_needs(
-    transaction: Transaction, memories: Sequence[Memory], *, known: Sequence[Hit]
-) -> list[Hit]:
-    """Return the external needs that some memories link to."""
-    seen, found = {ids.key(hit.memory.id) for hit in known}, []
-    for memory in memories:
-        for kind, targets in memory.links.items():
-            for target in (target for target in targets if ids.key(target) not in seen):
-                seen.add(ids.key(target))
-                if need := transaction.external_needs.find(target):
-                    found.append(Hit(need, reasons=(f"{kind} of {memory.id}",), via=memory.id))
-    return found
 
 
 def listed(
@@ -126,22 +84,10 @@ def _tag_meant(transaction: Transaction, tag: str) -> str:
 
 def with_drift(transaction: Transaction, hits: list[Hit]) -> list[Hit]:
     """Return the hits, marked where their cited code has changed or they are contradicted."""
-    memories = (hit.memory for hit in hits)
-    if not any(
-        has_references(m) or "contradicts" in m.links or "contradicts" in m.backlinks
-        for m in memories
-    ):
+    memories = [hit.memory for hit in hits]
+    is_disputed = any("contradicts" in m.links or "contradicts" in m.backlinks for m in memories)
+    if not (is_disputed or transaction.catalog.any_refers_to_code(m.id for m in memories)):
         return hits
     from ..citations.drift_checks import mark_drift
 
     return mark_drift(transaction, hits)
-
-
-def linked_hits(catalog: Catalog, steps: list[graph.Step], starts: dict[int, Memory]) -> list[Hit]:
-    """Return the memories that a walk reached, each with the link that led to it."""
-    rows = [step.row for step in steps]
-    known = starts | dict(zip(rows, catalog.load(rows), strict=True))
-    return [
-        Hit(known[row], reasons=(f"{link} of {known[origin].id}",), via=known[origin].id)
-        for row, origin, link, _ in steps
-    ]

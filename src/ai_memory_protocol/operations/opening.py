@@ -39,10 +39,7 @@ def _places_searched(directory: str | None) -> list[str]:
     if named := directory or os.environ.get("MEMORY_DIR"):
         folder = os.path.expanduser(named)
         return [os.path.join(folder, location.FOLDER), folder]
-    folders = [os.getcwd()]
-    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
-    return [os.path.join(folder, location.FOLDER) for folder in folders]
+    return [os.path.join(folder, location.FOLDER) for folder in location.with_parents(os.getcwd())]
 
 
 def open_storage(

@@ -1,23 +1,24 @@
 """Answering a question."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..model import limits
 from ..model.errors import one_of
 from ..model.memory import Memory
 from ..model.results import Hit, Recall
-from ..search import graph, passages, retrieval
+from ..search import retrieval, tokens
 from ..search.catalog import ORDERS, Catalog, Filter
-from ..search.relevance import cited
 from ..search.relevance.ranking import Ranked
 from ..search.retrieval import Retrieved
 from ..transaction.reading import Transaction
-from .lookup import filter_for, linked_hits, with_drift
+from .lookup import filter_for, with_drift
 
 #: In a weak answer only the first few hits show a passage, which leaves room for more titles.
 _WEAK_PASSAGES = 3
+#: A hit whose body has more characters than this shows the passage that matched.
+_LONG_BODY = 300
 
 
 class Query(NamedTuple):
@@ -55,11 +56,14 @@ def recall(transaction: Transaction, query: Query) -> Recall:
         found = Retrieved(listed, total=len(rows), shares={})
     ranked = found.ranked[: query.limit or None]
     memories = catalog.load([hit.row for hit in ranked])
-    hits = [_hit(m, hit, found, catalog) for m, hit in zip(memories, ranked, strict=True)]
-    if found.is_weak:
-        hits[_WEAK_PASSAGES:] = [hit._replace(passage="") for hit in hits[_WEAK_PASSAGES:]]
+    hits = [_hit(memories[at], hit, found, catalog, place=at) for at, hit in enumerate(ranked)]
     if query.expand and not (query.stale or found.is_weak) and len(hits) != query.limit:
-        hits += _neighbours(transaction, query, [hit.row for hit in ranked], memories)
+        from .related import neighbours
+
+        starts = {hit.row: memory for hit, memory in zip(ranked, memories, strict=True)}
+        hits += neighbours(
+            transaction, starts, hops=query.expand, limit=query.limit, valid_at=query.valid_at
+        )
     hits = hits[: query.limit or None]
     if query.valid_at:
         from .validity import with_valid_passages
@@ -112,9 +116,11 @@ def _search(
 
 def _about_files(transaction: Transaction, words: str) -> dict[str, set[int]]:
     """For each file of the project that a question names, return the rows that concern it."""
-    paths = [mention.path for mention in cited.mentions(words)]
-    if transaction.is_past:
+    if transaction.is_past or not tokens.may_name_path(words):
         return {}
+    from ..search.relevance import cited
+
+    paths = [mention.path for mention in cited.mentions(words)]
     files = [
         path
         for path in paths
@@ -145,7 +151,7 @@ def _filter(transaction: Transaction, query: Query) -> Filter:
     return where._replace(rows=set.intersection(*narrowed) if narrowed else None)
 
 
-def _hit(memory: Memory, ranked: Ranked, found: Retrieved, catalog: Catalog) -> Hit:
+def _hit(memory: Memory, ranked: Ranked, found: Retrieved, catalog: Catalog, *, place: int) -> Hit:
     row = ranked.matched
     matched = {term: share[row] for term, share in found.shares.items() if row in share}
     reasons = [f"{term} {score:+.2f}" for term, score in matched.items()]
@@ -153,23 +159,10 @@ def _hit(memory: Memory, ranked: Ranked, found: Retrieved, catalog: Catalog) -> 
         reasons.insert(0, f"supersedes {catalog.load([ranked.matched])[0].id}, which matched")
     if ranked.link_bonus:
         reasons.append(f"linked to another hit {ranked.link_bonus:+.2f}")
-    is_long = len(memory.body) > passages.LONG_BODY or memory.type == "note"
-    passage = passages.passage(memory.body, matched) if is_long and matched else ""
+    passage = ""
+    is_long = len(memory.body) > _LONG_BODY or memory.type == "note"
+    if is_long and matched and (place < _WEAK_PASSAGES or not found.is_weak):
+        from ..search import passages
+
+        passage = passages.passage(memory.body, matched)
     return Hit(memory, ranked.score, tuple(reasons), passage=passage, weak=found.is_weak)
-
-
-def _neighbours(
-    transaction: Transaction, query: Query, rows: list[int], memories: list[Memory]
-) -> list[Hit]:
-    catalog = transaction.catalog
-    superseded = catalog.successors.keys()
-
-    def keep(near: Collection[int]) -> set[int]:
-        if query.valid_at:
-            from .validity import rows_valid_at
-
-            return rows_valid_at(catalog, query.valid_at, near)
-        return set(catalog.rows(Filter(rows=near, current_on=transaction.today))) - superseded
-
-    steps = graph.walk(catalog, rows, query.expand, keep)[: query.limit or None]
-    return linked_hits(catalog, steps, dict(zip(rows, memories, strict=True)))

@@ -1,11 +1,10 @@
 """Fitting an answer into a number of tokens."""
 
 from bisect import bisect_right
-from typing import NamedTuple
 
 from ..model import limits
 from ..model.results import Recall
-from .formats import Style, render
+from .formats import Style, arranged, entry, render
 from .text import counted
 
 # No tokenizer is at hand, and every model has its own. Three bytes of UTF-8 is about one Japanese
@@ -18,14 +17,16 @@ FOR_REPLIES = 2_600
 _SHORTEST_ENTRY = {"brief": 12, "compact": 28, "context": 28, "json": 150}
 
 
-class Fitted(NamedTuple):
+class Fitted:
     """An answer, and the line that says what it leaves out."""
 
-    text: str
-    note: str = ""
+    def __init__(self, text: str, note: str = "") -> None:
+        self.text, self.note = text, note
+        #: Those of the two that are not empty.
+        self.parts = [part for part in (text, note) if part]
 
     def __str__(self) -> str:
-        return "\n".join(filter(None, self))
+        return "\n".join(self.parts)
 
 
 def tokens(text: str) -> int:
@@ -48,11 +49,15 @@ def fit(recall: Recall, style: Style, budget: int, limit: int = 0) -> Fitted:
     # What the caller's own limit keeps out is no news to the caller.
     total = len(hits) + recall.omitted
     total = min(total, limit) if limit else total
+    entries = [] if style.format == "json" else [entry(hit, style) for hit in hits]
 
     def first(count: int) -> Fitted:
-        # Rendering no hits would say that none were found.
-        is_nothing_shown = hits and not count and style.format != "json"
-        text = "" if is_nothing_shown else render(hits[:count], style)
+        if style.format == "json":
+            text = render(hits[:count], style)
+        elif hits and not count:
+            text = ""  # Rendering no hits would say that none were found.
+        else:
+            text = arranged(hits[:count], entries[:count], style)
         if count == total:
             return Fitted(text)
         following = f", next {hits[count].memory.id}" if count < len(hits) else ""

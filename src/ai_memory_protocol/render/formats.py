@@ -4,9 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..model import dates
-from ..model.citation import citations_of, named_paths
 from ..model.memory import Memory
-from ..model.records import to_json
 from ..model.results import Hit
 from ..model.schema import CLOSED_STATUSES, TYPES
 from .text import indented, inert, one_line
@@ -30,18 +28,25 @@ class Style(NamedTuple):
 def render(hits: Sequence[Hit], style: Style) -> str:
     """Return hits in a format. In each one, the first hit comes first."""
     if style.format == "json":
+        from ..model.records import to_json
+
         return to_json(records(hits, style.explain))
+    return arranged(hits, [entry(hit, style) for hit in hits], style)
+
+
+def arranged(hits: Sequence[Hit], entries: Sequence[str], style: Style) -> str:
+    """Return the text of :func:`render`, given the :func:`entry` of each hit."""
     if not hits:
         return NOTHING
     if style.format != "context":
-        return "\n".join(entry(hit, style) for hit in hits)
+        return "\n".join(entries)
     groups: dict[str, list[str]] = {}
-    for hit in hits:
-        groups.setdefault(hit.memory.type, []).append(entry(hit, style))
+    for hit, text in zip(hits, entries, strict=True):
+        groups.setdefault(hit.memory.type, []).append(text)
     lines = [f"## Recalled Memories ({len(hits)} results)"]
-    for kind, entries in groups.items():
+    for kind, texts in groups.items():
         label = style.labels.get(kind) or (TYPES[kind].label if kind in TYPES else kind)
-        lines += ["", f"### {one_line(label)}", *entries]
+        lines += ["", f"### {one_line(label)}", *texts]
     return "\n".join(lines)
 
 
@@ -101,6 +106,8 @@ def marks(hit: Hit) -> list[str]:
     if "expires_at" in hit.memory.fields and hit.memory.is_expired(dates.today()):
         found.append(f"expired {hit.memory.field('expires_at')}")
     if hit.drifted:
+        from ..model.citation import citations_of, named_paths
+
         named = named_paths(hit.memory).keys() - {c.path for c in citations_of(hit.memory)}
         if changed := [path for path in hit.drifted if path not in named]:
             found.append(f"cited code changed: {', '.join(changed)}")
@@ -150,6 +157,8 @@ def _compact(hit: Hit) -> str:
 
 def full(memory: Memory, drifted: Sequence[str] = ()) -> str:
     """Return a heading, ``key: value`` lines, a blank line and the body."""
+    from ..model.citation import citations_of
+
     standing = memory.standing(dates.today())
     values = {
         "type": memory.type,

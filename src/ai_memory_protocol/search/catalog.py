@@ -11,7 +11,7 @@ from ..model.errors import NotFoundError, shown
 from ..model.memory import Memory, own_values
 from ..model.results import Problem
 from ..model.schema import CLOSED_STATUSES, Schema
-from . import former_ids, projections, tables
+from . import projections, tables
 from .fulltext import FullText
 from .projections import Projection
 from .sql import AMONG, array
@@ -166,7 +166,8 @@ class Catalog:
 
     def rows_formerly(self, memory_id: str) -> list[int]:
         """Return the rows of the memories that had this ID before they were renamed."""
-        return former_ids.rows_with(self._db, memory_id)
+        key = ids.key(memory_id.strip().encode("utf-8", "replace").decode())
+        return [row for (row,) in self._db.execute("SELECT row FROM former WHERE key = ?", (key,))]
 
     def rows_named(self, name: str) -> list[int]:
         """Like :meth:`rows_with_id`, for an ID, a former ID or the handle of an ID."""
@@ -242,6 +243,11 @@ class Catalog:
         sql = "SELECT path, json_group_array(DISTINCT row) FROM cites WHERE citation != ''"
         return {path: json.loads(rows) for path, rows in self._db.execute(f"{sql} GROUP BY path")}
 
+    def any_refers_to_code(self, memory_ids: Iterable[str]) -> bool:
+        """Whether a memory with one of these IDs cites code or names a path."""
+        sql = f"SELECT 1 FROM memories CROSS JOIN cites USING (row) WHERE key {AMONG}"
+        return bool(self._db.execute(sql, (array(map(ids.key, memory_ids)),)).fetchone())
+
     def references(
         self, *, current_on: str = "", paths: Iterable[str] | None = None
     ) -> list[tuple[int, str, str]]:
@@ -293,6 +299,11 @@ class Catalog:
         first, *others = self.load(self.rows_with_id(duplicate.id))
         entries = (m for m in others if (m.file, m.line) == (duplicate.file, duplicate.line))
         return all(own_values(entry) == own_values(first) for entry in entries)
+
+    def without_when(self, rows: Iterable[int]) -> list[int]:
+        """Return those of the rows that have no ``when`` line."""
+        sql = f"SELECT row FROM memories WHERE row {AMONG} AND NOT has_when"
+        return [row for (row,) in self._db.execute(sql, (array(rows),))]
 
     def surest_first(self, rows: Iterable[int]) -> list[int]:
         """Return rows with the surest first, then the latest, then by ID."""

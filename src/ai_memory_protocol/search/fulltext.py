@@ -1,32 +1,26 @@
 """The full-text tables: their columns, and the queries on them."""
 
 import sqlite3
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
 from .sql import AMONG, array
-
-
-class Searchable(NamedTuple):
-    """A memory's text, one value for each column of the full-text table."""
-
-    title: str
-    body: str
-    tags: str
-    id: str
-    dates: str
-    #: The symbols that it cites, and the values in a note's front matter.
-    properties: str
-    #: Its ``when`` line. SQL reserves that word.
-    situations: str
-
 
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 #: Raise this when the tables or the tokens change: FTS5 deletes a row only by its exact text.
 VERSION = 5
-#: What a word in each column counts, where one in the body counts 1.
-WEIGHTS = dict.fromkeys(Searchable._fields, 1.0) | {"title": 4.0, "situations": 1.5}
-COLUMNS = ", ".join(Searchable._fields)
+#: The columns, each with what a word in it counts.
+WEIGHTS = {
+    "title": 4.0,
+    "body": 1.0,
+    "tags": 1.0,
+    "id": 1.0,
+    "dates": 1.0,
+    # The symbols that a memory cites, and the values in a note's front matter.
+    "properties": 1.0,
+    # Its ``when`` line. SQL reserves that word.
+    "situations": 1.5,
+}
+COLUMNS = ", ".join(WEIGHTS)
 TABLES = f"""
     CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE checksum AS SELECT 0 AS value;
@@ -54,6 +48,17 @@ class FullText:
         """Return the rows that match an FTS5 expression."""
         sql = "SELECT rowid FROM text WHERE text MATCH ?"
         return [row for (row,) in self._db.execute(sql, (expression,))]
+
+    def rows_dated(self, tokens: Mapping[str, float]) -> dict[int, float]:
+        """Return the rows that were created on, or name, one of some days and months.
+
+        These are given as the ``tokens`` of a ``periods.Span``. Each row gets its best one's worth.
+        """
+        rows: dict[int, float] = {}
+        for worth in sorted(set(tokens.values())):
+            names = " OR ".join(token for token, its in tokens.items() if its == worth)
+            rows |= dict.fromkeys(self.rows(f"dates: ({names})"), worth)
+        return rows
 
     def bm25(self, phrase: str, among: Iterable[int] | None = None) -> list[tuple[int, float]]:
         """Return FTS5's score, which is negative, for each row that matches a phrase."""

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from . import tokens
 
-LONG_BODY = 300
 _WIDTH = 200
 
 

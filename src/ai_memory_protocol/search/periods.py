@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from ..model.dates import MONTHS, month_number
+from ..model.dates import MONTHS, UNIT_DAYS, may_name_date, may_name_relative_time, month_number
 
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|sept"
 NAMED = (
@@ -15,7 +15,6 @@ NAMED = (
 )
 NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
 VAGUE_NUMBERS = {"a": 1, "couple of": 2, "few": 4}
-UNIT_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _COUNT = "|".join((r"\d{1,4}", *NUMBERS, *VAGUE_NUMBERS))
 _UNIT, _WEEKDAY = "|".join(UNIT_DAYS), "|".join(WEEKDAYS)
@@ -26,8 +25,6 @@ RELATIVE = (
     rf"|(?:last |on |(?<=since ))(?P<weekday>{_WEEKDAY})"
     r"|today|yesterday|recent(?:ly)?|lately)\b|今日|昨日|今週|先週|今月|先月|最近"
 )
-# One of these is in every relative phrase. Looking for them is quicker than compiling the pattern.
-_RELATIVE_SIGNS = (*UNIT_DAYS, "hour", "recent", "lately", "日", "週", "月", "最近")
 IN_ENGLISH = {
     "今日": "today",
     "昨日": "yesterday",
@@ -43,7 +40,6 @@ LONGEST_DAYS = 30 * 366
 MONTH_LEADS = ("in", "of", "during", "since", "last", "early", "late")
 #: People misremember days, so the rest of a named day's month is worth this much.
 REST_OF_MONTH = 0.5
-_MONTH_WORDS = frozenset((*MONTHS, *(name[:3] for name in MONTHS), "sept"))
 
 
 class Period(NamedTuple):
@@ -62,11 +58,6 @@ class Period(NamedTuple):
         """Every period that a question could name this one by."""
         year, month, day = self
         return [f"d{y:04}{month:02}{d:02}" for y in (year, 0) for d in (day, 0)]
-
-
-def may_name_one(words: list[str], text: str) -> bool:
-    """A quick test, given a text and its lower-case words, that spares most texts the search."""
-    return not _MONTH_WORDS.isdisjoint(words) or "月" in text or bool(re.search(r"\d{4}[-/]", text))
 
 
 def extract(text: str) -> tuple[list[Period], str]:
@@ -106,9 +97,9 @@ def asked_about(question: str, words: list[str], today: str) -> tuple[list[Span]
         spans.append(Span(found[0].lower(), _tokens(first, now if is_open_ended else last)))
         return " "
 
-    if any(sign in question.lower() for sign in _RELATIVE_SIGNS):
+    if may_name_relative_time(question):
         question = re.sub(RELATIVE, take, question)
-    if may_name_one(words, question):
+    if may_name_date(words, question):
         named, question = extract(question)
         for period in named:
             label = "-".join(f"{part:02}" for part in period if part)

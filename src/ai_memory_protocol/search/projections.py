@@ -7,7 +7,6 @@ tables here. From their first use on, they follow the memories row by row.
 import sqlite3
 from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 from ..model.memory import Memory
 from . import tables
@@ -16,14 +15,20 @@ from .sql import AMONG, array
 _BATCH = 2_000
 
 
-class Projection(NamedTuple):
+class Projection:
     """Tables that are derived from the memories."""
 
-    name: str
-    #: Each table's name, and the statements that create it. Each has an indexed column ``row``.
-    tables: dict[str, Sequence[str]]
-    #: Inserts what these memories contribute.
-    fill: Callable[[sqlite3.Connection, Sequence[tuple[int, Memory]]], None]
+    def __init__(
+        self,
+        name: str,
+        tables: dict[str, Sequence[str]],
+        fill: Callable[[sqlite3.Connection, Sequence[tuple[int, Memory]]], None],
+    ) -> None:
+        self.name = name
+        #: Each table's name, and the statements that create it. Each has an indexed column ``row``.
+        self.tables = tables
+        #: Inserts what these memories contribute.
+        self.fill = fill
 
 
 class OutOfDateError(Exception):

@@ -1,19 +1,26 @@
 """From a question to ranked rows. Every search that ranks by relevance comes here."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..model.results import Problem
-from . import periods
+from . import tokens
 from .catalog import Catalog, Filter
-from .relevance import cited, evidence, keywords, named, question, ranking, times
+from .relevance import evidence, keywords, named, question, ranking
 from .relevance.evidence import Scored
 from .relevance.keywords import Scope
 from .relevance.ranking import Ranked
 from .semantic import choice
 
+if TYPE_CHECKING:
+    from .periods import Span
+
 #: A hit with this share of a strong match's score counts as strong too.
 NEARLY_AS_GOOD = 0.7
+#: How many of the best hits are compared for their ``when`` lines.
+NO_WHEN_AMONG = 20
+#: The share of its score that one of those gains for having no line, if nearly all others have one.
+NO_WHEN_BONUS = 0.22
 
 
 class Retrieved(NamedTuple):
@@ -61,7 +68,7 @@ def retrieve(
     lifted |= _lift_ids(scored, words, catalog, allowed)
     if lifted and not lifted.issuperset(scored.scores):
         # A memory that shares a piece of a path, such as "py", is no match for standing beside one.
-        rest = scope._replace(hidden=scope.hidden | lifted)
+        rest = Scope(allowed=scope.allowed, hidden=scope.hidden | lifted)
         others = _by_words(root, catalog, asked, rest, warnings.append, semantic=semantic)
         kept = lifted | _strongest(others)
         scored = scored._replace(scores={r: s for r, s in scored.scores.items() if r in kept})
@@ -125,9 +132,22 @@ def _by_words(
         # Nothing has the subject of "what did we ship last week", so its time is the nearest.
         in_periods = _in_periods(asked.spans, catalog, scope)
         return in_periods._replace(is_strong=False, candidates=scored.candidates)
+    _lift_hits_without_when(scored, catalog)
     if asked.spans and not any(_has_hit(span, scored, catalog) for span in asked.spans):
         return scored._replace(is_strong=False)
     return scored
+
+
+def _lift_hits_without_when(scored: Scored, catalog: Catalog) -> None:
+    """Raise the good hits that have no ``when`` line, the more so the more of them have one.
+
+    A line lifts a near miss too, which would otherwise crowd out an answer that has none.
+    """
+    least = sorted(scored.scores.values())[-NO_WHEN_AMONG:][0] - ranking.TIE
+    best = [row for row, score in scored.scores.items() if score > least]
+    without = catalog.without_when(best)
+    if bonus := NO_WHEN_BONUS * (1 - len(without) / len(best)):
+        scored.credit("(no when line)", {row: bonus * scored.scores[row] for row in without})
 
 
 def _strongest(scored: Scored) -> set[int]:
@@ -138,17 +158,18 @@ def _strongest(scored: Scored) -> set[int]:
     return {row for row, score in scored.scores.items() if score >= least}
 
 
-def _has_hit(span: periods.Span, scored: Scored, catalog: Catalog) -> bool:
+def _has_hit(span: "Span", scored: Scored, catalog: Catalog) -> bool:
     """Whether a hit lies in a period, or has the period's words, as in "the Today widget"."""
-    rows = [*times.rows_in(span, catalog), *catalog.text.rows(f'"{span.label}"')]
+    rows = [*catalog.text.rows_dated(span.tokens), *catalog.text.rows(f'"{span.label}"')]
     return not scored.scores.keys().isdisjoint(rows)
 
 
-def _in_periods(spans: list[periods.Span], catalog: Catalog, scope: Scope) -> Scored:
+def _in_periods(spans: list["Span"], catalog: Catalog, scope: Scope) -> Scored:
     """Answer a question that has no subject with the memories of its time, the newest first."""
     scored = Scored({}, {}, is_strong=True)
     for span in spans:
-        worths = {r: worth for r, worth in times.rows_in(span, catalog).items() if scope.has(r)}
+        dated = catalog.text.rows_dated(span.tokens)
+        worths = {row: worth for row, worth in dated.items() if scope.has(row)}
         best = max(worths.values(), default=0)
         rows = catalog.rows(Filter(rows=[r for r in worths if worths[r] == best]), "newest")
         scored.credit(span.label, {row: 1 - at / (2 * len(rows)) for at, row in enumerate(rows)})
@@ -169,6 +190,10 @@ def _lift_citations(
     scope: Scope,
 ) -> set[int]:
     """Lift the memories that cite a path in the question, and return them."""
+    if not tokens.may_name_path(words):
+        return set()
+    from .relevance import cited
+
     found = cited.citing(words, catalog, about)
     # A memory that cites many of a folder's files is no more about the folder for that.
     best_paths: dict[int, tuple[float, str]] = {}

@@ -2,18 +2,18 @@
 
 import json
 import sqlite3
-import unicodedata
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 from ..model.memory import Memory
 from ..model.schema import CLOSED_STATUSES
 from ..version import __version__
-from . import former_ids, fulltext
+from . import fulltext
 
 # An index with another signature is discarded. Raise the first number whenever these tables, those
-# of a projection or the reader change.
-SIGNATURE = f"6 {fulltext.VERSION} {__version__} {unicodedata.unidata_version}"
+# of a projection or the reader change. Python's version stands for that of its Unicode tables.
+SIGNATURE = f"7 {fulltext.VERSION} {__version__} {sys.version_info[:2]}"
 MAY_RETIRE = f"status IN {CLOSED_STATUSES} OR expires IS NOT NULL"
 _TABLES = f"""
     CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -22,7 +22,7 @@ _TABLES = f"""
     CREATE TABLE memories (
         row INTEGER PRIMARY KEY, key TEXT, id TEXT, type TEXT, status TEXT, file TEXT, line INT,
         confidence INT, created TEXT, updated TEXT, review TEXT, expires TEXT, digest INT,
-        scope TEXT
+        scope TEXT, has_when INT
     );
     CREATE INDEX memories_scope ON memories (scope) WHERE scope NOTNULL;
     CREATE INDEX memories_key ON memories (key);
@@ -44,7 +44,8 @@ _TABLES = f"""
     CREATE INDEX claims_key ON claims (key);
     CREATE INDEX claims_file ON claims (file);
     CREATE TABLE cycles (row INTEGER PRIMARY KEY);
-    {former_ids.TABLES}
+    CREATE TABLE former (row INT, key TEXT, PRIMARY KEY (row, key)) WITHOUT ROWID;
+    CREATE TABLE forwarded (row INT, kind TEXT, target TEXT);
     {fulltext.TABLES}
 """
 #: Stands between a layer's name and a file's path. No path has it.

@@ -1,15 +1,9 @@
 """Preparing text for FTS5, which by itself splits only at spaces and punctuation."""
 
 import re
-import unicodedata
-import zlib
 
-from ..model import ids, when
-from ..model.citation import citations_of
-from ..model.memory import Memory
-from ..model.schema import TYPES
+from ..model.ids import normalized
 from .english import STOP_WORDS
-from .fulltext import Searchable
 
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 HIRAGANA = "\u3041-\u3096"
@@ -22,7 +16,6 @@ JAPANESE_GRAMMAR = (
     "なぜ|いつ|こと|[はがをにのでとへ]|[かよね]$"
 )
 HIRAGANA_AFTER_PARTICLE = f"(?:^|(?<=[はがをにのでとも]))[{HIRAGANA}]+"
-_READ_CHARACTERS = 2_000
 _ENDINGS = ("ing", "ed", "es", "e", "s")
 _SHORTEST_STEM, _LONGEST_STEM = 3, 6
 _NOT_WORD = {code: " " for code in range(128) if not chr(code).isalnum()}
@@ -30,7 +23,7 @@ _NOT_WORD = {code: " " for code in range(128) if not chr(code).isalnum()}
 
 def normal(text: str) -> str:
     """Fold full-width and other compatibility forms."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+    return normalized("NFKC", text)
 
 
 def spelled_out(text: str) -> str:
@@ -40,6 +33,11 @@ def spelled_out(text: str) -> str:
         text = re.sub(r"(?i)(?<![a-z\d])([cf])#(?![a-z\d])", r"\1sharp", text)
         text = re.sub(r"(?:\.NET|(?<!\S)\.net)(?![A-Za-z])", " dotnet", text)
     return text
+
+
+def may_name_path(text: str) -> bool:
+    """A quick test for something like ``a/b``, ``b.py``, ``Makefile`` or ``b:10``."""
+    return bool(re.search(r"[/\\]|\.\w|\w(?:file\b|:\d)", text))
 
 
 def cores(run: str) -> list[str]:
@@ -108,57 +106,3 @@ def spaced(text: str) -> str:
 def _spread(run: re.Match[str]) -> str:
     singles = re.findall(f"[{HAN}]", run[0]) if len(run[0]) > 1 else []
     return f" {' '.join(pairs(run[0]) + singles)} "
-
-
-def text_of(memory: Memory) -> str:
-    """Return what the encoder reads of a memory."""
-    text = f"{memory.title} {memory.body[:_READ_CHARACTERS]} {_subjects(memory)}"
-    return f"{text} {memory.when}" if memory.when else text
-
-
-def digest(memory: Memory) -> int:
-    """Return a number that changes with :func:`text_of`. The memory's vector is stored by it."""
-    text = text_of(memory).encode()
-    return zlib.crc32(text) << 31 ^ zlib.adler32(text)
-
-
-def _subjects(memory: Memory) -> str:
-    # A prefix such as "topic" is on every memory, and so says nothing about one.
-    return " ".join([tag.partition(":")[2] or tag for tag in memory.tags])
-
-
-def _symbols(memory: Memory) -> str:
-    return " ".join(dict.fromkeys(cited.symbol for cited in citations_of(memory)))
-
-
-def _properties(memory: Memory) -> str:
-    """Return the values of a note's front matter, without those that other columns hold."""
-    text = memory.field("front_matter")
-    if not text:
-        return ""
-    # A YAML parser would take longer to import than most indexing takes.
-    text = re.sub(r"(?m)^(?:title|type|permalink|tags):.*(?:\n[ -].*)*|^[ \t]*#.*", "", text)
-    return re.sub(r"(?m)^[ -]*[^\s:]+:(?!\S)", "", text)
-
-
-def searchable(memory: Memory) -> tuple[Searchable, list[str]]:
-    """Return what to index for a memory, and the words in it."""
-    from . import periods  # Imported late, since most commands index nothing.
-
-    title = spaced(memory.title)
-    # An older workspace keeps the line in the body, where it must not count a second time.
-    body = spaced(memory.body if memory.field("when") else when.split(memory.body)[0])
-    situations = spaced(memory.when)
-    tags = spaced(_subjects(memory))
-    properties = spaced(f"{_symbols(memory)} {_properties(memory)}")
-    found = words(f"{title} {body} {tags} {properties} {situations}")
-    text = f"{memory.title}\n{memory.body}"
-    named = periods.extract(normal(text))[0] if periods.may_name_one(found, text) else []
-    if created := memory.field("created_at"):
-        named.append(periods.Period(int(created[:4]), int(created[5:7]), int(created[8:10])))
-    dates = " ".join(sorted({token for period in named for token in period.tokens()}))
-    label = kind.label if (kind := TYPES.get(memory.type)) else memory.type
-    # An ID made from the title would only count the title's words twice.
-    repeats_title = ids.slug(memory.title) in memory.id
-    own_id = "" if repeats_title else spaced(memory.id)
-    return Searchable(title, body, f"{tags} {label}", own_id, dates, properties, situations), found

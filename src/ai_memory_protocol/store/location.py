@@ -54,15 +54,22 @@ def find(directory: str | None = None) -> str:
             f"There is no memory workspace at {named}{origin}. "
             f"Correct the path, or create one with: memory init {named}"
         )
-    start = current = os.getcwd()
-    while not (found := workspace_at(current)):
-        if current == os.path.dirname(current):
-            raise NotFoundError(
-                f"There is no memory workspace in {start} or above it. Create one with: "
-                f"memory init {FOLDER}, or name one with --dir or MEMORY_DIR."
-            )
-        current = os.path.dirname(current)
-    return found
+    start = os.getcwd()
+    for folder in with_parents(start):
+        if found := workspace_at(folder):
+            return found
+    raise NotFoundError(
+        f"There is no memory workspace in {start} or above it. Create one with: "
+        f"memory init {FOLDER}, or name one with --dir or MEMORY_DIR."
+    )
+
+
+def with_parents(folder: str) -> list[str]:
+    """Return a folder and each one above it, the nearest first."""
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
 
 
 def contains(root: str, path: str) -> bool:

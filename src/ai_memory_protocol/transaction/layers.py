@@ -1,10 +1,8 @@
 """Finding the other workspaces that are read together with one: personal, above and included."""
 
 import os
-import re
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from ..git import checkout
 from ..model.memory import EVERYWHERE, PERSONAL
 from ..model.results import Problem
 from ..store import location
@@ -15,11 +13,13 @@ from . import personal
 _MOST_LAYERS = 50
 
 
-class Layers(NamedTuple):
+class Layers:
     """The workspaces, nearest first, and a notice for each include that could not be used."""
 
-    layers: tuple[Layer, ...]
-    notices: tuple[Problem, ...]
+    def __init__(self, layers: Sequence[Layer], notices: Sequence[Problem]) -> None:
+        #: Empty if there is only the workspace itself.
+        self.layers = tuple(layers) if len(layers) > 1 else ()
+        self.notices = tuple(notices)
 
 
 def find(root: str) -> Layers:
@@ -30,10 +30,10 @@ def find(root: str) -> Layers:
             if len(shared) < _MOST_LAYERS and all(found != known.root for known in shared):
                 shared.append(Layer(_name(found, shared), found))
     if not os.path.isdir(personal.data_folder()):
-        return Layers(tuple(shared), tuple(notices))
+        return Layers(shared, notices)
     nearest = _personal(PERSONAL, personal.project_folder(root), root)
     farthest = _personal(EVERYWHERE, personal.everywhere_folder(), root)
-    return Layers((*nearest, *shared, *farthest), tuple(notices))
+    return Layers((*nearest, *shared, *farthest), notices)
 
 
 def _personal(origin: str, folder: str | None, root: str) -> list[Layer]:
@@ -44,22 +44,25 @@ def _personal(origin: str, folder: str | None, root: str) -> list[Layer]:
 
 def _above(root: str) -> list[str]:
     """Return the workspaces of the folders above, within the repository."""
-    folder = os.path.dirname(root)
-    here = checkout.find(folder)
-    found = []
-    while here and location.contains(here.top, folder):
-        candidate = os.path.join(folder, FOLDER)
-        if candidate != root and location.is_workspace(candidate) and not personal.holds(candidate):
-            found.append(os.path.realpath(candidate))
-        if folder == here.top:
-            break
-        folder = os.path.dirname(folder)
-    return found
+    folders = location.with_parents(os.path.dirname(root))
+    candidates = [os.path.join(folder, FOLDER) for folder in folders]
+    found = [each for each in candidates if each != root and location.is_workspace(each)]
+    if not found:
+        return []
+    from ..git import checkout
+
+    here = checkout.find(folders[0])
+    return [
+        os.path.realpath(each)
+        for each in found
+        if here and location.contains(here.top, os.path.dirname(each)) and not personal.holds(each)
+    ]
 
 
 def _included(layer: Layer, notices: list[Problem]) -> list[str]:
     source = read_bytes(layer.root, CONF) or b""
-    if not re.search(rb"memory_includes(?! = \[\]\r?\n)", source):
+    lines = source.splitlines()
+    if not any(b"memory_includes" in line and line != b"memory_includes = []" for line in lines):
         return []
     from ..store.includes import included_paths
 
@@ -84,6 +87,8 @@ def _workspace_named(root: str, path: str) -> str | None:
 
     In a worktree, a sibling clone is also looked for beside the main checkout.
     """
+    from ..git import checkout
+
     starts = [os.path.dirname(root), root]
     if here := checkout.find(root):
         main = os.path.dirname(os.path.realpath(here.common_dir))

@@ -9,7 +9,6 @@ import re
 import sys
 from contextlib import suppress
 
-from ..git import checkout
 from ..model import ids
 from ..model.errors import StorageError
 from ..store import location
@@ -118,11 +117,9 @@ def _markers(root: str) -> list[str]:
 
     Git's own folder is shared by worktrees, moves with the clone and is never pushed.
     """
-    here = checkout.find(checkout.project_top(root))
     in_workspace = os.path.join(root, STATE, _MARKER)
-    if not here:
-        return [in_workspace]
-    return [os.path.join(os.path.realpath(here.common_dir), _MARKER), in_workspace]
+    anchor, is_git = _project_anchor(root)
+    return [os.path.join(anchor, _MARKER), in_workspace] if is_git else [in_workspace]
 
 
 def _name_in(marker: str) -> str:
@@ -165,15 +162,20 @@ def _is_claimed(name: str) -> bool:
     return os.path.exists(os.path.join(_folder(name), _CLAIMED))
 
 
-def _home(root: str) -> str:
+def _project_anchor(root: str) -> tuple[str, bool]:
+    """Return a project's ``.git`` folder and True or, outside git, its top folder and False."""
+    from ..git import checkout
+
     top = checkout.project_top(root)
     here = checkout.find(top)
-    return os.path.realpath(here.common_dir) if here else top
+    return (os.path.realpath(here.common_dir), True) if here else (top, False)
 
 
 def _label(root: str) -> str:
-    return ids.slug(os.path.basename(_home(root).removesuffix(f"{os.sep}.git")))
+    anchor, _ = _project_anchor(root)
+    return ids.slug(os.path.basename(anchor.removesuffix(f"{os.sep}.git")))
 
 
 def _name_by_path(root: str) -> str:
-    return f"{_label(root)}-{ids.fingerprint(_home(root))}"
+    anchor, _ = _project_anchor(root)
+    return f"{_label(root)}-{ids.fingerprint(anchor)}"

@@ -69,7 +69,7 @@ class Storage:
 
         ``layered`` adds the personal and included workspaces. Never use it for shared output.
         """
-        found, notices = self.find_layers() if layered and not as_of else ((), ())
+        found = self.find_layers() if layered and not as_of else layers.Layers((), ())
 
         def run(catalog: Catalog, past_day: str = "") -> Result:
             transaction = Transaction(
@@ -77,25 +77,22 @@ class Storage:
                 catalog,
                 working_directory=self.working_directory,
                 past_day=past_day,
-                layers=found,
+                layers=found.layers,
                 project_root=self.project_root,
             )
-            transaction.notices += notices
+            transaction.notices += found.notices
             return ask(transaction)
 
         if as_of:
             from .past import read_as_of
 
             return read_as_of(self.root, as_of, run)
-        with self._borrow_index(found) as index:
+        with self._borrow_index(found.layers) as index:
             return index.read(run)
 
     def find_layers(self) -> layers.Layers:
         """Return the workspaces that a layered read covers; none if there is only this one."""
-        if self.project_root:
-            return layers.Layers((), ())
-        found = layers.find(self.root)
-        return found if len(found.layers) > 1 else found._replace(layers=())
+        return layers.Layers((), ()) if self.project_root else layers.find(self.root)
 
     def overlay(self, built: Sequence[Memory], summary: str) -> None:
         """Give the index what a build found, if the files still have this summary."""

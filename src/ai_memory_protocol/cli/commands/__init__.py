@@ -5,16 +5,14 @@ help. To add one, write the function and name it below.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 
-class Command(NamedTuple):
+class Command:
     """Where a command's function is. Its module is imported only when the command is used."""
 
-    module: str
-    function: str
-    #: The heading that it stands under in the help.
-    panel: str = "Commands"
+    def __init__(self, module: str, function: str, panel: str = "Commands") -> None:
+        """``panel`` is the heading that it stands under in the help."""
+        self.module, self.function, self.panel = module, function, panel
 
     def load(self) -> Callable[..., None]:
         """Return the function."""
@@ -23,13 +21,11 @@ class Command(NamedTuple):
         return function
 
 
-class Group(NamedTuple):
+class Group:
     """Commands that share a first word."""
 
-    help: str
-    # Were the whole annotation a string, NamedTuple would start the compiler, at 3 ms a command.
-    commands: dict[str, "Command | Group"]
-    panel: str = ""
+    def __init__(self, help: str, commands: "dict[str, Command | Group]", panel: str = "") -> None:
+        self.help, self.commands, self.panel = help, commands, panel
 
 
 def _in(module: str, names: str, panel: str = "Commands") -> dict[str, Command | Group]:

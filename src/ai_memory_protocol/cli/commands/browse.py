@@ -15,6 +15,8 @@ from ..parser import Option
 from ..session import say, show_warnings, wants_json
 from ..writes import acknowledge
 
+ListFormat = Annotated[str, Option("--format", "-f", help=f"text, {', '.join(FORMATS)}.")]
+
 
 def _listing(hits: Sequence[Hit], format: str, heading: str, cells: Sequence[str]) -> None:
     """Show memories in the format asked for; as text, in a table with one further column."""
@@ -31,7 +33,7 @@ def _listing(hits: Sequence[Hit], format: str, heading: str, cells: Sequence[str
 def related(
     id: opt.Id,
     hops: Annotated[int, Option("--hops", "-n", help="How many links to follow.")] = 2,
-    format: opt.Listing = "text",
+    format: ListFormat = "text",
 ) -> None:
     """Show a memory and those linked to it, in either direction.
 
@@ -51,7 +53,7 @@ def list_memories(
         bool, Option("--all", help="Deprecated, resolved and expired ones too.")
     ] = False,
     personal: Annotated[bool, Option("--personal", help="Your personal ones instead.")] = False,
-    format: opt.Listing = "text",
+    format: ListFormat = "text",
 ) -> None:
     """List memories in file order.
 

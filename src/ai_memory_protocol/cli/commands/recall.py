@@ -3,9 +3,8 @@
 from typing import Annotated
 
 from ...model.errors import one_of
-from ...model.records import to_json
 from ...render import formats
-from ...render.answer import layout_for
+from ...render.answer import Layout
 from .. import options as opt
 from .. import session
 from ..parser import Argument, Option
@@ -65,7 +64,7 @@ def recall(
     """
     style = formats.Style(one_of("format", format, formats.FORMATS), body, explain)
     query = " ".join(words or ())
-    layout = layout_for(query, style, limit=limit, budget=budget)
+    layout = Layout(query, style, limit=limit, budget=budget)
     found = session.workspace().recall(
         query,
         tags=tag or (),
@@ -94,6 +93,7 @@ def get(id: opt.Id, *, format: opt.TextOrJson = "text", as_of: AsOf = "") -> Non
     memory get FACT_api_runs_on_port_8080
     memory get FACT_api_runs_on_port_8080 --as-of 2026-03-01
     """
+    from ...model.records import to_json
     from ...render import stale
 
     as_json, found = wants_json(format), session.workspace().inspect(id, as_of=as_of)

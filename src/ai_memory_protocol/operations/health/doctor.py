@@ -126,10 +126,10 @@ def _files(storage: Storage) -> Iterator[Finding | _Fixable]:
 
 
 def _layers(storage: Storage) -> Iterator[Finding]:
-    found, notices = storage.find_layers()
-    for layer in (layer for layer in found if layer.origin):
+    found = storage.find_layers()
+    for layer in (layer for layer in found.layers if layer.origin):
         yield Finding("layers", OK, f"Recall also reads {layer.origin}: {layer.root}")
-    for notice in notices:
+    for notice in found.notices:
         yield Finding("layers", ADVICE, f"{notice._replace(remedy='')}.", notice.remedy)
 
 

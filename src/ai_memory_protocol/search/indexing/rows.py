@@ -8,17 +8,18 @@ from ...model import ids
 from ...model.citation import references
 from ...model.memory import Memory
 from ...model.schema import CONFIDENCES
-from .. import former_ids, tokens
-from ..fulltext import COLUMNS, FullText, Searchable
+from .. import memory_text
+from ..fulltext import COLUMNS, WEIGHTS, FullText
 from ..sql import AMONG, array
 from ..tables import SEPARATOR, successors
+from . import former_ids
 
 # Room for the rows of a file of the largest size that holds nothing but the shortest entries.
 SLOT_BITS = 23
 _RANKS = {name: rank for rank, name in enumerate(CONFIDENCES)}
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 _PRIME = 2**61 - 1
-_VALUES = ", ".join("?" for _ in Searchable._fields)
+_VALUES = ", ".join("?" for _ in WEIGHTS)
 
 
 def numbered(slot: int, memories: Sequence[Memory]) -> list[tuple[int, Memory]]:
@@ -32,7 +33,7 @@ def insert(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> None:
     former_ids.insert(db, rows)
     _mark_pending(db, rows)
     many = db.executemany
-    many(f"INSERT INTO memories VALUES (?{', ?' * 13})", [_columns(*pair) for pair in rows])
+    many(f"INSERT INTO memories VALUES (?{', ?' * 14})", [_columns(*pair) for pair in rows])
     many(
         "INSERT INTO contents VALUES (?, ?)",
         [(row, _encode([m.title, m.body, m.tags, m.fields, m.links])) for row, m in rows],
@@ -105,8 +106,9 @@ def _columns(row: int, memory: Memory) -> tuple[object, ...]:
         field("updated_at") or created,
         field("review_after")[:10] or None,
         field("expires_at")[:10] or None,
-        tokens.digest(memory),
+        memory_text.digest(memory),
         None if scope in ("", "global") else scope,
+        bool(memory.when),
     )
 
 
@@ -114,7 +116,7 @@ def _insert_text(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> 
     """Add the text of memories."""
     texts, words = [], set()
     for row, memory in rows:
-        text, found = tokens.searchable(memory)
+        text, found = memory_text.searchable(memory)
         texts.append((row, *text))
         words.update(found)
     db.executemany(f"INSERT INTO text (rowid, {COLUMNS}) VALUES (?, {_VALUES})", texts)
@@ -129,7 +131,7 @@ def _delete_text(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory]]) -> 
     """Remove the text of memories. Their words stay: one that matches nothing does no harm."""
     db.executemany(
         f"INSERT INTO text (text, rowid, {COLUMNS}) VALUES ('delete', ?, {_VALUES})",
-        [(row, *tokens.searchable(memory)[0]) for row, memory in rows],
+        [(row, *memory_text.searchable(memory)[0]) for row, memory in rows],
     )
     _toggle_in_checksum(db, rows)
 
@@ -138,5 +140,5 @@ def _toggle_in_checksum(db: sqlite3.Connection, rows: Sequence[tuple[int, Memory
     """Add memories to the checksum or, if they are in it, take them out."""
     checksum = FullText(db).checksum()
     for row, memory in rows:
-        checksum ^= (row + 1) * (tokens.digest(memory) + 1) % _PRIME
+        checksum ^= (row + 1) * (memory_text.digest(memory) + 1) % _PRIME
     db.execute("UPDATE checksum SET value = ?", (checksum,))

@@ -15,9 +15,10 @@ from ...model.schema import Schema
 from ...store import reader, scan
 from ...store.location import CONF, Layer
 from ...textfile import read_bytes
-from .. import former_ids, tables
+from .. import tables
 from ..sql import AMONG, array
 from ..tables import SEPARATOR
+from . import former_ids
 from . import rows as index_rows
 from .shadowing import Shadowing
 
@@ -56,6 +57,7 @@ class Writer:
         last = db.execute("SELECT coalesce(max(row), 0) FROM memories").fetchone()[0]
         self._last_slot: int = last >> index_rows.SLOT_BITS
         self._pending_bytes = 0
+        self._inserted = 0
         self._duplicates = set(duplicates)
 
     def files_of(self, layer: Layer) -> dict[str, IndexedFile]:
@@ -137,12 +139,16 @@ class Writer:
         """Insert the memories that wait."""
         if self._pending:
             index_rows.insert(self._db, self._pending)
+            self._inserted += len(self._pending)
             self._duplicates |= self._repeated(ids.key(m.id) for _, m in self._pending)
         self._pending, self._pending_bytes = [], 0
 
     def finish(self) -> None:
         """Insert what waits, and record the totals."""
         self.flush()
+        if self._inserted > _BATCH:
+            # FTS5 keeps each batch apart, and would look every word up in each of them.
+            self._db.execute("INSERT INTO text (text) VALUES ('optimize')")
         self.summarise()
         tables.set_meta(self._db, duplicates=array(sorted(self._repeated(self._duplicates))))
 

@@ -1,5 +1,6 @@
 """Whether the best match is a strong one, only the nearest, or not near at all."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -7,6 +8,9 @@ from .keywords import Match
 
 #: The least support of a strong match by keywords alone: its :func:`strength` and its lead.
 STRONG = 1.75
+#: Few memories give few chance matches. So the least support is this in a workspace of one memory,
+#: and rises with the logarithm of their number until it reaches ``STRONG`` at about a thousand.
+STRONG_AMONG_ONE, PER_LOG_COUNT = 1.2, 0.08
 #: What the best score's :func:`lead` counts in that support.
 LEAD = 1.5
 #: The lead is measured against the score in this place. The second may be another right answer.
@@ -62,8 +66,9 @@ def is_strong_by_keywords(match: Match) -> bool:
     """Whether words alone show that some memory is about the question."""
     if match.has_full_match():
         return True
+    needed = min(STRONG, STRONG_AMONG_ONE + PER_LOG_COUNT * math.log(match.memory_count or 1))
     support = strength(match, match.best) + LEAD * lead(match.scores)
-    return support >= STRONG and match.terms_of_best() >= LEAST_TERMS
+    return support >= needed and match.terms_of_best() >= LEAST_TERMS
 
 
 def by_keywords(match: Match) -> Scored:

@@ -6,10 +6,8 @@ terms be scored only on the memories that can still be hits, and shows each term
 
 import math
 from collections.abc import Collection
-from typing import NamedTuple
 
 from ..catalog import Catalog
-from . import times
 from .question import Question, Term
 
 #: A memory that scores less than this share of the best one is not a hit.
@@ -18,40 +16,49 @@ FLOOR = 0.3
 COMMON = 300
 #: The most that a term is expected to give, as a multiple of its worth. bm25's own limit is 2.2.
 EXPECTED_GAIN = 1.6
+#: What lying in a time that the question names weighs, where a word weighs 1.
+TIME_WEIGHT = 1.5
 
 
-class Scope(NamedTuple):
+class Scope:
     """The rows that may be scored."""
 
-    #: ``None`` allows every row.
-    allowed: set[int] | None
-    hidden: set[int]
+    def __init__(self, *, allowed: set[int] | None, hidden: set[int]) -> None:
+        """If ``allowed`` is ``None``, only ``hidden`` limits the rows."""
+        self.allowed, self.hidden = allowed, hidden
 
     def has(self, row: int) -> bool:
         """Whether a row may be scored."""
         return row not in self.hidden and (self.allowed is None or row in self.allowed)
 
 
-class Match(NamedTuple):
+class Match:
     """How the memories score against one question.
 
     A memory of average length that has each term once in its body scores 1.
     """
 
-    scores: dict[int, float]
-    #: What each term gave to each row.
-    shares: dict[str, dict[int, float]]
-    #: The labels of the terms that are not bonuses.
-    required: tuple[str, ...] = ()
-    #: The labels of the times that the question names.
-    periods: tuple[str, ...] = ()
-    #: How much the question asks for, counted in words that only one memory has.
-    specificity: float = 0.0
-
-    @property
-    def best(self) -> float:
-        """The highest score."""
-        return max(self.scores.values(), default=0.0)
+    def __init__(
+        self,
+        question: Question,
+        scores: dict[int, float],
+        shares: dict[str, dict[int, float]],
+        *,
+        specificity: float,
+        memory_count: int,
+    ) -> None:
+        self.scores = scores
+        self.best = max(scores.values(), default=0.0)
+        #: What each term gave to each row.
+        self.shares = shares
+        #: The labels of the terms that are not bonuses.
+        self.required = [t.label for t in question.terms if t.label in shares and not t.is_bonus]
+        #: The labels of the times that the question names.
+        self.periods = [span.label for span in question.spans if span.label in shares]
+        #: How much the question asks for, counted in words that only one memory has.
+        self.specificity = specificity
+        #: How many memories the workspace has.
+        self.memory_count = memory_count
 
     def score(self, row: int) -> float:
         """Return a row's score. One with none of the words still has that of its date."""
@@ -77,10 +84,8 @@ class Match(NamedTuple):
         return bool(set(rarest).intersection(*others))
 
 
-class _Phrase(NamedTuple):
-    text: str
-    frequency: int
-    worth: float
+#: A phrase, the number of memories that have it, and its worth.
+_Phrase = tuple[str, int, float]
 
 
 def rarity(frequency: int, count: int) -> float:
@@ -98,10 +103,12 @@ def match(question: Question, catalog: Catalog, scope: Scope) -> Match:
     """Score the memories in a scope."""
     required = [term for term in question.terms if not term.is_bonus]
     if not required or not catalog.count:
-        return Match({}, {})
+        return Match(question, {}, {}, specificity=0, memory_count=catalog.count)
     rarest = rarity(1, catalog.count)
     phrases = {term.label: _phrases(term, catalog) for term in question.terms}
-    worths = {label: max((p.worth for p in found), default=0) for label, found in phrases.items()}
+    worths = {
+        label: max((worth for _, _, worth in found), default=0) for label, found in phrases.items()
+    }
     # A word that no memory has counts as the rarest: it is likely to be the question's subject.
     whole = sum(worths[term.label] or term.weight * rarest for term in required)
     remaining = EXPECTED_GAIN * sum(worths[term.label] for term in required) / whole
@@ -120,17 +127,11 @@ def match(question: Question, catalog: Catalog, scope: Scope) -> Match:
         if not term.is_bonus:
             remaining -= EXPECTED_GAIN * worths[term.label] / whole
     for span in question.spans:
-        rows = times.rows_in(span, catalog)
-        worth = times.WEIGHT * rarity(len(rows), catalog.count) / whole
+        rows = catalog.text.rows_dated(span.tokens)
+        worth = TIME_WEIGHT * rarity(len(rows), catalog.count) / whole
         share = shares[span.label] = {row: worth * rows[row] for row in rows}
         _add({row: share[row] for row in share.keys() & scores.keys()}, scores)
-    return Match(
-        scores,
-        shares,
-        required=tuple(term.label for term in required),
-        periods=tuple(span.label for span in question.spans),
-        specificity=whole / rarest,
-    )
+    return Match(question, scores, shares, specificity=whole / rarest, memory_count=catalog.count)
 
 
 def _add(share: dict[int, float], scores: dict[int, float]) -> None:
@@ -146,7 +147,7 @@ def _phrases(term: Term, catalog: Catalog) -> list[_Phrase]:
     for text, count in counts.items():
         if count:
             worth = term.weight * term.phrases[text] * rarity(max(count, common), catalog.count)
-            found.append(_Phrase(text, count, worth))
+            found.append((text, count, worth))
     return found
 
 

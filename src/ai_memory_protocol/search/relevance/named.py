@@ -1,7 +1,6 @@
 """The memories that a question names by an ID: their own, a decision record's or a need's."""
 
 from ...model import ids
-from ...model.citation import citations_of
 from ..catalog import Catalog, Filter
 
 #: How many of a question's words are tried as IDs.
@@ -50,6 +49,8 @@ def _about_needs(keys: list[str], catalog: Catalog) -> list[int]:
     """Return the rows that link to one of a team's own needs, or cite it."""
     if not keys:
         return []
+    from ...model.citation import citations_of
+
     found = [row for row, target in catalog.outside_links() if _is_among(target, keys)]
     # The last part is the one that an ID has with its prefix and without it.
     ends = " OR ".join(f'"{key.rstrip("_-").rpartition("_")[2]}"' for key in keys)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from .. import periods, tokens
+from ...model import dates
+from .. import tokens
 from ..catalog import Catalog
 from ..english import (
     GRAMMAR_WORDS,
@@ -13,6 +14,9 @@ from ..english import (
     RECORDING_WORDS,
     STOP_WORDS,
 )
+
+if TYPE_CHECKING:
+    from ..periods import Span
 
 MOST_TERMS = 64
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
@@ -46,20 +50,21 @@ class Term(NamedTuple):
     is_bonus: bool = False
 
 
-class Question(NamedTuple):
+class Question:
     """A question, taken apart."""
 
-    #: The question without the times that it names.
-    subject: str
-    #: Empty when the question asks only for a time, as "what did we learn last week" does.
-    terms: list[Term]
-    spans: list[periods.Span]
+    def __init__(self, subject: str, terms: list[Term], spans: list["Span"]) -> None:
+        #: The question without the times that it names.
+        self.subject = subject
+        #: Empty when the question asks only for a time, as "what did we learn last week" does.
+        self.terms = terms
+        self.spans = spans
 
 
 def parse(question: str, catalog: Catalog, today: str) -> Question:
     """Return the terms and times of a question. Nothing in it is taken as FTS5 syntax."""
     text = tokens.normal(question.encode("utf-8", "replace").decode())
-    spans, subject = periods.asked_about(text, tokens.words(text), today)
+    spans, subject = _times_and_subject(text, today)
     text = tokens.spelled_out(subject)
     found: list[Term] = []
     if not text.isascii():
@@ -81,6 +86,15 @@ def parse(question: str, catalog: Catalog, today: str) -> Question:
     # The words themselves may be what a memory says, as in "the Today widget".
     found += [Term(f'"{s.label}"', {_quoted(s.label): 1.0}, is_bonus=True) for s in spans]
     return Question(subject, _merged(found), spans)
+
+
+def _times_and_subject(text: str, today: str) -> tuple[list["Span"], str]:
+    words = tokens.words(text)
+    if not (dates.may_name_relative_time(text) or dates.may_name_date(words, text)):
+        return [], text
+    from .. import periods  # Imported late, since few questions name a time.
+
+    return periods.asked_about(text, words, today)
 
 
 def _is_telling(chunk: str) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ...model.memory import Memory
 from ...model.results import Progress
-from .. import tokens
+from .. import memory_text
 from ..catalog import Catalog, Filter
 from . import resident, vectors, word_table
 from .installed import Model
@@ -47,7 +47,9 @@ def embed(
             progress(len(embedded) + start, len(digests))
             step = {row: digests[row] for row in missing[start : start + _STEP]}
             memories = _load(read, list(step.keys() - store.sketch(step).rows))
-            packed = {tokens.digest(each): vectors.pack(encoder.memory(each)) for each in memories}
+            packed = {
+                memory_text.digest(each): vectors.pack(encoder.memory(each)) for each in memories
+            }
             store.add(packed, _new_words(model, store, encoder, memories))
         sketch = store.sketch(digests)
         if len(sketch.rows) == len(digests):
@@ -66,7 +68,7 @@ def _new_words(
     """Embed the project's own words, such as "reftable", which the vocabulary lacks."""
     if not model.preset.word_table:
         return []
-    texts = " ".join(tokens.text_of(memory) for memory in memories)
+    texts = " ".join(memory_text.text_of(memory) for memory in memories)
     words = [word for word in dict.fromkeys(word_table.words_of(texts)) if not word.isdigit()]
     vocabulary = word_table.look_up(model, words)
     known = vocabulary.keys() | {word for word, _, _ in store.words(words)}

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from ...model.memory import Memory
-from .. import tokens
+from .. import memory_text
 from . import vectors, word_table
 from .installed import ENCODER, TOKENIZER, Model
 
@@ -56,7 +56,7 @@ class Encoder:
     def memory(self, memory: Memory) -> list[float]:
         """Return a memory's vector."""
         lines = [(_LINE_WEIGHT, self.text(line)) for line in (memory.title, memory.when) if line]
-        return vectors.weighted_sum([(1.0, self.text(tokens.text_of(memory))), *lines])
+        return vectors.weighted_sum([(1.0, self.text(memory_text.text_of(memory))), *lines])
 
     def words(self, words: Sequence[str], mean: vectors.Vector) -> Iterator[word_table.Entry]:
         """Yield the word table's entries for words outside the vocabulary."""

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 from ...model import dates
 from ...model.citation import citations_of
 from ...model.memory import Memory
-from ...search import english, fulltext, periods, record_numbers, retrieval, tokens
+from ...search import english, fulltext, memory_text, periods, record_numbers, retrieval, tokens
 from ...search.catalog import Filter
-from ...search.relevance import cited, evidence, keywords, named, question, ranking, times
+from ...search.relevance import cited, evidence, keywords, named, question, ranking
 from ...transaction.reading import Transaction
 from . import search_paths
 from .cache import BuildCache, digest
@@ -26,9 +26,9 @@ _CONSTANTS = {
     cited: "FILE FOLDER SAME_LINES MOST_PATHS PATH",
     dates: "MONTHS",
     english: "GRAMMAR_WORDS STOP_WORDS LIGHT_WORDS RECORDING_WORDS",
-    evidence: "STRONG LEAD RIVAL LEAST_TERMS NEAR SPECIFICITY_POWER",
+    evidence: "STRONG STRONG_AMONG_ONE PER_LOG_COUNT LEAD RIVAL LEAST_TERMS NEAR SPECIFICITY_POWER",
     fulltext: "WEIGHTS",
-    keywords: "FLOOR EXPECTED_GAIN",
+    keywords: "FLOOR EXPECTED_GAIN TIME_WEIGHT",
     named: "GAIN MOST_IDS PUNCTUATION",
     periods: (
         "NAMED RELATIVE NUMBERS VAGUE_NUMBERS UNIT_DAYS LONGEST_DAYS MONTH_LEADS REST_OF_MONTH"
@@ -39,8 +39,7 @@ _CONSTANTS = {
     ),
     ranking: "LINKED_AMONG LINK_BONUS TIE",
     record_numbers: "IN_TEXT",
-    retrieval: "NEARLY_AS_GOOD",
-    times: "WEIGHT",
+    retrieval: "NEARLY_AS_GOOD NO_WHEN_AMONG NO_WHEN_BONUS",
     tokens: "HAN HIRAGANA UNSPACED JAPANESE_GRAMMAR HIRAGANA_AFTER_PARTICLE",
 }
 
@@ -69,7 +68,7 @@ def export(transaction: Transaction, snapshot: Snapshot, cache: BuildCache) -> d
         if each.symbol and each.path.endswith(named.DOCUMENTS)
     ]
     return {
-        "columns": fulltext.Searchable._fields,
+        "columns": list(fulltext.WEIGHTS),
         "tokens": [each.tokens for each in indexed],
         "words": " ".join(sorted(words)),
         "surestFirst": [numbers[row] for row in catalog.surest_first(numbers)],
@@ -97,7 +96,7 @@ def _indexed(memories: Sequence[Memory], cache: BuildCache) -> list[_Indexed]:
     earlier = cache.earlier("search")
     found = {key: earlier[key] for key in keys if key in earlier}
     changed = {
-        key: tokens.searchable(memory)
+        key: memory_text.searchable(memory)
         for key, memory in zip(keys, memories, strict=True)
         if key not in found
     }
@@ -109,9 +108,9 @@ def _indexed(memories: Sequence[Memory], cache: BuildCache) -> list[_Indexed]:
     return [found[key] for key in keys]
 
 
-def _tokenized(texts: Sequence[fulltext.Searchable]) -> list[str]:
+def _tokenized(texts: Sequence[Sequence[str]]) -> list[str]:
     """Run SQLite's tokenizer on each text."""
-    columns = fulltext.Searchable._fields
+    columns = list(fulltext.WEIGHTS)
     found: list[dict[str, list[str]]] = [{column: [] for column in columns} for _ in texts]
     with closing(sqlite3.connect(":memory:")) as db:
         # The stemmer cuts bytes, and so may leave half of a letter.
@@ -134,7 +133,7 @@ def _fixed_periods(today: str) -> dict[str, list[str]]:
     """Return the first and last day of each relative phrase that has no number in it."""
     phrases = ["today", "yesterday", "recently", "recent", "lately", *periods.IN_ENGLISH]
     for which in ("this", "last", "past", "previous"):
-        phrases += [f"{which} {unit}" for unit in periods.UNIT_DAYS]
+        phrases += [f"{which} {unit}" for unit in dates.UNIT_DAYS]
     phrases += [f"on {weekday}" for weekday in periods.WEEKDAYS]
     now = date.fromisoformat(today)
     return {

@@ -1,5 +1,4 @@
-// Scoring memories by the terms of a question: see keywords.py, times.py and evidence.py in
-// search/relevance.
+// Scoring memories by the terms of a question: see keywords.py and evidence.py in search/relevance.
 "use strict";
 
 class MemoryKeywords {
@@ -10,7 +9,7 @@ class MemoryKeywords {
 
   /** Return {scores, candidates, isStrong}: the hits, and all that share a term with the question. */
   match({ terms, spans }, isInScope) {
-    const { FLOOR, EXPECTED_GAIN } = this.constants.keywords;
+    const { FLOOR, EXPECTED_GAIN, TIME_WEIGHT } = this.constants.keywords;
     const sum = (values) => values.reduce((total, value) => total + value, 0);
     const rarest = this.index.rarity(1);
     const weighed = terms.map((term) => this.weighed(term));
@@ -34,7 +33,7 @@ class MemoryKeywords {
     for (const term of weighed.filter((term) => term.isBonus)) addShare(term, isScored);
     for (const span of spans) {
       const worths = this.within(span);
-      const gain = (this.constants.times.WEIGHT * this.index.rarity(worths.size)) / whole;
+      const gain = (TIME_WEIGHT * this.index.rarity(worths.size)) / whole;
       for (const [number, worth] of worths.where(isScored)) scores.add(number, gain * worth);
     }
     const best = scores.best();
@@ -79,12 +78,14 @@ class MemoryKeywords {
 
   /** Whether words alone show that some memory is about the question. */
   isStrong(scores, shares, specificity) {
-    const { STRONG, LEAD, RIVAL, LEAST_TERMS, SPECIFICITY_POWER } = this.constants.evidence;
+    const { STRONG, STRONG_AMONG_ONE, PER_LOG_COUNT, LEAD, RIVAL, LEAST_TERMS, SPECIFICITY_POWER } =
+      this.constants.evidence;
     const termsOf = (number) => shares.filter((share) => share.has(number)).length;
     const order = scores.ordered();
     if (order.some((number) => termsOf(number) === shares.length)) return true;
     const best = scores.best();
     const lead = best - (scores.get(order[RIVAL - 1]) ?? 0);
-    return best * specificity ** SPECIFICITY_POWER + LEAD * lead >= STRONG && termsOf(order[0]) >= LEAST_TERMS;
+    const needed = Math.min(STRONG, STRONG_AMONG_ONE + PER_LOG_COUNT * Math.log(this.index.count));
+    return best * specificity ** SPECIFICITY_POWER + LEAD * lead >= needed && termsOf(order[0]) >= LEAST_TERMS;
   }
 }

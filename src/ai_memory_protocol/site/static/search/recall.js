@@ -79,11 +79,22 @@ class MemoryRecall {
     const match = this.keywords.match(asked, isInScope);
     // Nothing has the subject of "what did we ship last week", so its time is the nearest.
     if (!match.scores.size) return { ...match, scores: this.inPeriods(spans, isInScope).scores, isStrong: false };
+    this.liftHitsWithoutWhen(match.scores);
     const hasHit = (span) =>
       [...this.keywords.within(span).keys(), ...this.index.matches(span.label).keys()].some((number) =>
         match.scores.has(number),
       );
     return spans.length && !spans.some(hasHit) ? { ...match, isStrong: false } : match;
+  }
+
+  /** Raise the good hits that have no `when` line, the more so the more of them have one. */
+  liftHitsWithoutWhen(scores) {
+    const { NO_WHEN_AMONG, NO_WHEN_BONUS } = this.constants.retrieval;
+    const least = scores.get(scores.ordered().slice(0, NO_WHEN_AMONG).at(-1)) - this.constants.ranking.TIE;
+    const best = [...scores.where((_, score) => score > least).keys()];
+    const without = best.filter((number) => !this.memories[number].when);
+    const bonus = NO_WHEN_BONUS * (1 - without.length / best.length);
+    for (const number of without) scores.add(number, bonus * scores.get(number));
   }
 
   /** The memories that are a strong match, or nearly as good as one. */

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..citations import drift_checks
-from ..model.results import Problem
-from ..search.catalog import Filter
-from ..transaction.reading import Transaction
+from ...citations import drift_checks
+from ...model.results import Problem
+from ...search.catalog import Filter
+from ...transaction.reading import Transaction
 
 
 class Stats(NamedTuple):

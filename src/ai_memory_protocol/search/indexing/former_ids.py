@@ -7,13 +7,9 @@ second row in the index, which points to the present ID.
 import sqlite3
 from collections.abc import Sequence
 
-from ..model import ids, values
-from ..model.memory import Memory
+from ...model import ids, values
+from ...model.memory import Memory
 
-TABLES = """
-    CREATE TABLE former (row INT, key TEXT, PRIMARY KEY (row, key)) WITHOUT ROWID;
-    CREATE TABLE forwarded (row INT, kind TEXT, target TEXT);
-"""
 _FORWARD = (
     "DELETE FROM links WHERE (row, kind, target) IN (SELECT row, kind, target FROM forwarded)",
     "DELETE FROM forwarded",
@@ -44,9 +40,3 @@ def forward_links(db: sqlite3.Connection) -> None:
     """Bring the second rows up to date. An ID that is in use again means its new owner."""
     for statement in _FORWARD:
         db.execute(statement)
-
-
-def rows_with(db: sqlite3.Connection, name: str) -> list[int]:
-    """Return the rows of the memories that had this ID."""
-    key = ids.key(name.strip().encode("utf-8", "replace").decode())
-    return [row for (row,) in db.execute("SELECT row FROM former WHERE key = ?", (key,))]
