@@ -40,7 +40,8 @@ def may_name_date(words: list[str], text: str) -> bool:
 
 def may_name_relative_time(text: str) -> bool:
     """A quick test that is False for most texts with no phrase such as "last week"."""
-    return any(sign in text.lower() for sign in _RELATIVE_SIGNS)
+    lowered = text.lower()
+    return any(sign in lowered for sign in _RELATIVE_SIGNS)
 
 
 def parse(text: str, what: str = "The date") -> str:

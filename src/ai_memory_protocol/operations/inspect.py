@@ -26,15 +26,10 @@ def inspect(transaction: Transaction, memory_id: str, *, diffs: bool) -> Inspect
     """Return a memory, marked if its cited code has changed. Only a current one is checked."""
     memory = lookup.get(transaction, memory_id)
     is_checked = not transaction.is_past and memory.standing(transaction.today) == "current"
-    if not (is_checked and has_references(memory)):
+    if not (diffs and is_checked and has_references(memory)):
         (hit,) = lookup.with_drift(transaction, [Hit(memory)])
         return Inspection(hit, warnings=transaction.warnings)
-    from ..citations import drift_checks
-
-    if not diffs:
-        (hit,) = drift_checks.mark_drift(transaction, [Hit(memory)])
-        return Inspection(hit, warnings=transaction.warnings)
-    from ..citations import drift
+    from ..citations import drift, drift_checks
     from ..citations.checker import Checker
 
     checker = Checker(transaction, thorough=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..model import ids, values
 from ..model.errors import one_of
-from ..model.memory import Memory
+from ..model.memory import EXTERNAL, Memory
 from ..model.results import Counts, Hit, Listing
 from ..search.catalog import Filter
 from ..transaction.reading import Transaction
@@ -86,7 +86,10 @@ def with_drift(transaction: Transaction, hits: list[Hit]) -> list[Hit]:
     """Return the hits, marked where their cited code has changed or they are contradicted."""
     memories = [hit.memory for hit in hits]
     is_disputed = any("contradicts" in m.links or "contradicts" in m.backlinks for m in memories)
-    if not (is_disputed or transaction.catalog.any_refers_to_code(m.id for m in memories)):
+    # The index knows which memories refer to code, but external needs are not in it.
+    has_external = any(m.origin == EXTERNAL for m in memories)
+    may_drift = has_external or transaction.catalog.any_refers_to_code(m.id for m in memories)
+    if not (is_disputed or may_drift):
         return hits
     from ..citations.drift_checks import mark_drift
 

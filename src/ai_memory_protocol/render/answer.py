@@ -22,16 +22,16 @@ class Layout:
         if budget is None:
             is_open_question = bool(query and not limit)
             budget = _default_budget(style, is_open_question=is_open_question, ceiling=ceiling)
-        self.budget = budget
+        self._budget = budget
         #: How many hits are worth loading; 0 for all.
         self.depth = budgets.depth(limit, budget, style)
 
     def fit(self, found: Recall) -> budgets.Fitted:
         """Return as many of the hits as the budget holds."""
-        longest_body = self.budget // 2 * budgets.BYTES_PER_TOKEN
+        longest_body = self._budget // 2 * budgets.BYTES_PER_TOKEN
         style = self._style._replace(labels=found.labels, longest_body=longest_body)
         is_weak = any(hit.weak for hit in found.hits)
-        budget = self.budget or (self._weak_budget if is_weak else 0)
+        budget = self._budget or (self._weak_budget if is_weak else 0)
         return budgets.fit(found, style, budget, self._limit)
 
 

@@ -22,8 +22,11 @@ class Fitted:
 
     def __init__(self, text: str, note: str = "") -> None:
         self.text, self.note = text, note
-        #: Those of the two that are not empty.
-        self.parts = [part for part in (text, note) if part]
+
+    @property
+    def parts(self) -> list[str]:
+        """Those of the two that are not empty."""
+        return [part for part in (self.text, self.note) if part]
 
     def __str__(self) -> str:
         return "\n".join(self.parts)

@@ -7,7 +7,7 @@ from ...git import command, merge, squashes
 from ...model.errors import StorageError
 from ...model.schema import Schema
 from ...store import settings
-from ...store.location import CONF, is_workspace
+from ...store.location import CONF, is_workspace, with_parents
 from ...textfile import read_bytes
 
 
@@ -27,9 +27,7 @@ def merge_files(base: str, ours: str, theirs: str, path: str) -> bool:
 
 def _schema_for(path: str) -> Schema:
     """Return the settings of the workspace around a file; in a sparse checkout, from git."""
-    folders = [os.path.dirname(os.path.abspath(path))]
-    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
+    folders = with_parents(os.path.dirname(os.path.abspath(path)))
     if root := next(filter(is_workspace, folders), None):
         return settings.read_schema(root)
     inside = [folder for folder in folders if len(folder) >= len(os.getcwd())]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from ...model.citation import citations_of, is_glob
+from ...model.citation import Citation, citations_of, is_glob
 from ..catalog import Catalog
 
 # What a citation is worth, as a share of the best score that any memory has for the words.
@@ -51,8 +51,7 @@ def citing(
             worths = found.setdefault(path, dict.fromkeys(rows, worth))
             if mention.start:
                 for row, memory in zip(rows, catalog.load(rows), strict=True):
-                    places = (cited for cited in citations_of(memory) if cited.path == path)
-                    if any(c.start <= mention.end and mention.start <= c.end for c in places):
+                    if any(_overlaps(cited, path, mention) for cited in citations_of(memory)):
                         worths[row] = worth + SAME_LINES
     patterns = [path for path in cited_paths if path.endswith("/") or is_glob(path)]
     broad = {row for path in patterns for row in cited_paths[path]}
@@ -71,3 +70,7 @@ def _resolved(name: str, paths: list[str]) -> Iterator[tuple[str, float]]:
             yield path, FOLDER
         elif name not in paths and (path.endswith(f"/{name}") or name.endswith(f"/{path}")):
             yield path, FILE
+
+
+def _overlaps(cited: Citation, path: str, mention: Mention) -> bool:
+    return cited.path == path and cited.start <= mention.end and mention.start <= cited.end

@@ -5,7 +5,7 @@ terms be scored only on the memories that can still be hits, and shows each term
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from ..catalog import Catalog
 from .question import Question, Term
@@ -40,21 +40,22 @@ class Match:
 
     def __init__(
         self,
-        question: Question,
         scores: dict[int, float],
         shares: dict[str, dict[int, float]],
         *,
-        specificity: float,
-        memory_count: int,
+        required: Sequence[str] = (),
+        periods: Sequence[str] = (),
+        specificity: float = 0.0,
+        memory_count: int = 0,
     ) -> None:
         self.scores = scores
         self.best = max(scores.values(), default=0.0)
         #: What each term gave to each row.
         self.shares = shares
         #: The labels of the terms that are not bonuses.
-        self.required = [t.label for t in question.terms if t.label in shares and not t.is_bonus]
+        self.required = required
         #: The labels of the times that the question names.
-        self.periods = [span.label for span in question.spans if span.label in shares]
+        self.periods = periods
         #: How much the question asks for, counted in words that only one memory has.
         self.specificity = specificity
         #: How many memories the workspace has.
@@ -103,7 +104,7 @@ def match(question: Question, catalog: Catalog, scope: Scope) -> Match:
     """Score the memories in a scope."""
     required = [term for term in question.terms if not term.is_bonus]
     if not required or not catalog.count:
-        return Match(question, {}, {}, specificity=0, memory_count=catalog.count)
+        return Match({}, {})
     rarest = rarity(1, catalog.count)
     phrases = {term.label: _phrases(term, catalog) for term in question.terms}
     worths = {
@@ -131,7 +132,14 @@ def match(question: Question, catalog: Catalog, scope: Scope) -> Match:
         worth = TIME_WEIGHT * rarity(len(rows), catalog.count) / whole
         share = shares[span.label] = {row: worth * rows[row] for row in rows}
         _add({row: share[row] for row in share.keys() & scores.keys()}, scores)
-    return Match(question, scores, shares, specificity=whole / rarest, memory_count=catalog.count)
+    return Match(
+        scores,
+        shares,
+        required=[term.label for term in required],
+        periods=[span.label for span in question.spans],
+        specificity=whole / rarest,
+        memory_count=catalog.count,
+    )
 
 
 def _add(share: dict[int, float], scores: dict[int, float]) -> None:
